@@ -1,0 +1,30 @@
+/* Where records become cost. Every sink that sums sits behind one of these filters, and sees only
+ * samples, arcs and metas, with each metric name in one unit. A span arrives when it closes, as a
+ * sample with the whole stack, its start time, its self cost, and a prof_call. */
+#ifndef PROF_ANALYSIS_COST_H
+#define PROF_ANALYSIS_COST_H
+#include "base/option.h"
+#include "record/sink.h"
+
+struct prof_call {
+	const struct prof_num *totals; /* the inclusive cost, for each of the record's values */
+	bool outermost;		       /* no frame above it has its name */
+	/* One per frame, kept while that span is open and zero at first. With it a sink can find a
+	 * call's stack in its own tables without walking all of it. */
+	uint32_t *memo;
+};
+
+struct prof_metric_choice {
+	const char *wanted;		  /* --metric, or NULL for the input's default */
+	const struct prof_metric *metric; /* once known; still NULL at the end for empty input */
+};
+
+#define PROF_METRIC_OPTION(wanted) \
+	{ 'm', "metric", "NAME", prof_option_string, wanted, "use this metric, not the default" }
+
+/* Passes on every metric. */
+struct prof_sink *prof_cost_of_all(struct prof_sink *next);
+/* Passes on the chosen metric as the only value, and drops the records that lack it. It fails if
+ * the input has metrics but not the wanted one. A metric that is set beforehand fixes the unit. */
+struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct prof_sink *next);
+#endif

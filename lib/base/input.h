@@ -1,0 +1,66 @@
+/* A file or standard input, unpacked if it is gzip or zstd, seen through a sliding window. */
+#ifndef PROF_BASE_INPUT_H
+#define PROF_BASE_INPUT_H
+#include "base/buf.h"
+
+#define PROF_MAX_LINE ((size_t)128 << 20)
+/* For formats that are held in memory. */
+#define PROF_MAX_WHOLE_INPUT ((size_t)2 << 30)
+
+struct prof_input {
+	const char *name; /* for messages */
+	const char *path; /* NULL for standard input and memory */
+	int fd;		  /* -1 for memory */
+	bool is_directory;
+	bool seekable; /* a regular file that is not packed: pread(fd) gives the same bytes */
+	uint64_t size; /* of a regular file, as stored */
+
+	/* The window. Consume bytes by advancing `at`. PROF_PADDING bytes after `end` are readable. */
+	const char *at, *end;
+	bool ended; /* nothing follows the window */
+
+	uint64_t line;	   /* the number of lines that prof_input_line has returned */
+	bool line_unended; /* the last of them had no newline */
+
+	/* Packed data that stops early is an error, unless the decoder sets allow_cut: then the
+	 * input ends there with was_cut set. */
+	bool allow_cut, was_cut;
+	/* Called before waiting on a pipe that has fallen silent, so that output can be flushed. */
+	int (*on_idle)(void *context, struct prof_error *err);
+	void *idle_context;
+
+	uint64_t end_offset;
+	struct prof_buf window;
+	struct prof_source *source;
+};
+
+/* "-" is standard input. A UTF-8 byte order mark is skipped. Close it even after a failure. */
+int prof_input_open(struct prof_input *in, const char *path, struct prof_error *err);
+/* Reads from data, which must outlive the input. */
+int prof_input_open_memory(struct prof_input *in, const char *name, struct prof_text data,
+			   struct prof_error *err);
+void prof_input_close(struct prof_input *in);
+
+static inline struct prof_text prof_input_window(const struct prof_input *in)
+{
+	return prof_text_between(in->at, in->end);
+}
+
+/* The offset of `at` in the unpacked bytes. */
+static inline uint64_t prof_input_offset(const struct prof_input *in)
+{
+	return in->end_offset - (uint64_t)(in->end - in->at);
+}
+
+/* Makes the window at least `want` bytes long: 1, or 0 if the input ends first. It may move. */
+int prof_input_fill(struct prof_input *in, size_t want, struct prof_error *err);
+/* Makes the window hold all the rest, up to PROF_MAX_WHOLE_INPUT. */
+int prof_input_fill_all(struct prof_input *in, struct prof_error *err);
+/* The next line without its LF or CRLF, valid until the next call: 1, or 0 at the end. */
+int prof_input_line(struct prof_input *in, struct prof_text *line, struct prof_error *err);
+/* Consumes up to len bytes into `to`, without a copy through the window. Returns how many, which
+ * may be fewer than are to come, 0 at the end, or -1. */
+ptrdiff_t prof_input_read(struct prof_input *in, char *to, size_t len, struct prof_error *err);
+/* True if this is a pipe on which nothing arrives within a moment. */
+bool prof_input_is_idle(const struct prof_input *in);
+#endif

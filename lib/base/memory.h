@@ -1,0 +1,41 @@
+/* Allocation. A failure is remembered for the whole process, and from then on no input is read
+ * and no output is written. Code may therefore append to buffers and intern names unchecked; it
+ * needs to check only the pointers that it is about to use. */
+#ifndef PROF_BASE_MEMORY_H
+#define PROF_BASE_MEMORY_H
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Input windows, buffers and arena blocks have this many readable bytes past their end. */
+#define PROF_PADDING 64
+#define PROF_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PROF_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PROF_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Zeroed memory for free(), or NULL. */
+void *prof_alloc(size_t count, size_t size);
+/* Makes array[0..need) valid, zeroing what is new; capacity is a size_t. False if it cannot. */
+#define PROF_GROW(array, capacity, need) \
+	((size_t)(need) <= (capacity) || prof_grow(&(array), &(capacity), need, sizeof *(array)))
+bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size);
+
+/* Records a failure of some other allocator. */
+void prof_memory_ran_out(void);
+/* Fails if any allocation has. */
+int prof_memory_check(struct prof_error *err);
+
+/* Many small allocations that are freed together and never move. Zeroed is empty. */
+struct prof_arena {
+	struct prof_arena_block *blocks;
+	char *next;
+	size_t room, total;
+};
+
+/* Zeroed and 8-byte aligned, or NULL. */
+void *prof_arena_alloc(struct prof_arena *arena, size_t size);
+/* A copy followed by NUL; empty if memory ran out. */
+struct prof_text prof_arena_copy(struct prof_arena *arena, struct prof_text text);
+void prof_arena_free(struct prof_arena *arena);
+#endif

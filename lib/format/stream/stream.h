@@ -1,0 +1,15 @@
+/* The text stream of prof-stream(5). */
+#ifndef PROF_FORMAT_STREAM_STREAM_H
+#define PROF_FORMAT_STREAM_STREAM_H
+#include "format/format.h"
+
+#define PROF_STREAM_MAGIC "#prof-stream"
+#define PROF_STREAM_HEADER PROF_STREAM_MAGIC " 1: kind time thread value metric stack attrs sites\n"
+
+extern const struct prof_format prof_stream_format;
+
+/* Clear PROF_WANT_SITES in its wants to leave that column out. */
+struct prof_sink *prof_stream_writer_new(struct prof_output *out);
+/* Appends the record's line. */
+void prof_stream_put_line(struct prof_buf *to, const struct prof_record *rec, bool with_sites);
+#endif

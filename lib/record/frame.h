@@ -1,0 +1,67 @@
+/* Names and frames. Both are interned: equal ones are one pointer, valid for the whole run, with
+ * a small dense id to index arrays by. Ids depend on thread timing, so never order output by them.
+ * Interning is safe from any thread and never returns NULL (see base/memory.h). */
+#ifndef PROF_RECORD_FRAME_H
+#define PROF_RECORD_FRAME_H
+#include "base/buf.h"
+
+enum prof_frame_flag {
+	PROF_FRAME_INLINED = 1, /* into the frame before it */
+	PROF_FRAME_OFFSET = 2,	/* the address is an offset in the module's file */
+	PROF_FRAME_FOLDED = 4,	/* the linker folded several functions into this address */
+};
+
+/* A function's name and a site in it. NULL and 0 mean unknown. */
+struct prof_frame {
+	const struct prof_name *name;
+	const struct prof_name *file, *module, *linkage_name;
+	uint64_t address;
+	int32_t line, start_line, column;
+	uint32_t flags;
+
+	/* Interning sets these. */
+	uint32_t id;
+	const struct prof_site_text *_Atomic site_text;
+};
+
+/* Any interned string: a function, a path, a thread's name. */
+struct prof_name {
+	struct prof_frame bare; /* the frame with this name and no site */
+	struct prof_text text;	/* followed by NUL */
+	struct prof_text escaped; /* as it stands in the stack column */
+	uint32_t id;
+};
+
+const struct prof_name *prof_name(struct prof_text text);
+/* NULL for empty text, as a frame's file, module and linkage_name want it. */
+const struct prof_name *prof_name_or_null(struct prof_text text);
+/* Interns a copy of *frame, which needs a name. */
+const struct prof_frame *prof_frame(const struct prof_frame *frame);
+
+static inline const struct prof_frame *prof_frame_named(struct prof_text name)
+{
+	return &prof_name(name)->bare;
+}
+
+static inline bool prof_frame_has_site(const struct prof_frame *frame)
+{
+	return frame != &frame->name->bare;
+}
+
+/* Empty for NULL. */
+static inline struct prof_text prof_name_text(const struct prof_name *name)
+{
+	return name ? name->text : PROF_TEXT("");
+}
+
+/* Orders by content: the name, then the site. */
+int prof_frame_compare(const struct prof_frame *a, const struct prof_frame *b);
+
+/* The name of an unknown function in a module: "[libc.so.6]", "[vdso]", or "[unknown]". */
+const struct prof_name *prof_name_unresolved(struct prof_text module);
+/* True for such names, and for other tools' spellings: "???", "0x7f00", "_0x7f00_libc.so". */
+bool prof_frame_is_unresolved(const struct prof_frame *frame);
+
+/* Forgets every name, frame, thread and metric. For tests that do many runs in one process. */
+void prof_interned_clear(void);
+#endif

@@ -1,0 +1,59 @@
+/* Where records go. Filters, reports and emitters are all sinks. A sink's error gives the cause,
+ * and whoever fed it adds the place. After a failure a sink is good only for destroy.
+ *
+ * A constructor returns NULL if memory ran out or if it was given a NULL sink to feed, and then it
+ * has destroyed that sink: a chain is built in one expression and checked once. */
+#ifndef PROF_RECORD_SINK_H
+#define PROF_RECORD_SINK_H
+#include "record/record.h"
+
+/* What a decoder may leave out when no sink wants it. It may also deliver it regardless. */
+enum prof_want {
+	PROF_WANT_SITES = 1,
+	PROF_WANT_ATTRS = 2,	   /* of samples and arcs; a meta always has its own */
+	PROF_WANT_EVENT_ATTRS = 4, /* of enter, leave and mark */
+	PROF_WANT_ALL = 7,
+};
+
+struct prof_sink {
+	unsigned wants;
+	struct prof_sink *next; /* the sink that this one feeds, or NULL */
+
+	/* rec is lent for the call; its frames, thread and metrics live as long as the run. */
+	int (*put)(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err);
+
+	/* The rest may be NULL, and none of them calls its like on `next`: see the functions below. */
+	int (*end_input)(struct prof_sink *self, struct prof_error *err);
+	/* Called only when every input was read, so a failed run never writes a report. */
+	int (*finish)(struct prof_sink *self, struct prof_error *err);
+	/* Frees what the sink holds, but not the sink. */
+	void (*release)(struct prof_sink *self);
+
+	/* A sink that keeps nothing between records can do its work on several threads. Its fork
+	 * takes records at any time, touching nothing shared; join passes on the fork's results. */
+	struct prof_sink *(*fork)(struct prof_sink *self);
+	int (*join)(struct prof_sink *fork, struct prof_error *err);
+};
+
+/* A zeroed struct of `size` bytes that starts with a copy of *methods, feeding `next`, whose wants
+ * it adds to its own. prof_sink_new is for the end of a chain. */
+void *prof_filter_new(size_t size, const struct prof_sink *methods, struct prof_sink *next);
+void *prof_sink_new(size_t size, const struct prof_sink *methods);
+
+static inline int prof_sink_put(struct prof_sink *sink, const struct prof_record *rec,
+				struct prof_error *err)
+{
+	return sink->put(sink, rec, err);
+}
+
+/* Each of these goes down the whole chain. Destroy accepts NULL. */
+int prof_sink_end_input(struct prof_sink *sink, struct prof_error *err);
+int prof_sink_finish(struct prof_sink *sink, struct prof_error *err);
+int prof_sink_join(struct prof_sink *fork, struct prof_error *err);
+void prof_sink_destroy(struct prof_sink *sink);
+
+/* A stand-in for the sink that another thread can feed. What it was given reaches the sink when it
+ * is joined, and then it is empty and can be used again. Any sink can be forked: one without a fork
+ * of its own gets the records replayed. */
+struct prof_sink *prof_sink_fork(struct prof_sink *sink);
+#endif

@@ -1,0 +1,73 @@
+# shellcheck shell=sh
+# Loaded by every test script: puts the build on PATH and starts sharness in a scratch directory.
+ROOT=$(cd "$(dirname "$0")/.." && pwd)
+PROF_BUILD=${PROF_BUILD:-$ROOT/build}
+SHARED=${PROF_SHARED:-$ROOT/../shared}
+CORPUS=$SHARED/corpus
+CASES=$SHARED/cases
+DATA=$ROOT/t/data
+TAB=$(printf '\t')
+PATH=$PROF_BUILD/bin:$PROF_BUILD/t/tools:$PATH
+export ROOT PROF_BUILD CORPUS CASES DATA TAB PATH
+
+# shellcheck disable=SC2034 # sharness reads these
+chain_lint=t root=$PROF_BUILD/scratch
+mkdir -p "$root"
+cd "$root" || exit 1
+# shellcheck disable=SC1091
+. /usr/share/sharness/sharness.sh
+
+if test -d "$CORPUS"; then
+	test_set_prereq SHARED
+fi
+if test -n "$PROF_SANITIZED"; then
+	test_set_prereq SANITIZED
+fi
+
+# have PROGRAM PREREQ: sets the prerequisite if the program is installed.
+have() {
+	if command -v "$1" >/dev/null; then
+		test_set_prereq "$2"
+	fi
+}
+
+# stream: standard input with each | turned into a tab, for streams and TSV typed in a test.
+stream() {
+	tr '|' '\t'
+}
+
+# fails_with PATTERN COMMAND...: it exits 1 and prints one line, which matches.
+fails_with() {
+	pattern=$1 && shift &&
+		test_expect_code 1 "$@" 2>stderr &&
+		cat stderr >&2 &&
+		test_line_count = 1 stderr &&
+		grep -q -e "$pattern" stderr
+}
+
+# matches_expected FILE [INPUT]: the rows of the corpus's expected.tsv for FILE hold for INPUT (by
+# default the file itself), both given to prof-topcall and piped through prof-decode.
+matches_expected() {
+	input=${2:-$CORPUS/$1}
+	awk -F'\t' -v file="$1" '$1 == file' "$CORPUS/expected.tsv" >expected.rows &&
+		prof-decode "$input" >expected.prof &&
+		cut -f2 expected.rows | sort -u >expected.metrics &&
+		while read -r metric; do
+			prof-topcall -n 0 --format tsv --metric "$metric" "$input" >direct.tsv &&
+				prof-topcall -n 0 --format tsv --metric "$metric" <expected.prof >piped.tsv &&
+				test_cmp direct.tsv piped.tsv &&
+				perl "$ROOT/t/tools/check-expected.pl" "$metric" expected.rows direct.tsv ||
+				return 1
+		done <expected.metrics
+}
+
+# test_corpus FOLDER: one test of matches_expected for each file that has rows.
+test_corpus() {
+	if ! test_have_prereq SHARED; then
+		test_expect_success SHARED "the $1 corpus gives the expected values" false
+		return
+	fi
+	for corpus_file in $(cut -f1 "$CORPUS/expected.tsv" | grep "^$1/" | sort -u); do
+		test_expect_success "$corpus_file gives the expected values" "matches_expected $corpus_file"
+	done
+}
