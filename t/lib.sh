@@ -11,9 +11,8 @@ PATH=$PROF_BUILD/bin:$PROF_BUILD/t/tools:$PATH
 export ROOT PROF_BUILD CORPUS CASES DATA TAB PATH
 
 # shellcheck disable=SC2034 # sharness reads these
-chain_lint=t root=$PROF_BUILD/scratch
-mkdir -p "$root"
-cd "$root" || exit 1
+chain_lint=t SHARNESS_TEST_DIRECTORY=$PROF_BUILD/scratch
+mkdir -p "$SHARNESS_TEST_DIRECTORY"
 # shellcheck disable=SC1091
 . /usr/share/sharness/sharness.sh
 
