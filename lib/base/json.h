@@ -1,0 +1,97 @@
+/* A pull reader of JSON (RFC 8259), over an input of any size or over memory:
+ *
+ *	if (prof_json_object(&json, err) < 0)
+ *		return -1;
+ *	while ((more = prof_json_member(&json, &key, err)) > 0)
+ *		if ((prof_text_is(key, "n") ? prof_json_int(&json, &n, err)
+ *					    : prof_json_skip(&json, err)) < 0)
+ *			return -1;
+ *	return more;
+ *
+ * After each member or element, read or skip exactly one value. Text that a call returns is valid
+ * until the next call. Errors give the byte offset. Bytes that are not UTF-8 pass through. */
+#ifndef PROF_BASE_JSON_H
+#define PROF_BASE_JSON_H
+#include "base/input.h"
+
+/* Arrays and objects inside one skipped or raw value. */
+#define PROF_JSON_MAX_DEPTH 10000
+/* One string, number or raw value. A value that is skipped may have any size. */
+#define PROF_JSON_MAX_VALUE ((size_t)64 << 20)
+
+enum prof_json_type {
+	PROF_JSON_END, /* nothing but white space is left */
+	PROF_JSON_OBJECT,
+	PROF_JSON_ARRAY,
+	PROF_JSON_STRING,
+	PROF_JSON_NUMBER,
+	PROF_JSON_BOOL,
+	PROF_JSON_NULL,
+};
+
+struct prof_json {
+	bool was_cut; /* the failure was that the text ended early */
+
+	const char *at, *end;
+	uint64_t end_offset;
+	struct prof_input *in; /* NULL for memory */
+	const char *kept;      /* the start of a raw value that is being read, or NULL */
+	bool is_first;	       /* no member or element of the innermost container has been read */
+	struct prof_buf scratch;
+};
+
+/* Reads on from in->at. Leave the input alone until prof_json_close, which moves it past what was
+ * read. */
+void prof_json_open(struct prof_json *json, struct prof_input *in);
+/* Reads text, which needs no padding and stands at `offset` in its file. */
+void prof_json_open_text(struct prof_json *json, struct prof_text text, uint64_t offset);
+void prof_json_close(struct prof_json *json);
+
+/* Of the next byte; after prof_json_peek, of the next value. */
+static inline uint64_t prof_json_offset(const struct prof_json *json)
+{
+	return json->end_offset - (uint64_t)(json->end - json->at);
+}
+
+#define prof_json_fail(json, err, ...) prof_fail_byte(err, prof_json_offset(json), __VA_ARGS__)
+
+/* The type of the next value, which is not consumed, or -1. */
+int prof_json_peek(struct prof_json *json, struct prof_error *err);
+
+/* These open a container. */
+int prof_json_object(struct prof_json *json, struct prof_error *err);
+int prof_json_array(struct prof_json *json, struct prof_error *err);
+/* These move to its next value: 1, or 0 after closing the container, or -1. */
+int prof_json_member(struct prof_json *json, struct prof_text *key, struct prof_error *err);
+int prof_json_element(struct prof_json *json, struct prof_error *err);
+
+/* These read one value, and fail if it has another type. */
+int prof_json_string(struct prof_json *json, struct prof_text *unescaped, struct prof_error *err);
+int prof_json_number(struct prof_json *json, struct prof_text *digits, struct prof_error *err);
+/* Exactly, times 10^shift: see prof_num_parse. */
+int prof_json_num(struct prof_json *json, int shift, struct prof_num *value,
+		  struct prof_error *err);
+/* Any spelling of a whole number: 3, 3.0, 3e2. */
+int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err);
+int prof_json_bool(struct prof_json *json, bool *value, struct prof_error *err);
+
+/* These check and pass one value of any type; the second gives its text as it stands. */
+int prof_json_skip(struct prof_json *json, struct prof_error *err);
+int prof_json_raw(struct prof_json *json, struct prof_text *text, struct prof_error *err);
+
+/* Fails unless only white space is left. */
+int prof_json_end(struct prof_json *json, struct prof_error *err);
+
+/* True if text is one value, with or without white space around it. */
+bool prof_json_is_valid(struct prof_text text);
+/* Appends valid JSON without the white space between its tokens. */
+void prof_json_compact(struct prof_buf *to, struct prof_text valid);
+/* The bytes that a valid string, given with its quotes, stands for. They lie in the string itself
+ * or in scratch, which is emptied first. */
+struct prof_text prof_json_unquote(struct prof_text valid, struct prof_buf *scratch);
+
+/* For probes: true if text starts an object that has this member before the text ends or goes
+ * wrong. Then *rest, unless it is NULL, is the text from the member's value on, so that calls can
+ * descend. */
+bool prof_json_find(struct prof_text text, const char *key, struct prof_text *rest);
+#endif
