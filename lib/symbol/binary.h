@@ -1,0 +1,22 @@
+/* A module's ELF file, together with its separate debug file. One thread only. */
+#ifndef PROF_SYMBOL_BINARY_H
+#define PROF_SYMBOL_BINARY_H
+#include "symbol/symbols.h"
+
+struct prof_binary;
+
+/* Looks for the module at its path (under --symfs, if that is set), and by its build id, which is
+ * hexadecimal and may be empty. A file with another build id is never taken. On NULL, *why is a
+ * constant phrase such as "not found". */
+struct prof_binary *prof_binary_find(struct prof_text module, struct prof_text build_id,
+				     const char **why);
+/* Accepts NULL. */
+void prof_binary_free(struct prof_binary *binary);
+
+/* The file that was found. */
+const char *prof_binary_path(const struct prof_binary *binary);
+/* Turns an offset in the file into a link-time address. False if no segment loads it. */
+bool prof_binary_address(const struct prof_binary *binary, uint64_t offset, uint64_t *address);
+/* The function at a link-time address, valid as long as the binary; or NULL. */
+const struct prof_symbol *prof_binary_symbol(struct prof_binary *binary, uint64_t address);
+#endif
