@@ -1,0 +1,234 @@
+#include "analysis/v8-tree.h"
+
+#include <inttypes.h>
+
+#include "record/anonymous.h"
+
+static int read_name(struct prof_json *json, const struct prof_name **name, struct prof_error *err)
+{
+	struct prof_text text;
+	if (prof_json_peek(json, err) == PROF_JSON_NULL)
+		return prof_json_skip(json, err);
+	if (prof_json_string(json, &text, err) < 0)
+		return -1;
+	*name = prof_name_or_null(text);
+	return 0;
+}
+
+/* V8 gives -1 for unknown. Ours count from 1, and 0 is unknown. */
+static int read_position(struct prof_json *json, int first, int32_t *position,
+			 struct prof_error *err)
+{
+	int64_t value;
+	if (prof_json_peek(json, err) == PROF_JSON_NULL)
+		return prof_json_skip(json, err);
+	if (prof_json_int(json, &value, err) < 0)
+		return -1;
+	*position = value >= first && value < INT32_MAX ? (int32_t)value + 1 - first : 0;
+	return 0;
+}
+
+static int read_frame_member(struct prof_json *json, struct prof_text key, int first_line,
+			     struct prof_v8_node *node, struct prof_error *err)
+{
+	if (prof_text_is(key, "functionName"))
+		return read_name(json, &node->name, err);
+	if (prof_text_is(key, "url"))
+		return read_name(json, &node->url, err);
+	if (prof_text_is(key, "lineNumber"))
+		return read_position(json, first_line, &node->line, err);
+	if (prof_text_is(key, "columnNumber"))
+		return read_position(json, first_line, &node->column, err);
+	return prof_json_skip(json, err);
+}
+
+static int read_call_frame(struct prof_json *json, struct prof_v8_node *node,
+			   struct prof_error *err)
+{
+	struct prof_text key;
+	int more;
+	if (prof_json_object(json, err) < 0)
+		return -1;
+	while ((more = prof_json_member(json, &key, err)) > 0)
+		if (read_frame_member(json, key, 0, node, err) < 0)
+			return -1;
+	return more;
+}
+
+/* Any member of node number `place`, counted from 1, but its children. */
+static int read_member(struct prof_v8_tree *tree, uint32_t place, struct prof_json *json,
+		       struct prof_text key, struct prof_error *err)
+{
+	struct prof_v8_node *node = &tree->nodes[place - 1];
+	if (prof_text_is(key, "id")) {
+		if (prof_json_int(json, &node->id, err) < 0)
+			return -1;
+		return prof_map_put(&tree->by_id, (uint64_t)node->id, place)
+			       ? 0
+			       : prof_fail_memory(err);
+	}
+	if (prof_text_is(key, "callFrame"))
+		return read_call_frame(json, node, err);
+	if (prof_text_is(key, "hitCount"))
+		return prof_json_int(json, &node->hits, err);
+	if (prof_text_is(key, "parent")) {
+		node->has_parent_id = prof_json_peek(json, err) != PROF_JSON_NULL;
+		return node->has_parent_id ? prof_json_int(json, &node->parent_id, err)
+					   : prof_json_skip(json, err);
+	}
+	/* The older layout has the frame's members in the node, and counts from 1. */
+	return read_frame_member(json, key, 1, node, err);
+}
+
+static int open_node(struct prof_v8_tree *tree, uint32_t parent, struct prof_json *json,
+		     struct prof_error *err)
+{
+	if (tree->count == INT32_MAX || !PROF_GROW(tree->nodes, tree->capacity, tree->count + 1))
+		return prof_fail_memory(err);
+	tree->nodes[tree->count++].parent = parent;
+	return prof_json_object(json, err);
+}
+
+static int read_child_ids(struct prof_v8_tree *tree, struct prof_json *json, struct prof_error *err)
+{
+	int more;
+	if (prof_json_peek(json, err) == PROF_JSON_NULL)
+		return prof_json_skip(json, err);
+	if (prof_json_array(json, err) < 0)
+		return -1;
+	while ((more = prof_json_element(json, err)) > 0) {
+		int64_t id;
+		if (prof_json_int(json, &id, err) < 0)
+			return -1;
+		if (!prof_map_put(&tree->parent_by_id, (uint64_t)id, tree->count))
+			return prof_fail_memory(err);
+	}
+	return more;
+}
+
+static int read_flat_node(struct prof_v8_tree *tree, struct prof_json *json, struct prof_error *err)
+{
+	struct prof_text key;
+	int more;
+	if (open_node(tree, 0, json, err) < 0)
+		return -1;
+	while ((more = prof_json_member(json, &key, err)) > 0)
+		if ((prof_text_is(key, "children")
+			     ? read_child_ids(tree, json, err)
+			     : read_member(tree, tree->count, json, key, err)) < 0)
+			return -1;
+	return more;
+}
+
+int prof_v8_tree_read_nodes(struct prof_v8_tree *tree, struct prof_json *json,
+			    struct prof_error *err)
+{
+	int more;
+	if (prof_json_array(json, err) < 0)
+		return -1;
+	while ((more = prof_json_element(json, err)) > 0)
+		if (read_flat_node(tree, json, err) < 0)
+			return -1;
+	return more;
+}
+
+int prof_v8_tree_read_head(struct prof_v8_tree *tree, struct prof_json *json,
+			   struct prof_error *err)
+{
+	if (open_node(tree, 0, json, err) < 0)
+		return -1;
+	/* The chain of parents stands in for recursion. */
+	bool in_children = false;
+	for (uint32_t place = tree->count; place;) {
+		struct prof_text key;
+		int more = in_children ? prof_json_element(json, err)
+				       : prof_json_member(json, &key, err);
+		if (more < 0)
+			return -1;
+		if (in_children) {
+			if (more && open_node(tree, place, json, err) < 0)
+				return -1;
+			place = more ? tree->count : place;
+			in_children = false;
+		} else if (!more) {
+			place = tree->nodes[place - 1].parent;
+			in_children = true;
+		} else if (prof_text_is(key, "children")) {
+			if (prof_json_array(json, err) < 0)
+				return -1;
+			in_children = true;
+		} else if (read_member(tree, place, json, key, err) < 0) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
+struct prof_v8_node *prof_v8_tree_find(const struct prof_v8_tree *tree, int64_t id)
+{
+	uint64_t place = prof_map_get(&tree->by_id, (uint64_t)id);
+	return place ? &tree->nodes[place - 1] : NULL;
+}
+
+static const struct prof_frame *frame_at(const struct prof_v8_node *node, int32_t line,
+					 int32_t column)
+{
+	return prof_frame(&(struct prof_frame){
+		.name = node->name ? node->name : prof_name_anonymous(node->url, node->line),
+		.file = node->url,
+		.line = line,
+		.start_line = node->line,
+		.column = column,
+	});
+}
+
+/* Links are followed only when needed, since a node may come before its parent or after it. */
+static int complete(struct prof_v8_tree *tree, struct prof_v8_node *node, struct prof_error *err)
+{
+	if (node->has_parent_id) {
+		node->parent = (uint32_t)prof_map_get(&tree->by_id, (uint64_t)node->parent_id);
+		if (!node->parent)
+			return prof_fail(err, "node %" PRId64 " has the unknown parent %" PRId64,
+					 node->id, node->parent_id);
+	} else if (!node->parent) {
+		node->parent = (uint32_t)prof_map_get(&tree->parent_by_id, (uint64_t)node->id);
+	}
+	node->frame = frame_at(node, node->line, node->column);
+	return 0;
+}
+
+int prof_v8_tree_stack(struct prof_v8_tree *tree, struct prof_v8_node *leaf, int32_t line,
+		       struct prof_record *rec, struct prof_error *err)
+{
+	uint32_t room = PROF_MIN(tree->count, PROF_MAX_DEPTH), top = room;
+	if (!PROF_GROW(tree->stack, tree->stack_capacity, room))
+		return prof_fail_memory(err);
+	for (struct prof_v8_node *node = leaf;; node = &tree->nodes[node->parent - 1]) {
+		if (!top && room == tree->count)
+			return prof_fail(err, "the callers of node %" PRId64 " form a cycle",
+					 leaf->id);
+		if (!top)
+			return prof_fail(err, "a stack is deeper than %d frames", PROF_MAX_DEPTH);
+		if (!node->frame && complete(tree, node, err) < 0)
+			return -1;
+		tree->stack[--top] = node->frame;
+		if (!node->parent)
+			break;
+	}
+	if (room - top > 1 && prof_text_is(tree->stack[top]->name->text, "(root)"))
+		top++;
+	if (line > 0)
+		tree->stack[room - 1] = frame_at(leaf, line, 0);
+	rec->stack = tree->stack + top;
+	rec->depth = room - top;
+	return 0;
+}
+
+void prof_v8_tree_free(struct prof_v8_tree *tree)
+{
+	free(tree->nodes);
+	free(tree->stack);
+	prof_map_free(&tree->by_id);
+	prof_map_free(&tree->parent_by_id);
+	*tree = (struct prof_v8_tree){ 0 };
+}

@@ -1,0 +1,42 @@
+/* The call tree of a V8 CPU profile, as .cpuprofile files and DevTools traces hold it. Zeroed is
+ * empty. analysis/v8-samples.h turns its samples into records. */
+#ifndef PROF_ANALYSIS_V8_TREE_H
+#define PROF_ANALYSIS_V8_TREE_H
+#include "base/json.h"
+#include "base/map.h"
+#include "record/record.h"
+
+struct prof_v8_node {
+	int64_t id, hits;
+
+	int64_t parent_id;
+	bool has_parent_id;
+	uint32_t parent; /* its index + 1, once known */
+	const struct prof_name *name, *url;
+	int32_t line, column;
+	const struct prof_frame *frame; /* once a stack has needed it */
+};
+
+struct prof_v8_tree {
+	struct prof_v8_node *nodes;
+	uint32_t count;
+
+	struct prof_map by_id, parent_by_id; /* to an index + 1 */
+	const struct prof_frame **stack;
+	size_t capacity, stack_capacity;
+};
+
+/* Adds an array of nodes, linked by `children` or `parent`. A trace has one in every chunk. */
+int prof_v8_tree_read_nodes(struct prof_v8_tree *tree, struct prof_json *json,
+			    struct prof_error *err);
+/* Adds the nested nodes of the older layout. */
+int prof_v8_tree_read_head(struct prof_v8_tree *tree, struct prof_json *json,
+			   struct prof_error *err);
+/* NULL if there is no such node. Valid until nodes are added. */
+struct prof_v8_node *prof_v8_tree_find(const struct prof_v8_tree *tree, int64_t id);
+/* Sets rec's stack and depth, which are valid until the next call. "(root)" is left out of every
+ * stack but its own. A line above 0 replaces the leaf's, which is where its function starts. */
+int prof_v8_tree_stack(struct prof_v8_tree *tree, struct prof_v8_node *leaf, int32_t line,
+		       struct prof_record *rec, struct prof_error *err);
+void prof_v8_tree_free(struct prof_v8_tree *tree);
+#endif
