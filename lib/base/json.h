@@ -36,6 +36,7 @@ struct prof_json {
 	uint64_t end_offset;
 	struct prof_input *in; /* NULL for memory */
 	const char *kept;      /* the start of a raw value that is being read, or NULL */
+	bool may_drop;	       /* that value is to be skipped if it proves too long */
 	bool is_first;	       /* no member or element of the innermost container has been read */
 	struct prof_buf scratch;
 };
@@ -78,6 +79,8 @@ int prof_json_bool(struct prof_json *json, bool *value, struct prof_error *err);
 /* These check and pass one value of any type; the second gives its text as it stands. */
 int prof_json_skip(struct prof_json *json, struct prof_error *err);
 int prof_json_raw(struct prof_json *json, struct prof_text *text, struct prof_error *err);
+/* The same, but a value past PROF_JSON_MAX_VALUE is skipped, and text->data is NULL. */
+int prof_json_raw_if_short(struct prof_json *json, struct prof_text *text, struct prof_error *err);
 
 /* Fails unless only white space is left. */
 int prof_json_end(struct prof_json *json, struct prof_error *err);
