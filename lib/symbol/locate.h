@@ -7,6 +7,7 @@
 
 #define PROF_NOT_FOUND "not found"
 #define PROF_OTHER_BUILD "another build than the one profiled"
+#define PROF_NO_BUILD_ID "no build id to check against; --symfs DIR says where to trust"
 
 /* Each leaves *file closed if it finds nothing. This one returns NULL, or else the reason. */
 const char *prof_locate_module(struct prof_elf *file, const char *module,

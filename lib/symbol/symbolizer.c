@@ -1,0 +1,197 @@
+#include "symbol/symbolizer.h"
+
+#include <inttypes.h>
+
+#include "record/meta.h"
+#include "symbol/kernel.h"
+
+struct prof_module *prof_symbolizer_module(struct prof_symbolizer *symbolizer,
+					   const struct prof_module_key *key)
+{
+	if (!PROF_GROW(symbolizer->modules, symbolizer->module_capacity,
+		       (size_t)symbolizer->module_keys.count + 1))
+		return NULL;
+	uint32_t number = prof_set_add(&symbolizer->module_keys, key, sizeof *key);
+	if (number == PROF_SET_NONE)
+		return NULL;
+	struct prof_module **module = &symbolizer->modules[number];
+	if (!*module && (*module = prof_alloc(1, sizeof **module)))
+		**module = (struct prof_module){ .key = *key, .build_id = key->build_id };
+	if (key->kind == PROF_MODULE_KERNEL)
+		symbolizer->kernel = *module;
+	return *module;
+}
+
+void prof_symbolizer_release(struct prof_symbolizer *symbolizer)
+{
+	for (size_t i = 0; i < symbolizer->module_keys.count; i++) {
+		if (symbolizer->modules[i])
+			prof_module_release(symbolizer->modules[i]);
+		free(symbolizer->modules[i]);
+	}
+	free(symbolizer->modules);
+	free(symbolizer->frames);
+	free(symbolizer->demangled);
+	prof_set_free(&symbolizer->module_keys);
+	prof_map_free(&symbolizer->announced);
+	prof_map_free(&symbolizer->bare_frames);
+}
+
+static void add_address(struct prof_buf *attrs, const char *key, uint64_t address)
+{
+	char text[PROF_NUMBER_ROOM];
+	snprintf(text, sizeof text, "0x%" PRIx64, address);
+	prof_attrs_add_text(attrs, prof_text_of(key), prof_text_of(text));
+}
+
+int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_module *module,
+			     struct prof_sink *sink, struct prof_error *err)
+{
+	const struct prof_module_key *key = &module->key;
+	prof_module_load(module, symbolizer->kernel);
+	module->announced = true;
+	if (!key->path)
+		return 0;
+	uint64_t previous = prof_map_get(&symbolizer->announced, key->path->id);
+	if (previous)
+		symbolizer->modules[previous - 1]->announced = false;
+	prof_map_put(&symbolizer->announced, key->path->id,
+		     (uint64_t)prof_set_find(&symbolizer->module_keys, key, sizeof *key) + 1);
+
+	struct prof_buf attrs = { 0 };
+	prof_attrs_add_text(&attrs, PROF_TEXT("module"), key->path->text);
+	if (module->build_id)
+		prof_attrs_add_text(&attrs, PROF_TEXT("build_id"), module->build_id->text);
+	if (key->start) {
+		add_address(&attrs, "start", key->start);
+		add_address(&attrs, "limit", key->limit);
+	}
+	if (key->anchor)
+		prof_attrs_add_text(&attrs, PROF_TEXT("anchor"), key->anchor->text);
+	int result = prof_put_meta(sink, "mapping", NULL, prof_buf_text(&attrs), err);
+	prof_buf_free(&attrs);
+	return result;
+}
+
+static void list_missing(const struct prof_symbolizer *symbolizer, const char *why,
+			 struct prof_buf *list)
+{
+	struct prof_map listed = { 0 };
+	for (size_t i = 0; i < symbolizer->module_keys.count; i++) {
+		const struct prof_module *module = symbolizer->modules[i];
+		if (!module->why_missing || strcmp(module->why_missing, why) != 0 ||
+		    prof_map_get(&listed, module->key.path->id))
+			continue;
+		prof_map_put(&listed, module->key.path->id, 1);
+		prof_buf_printf(list, "%s%s", list->len ? ", " : "", module->key.path->text.data);
+	}
+	prof_map_free(&listed);
+}
+
+int prof_symbolizer_report(const struct prof_symbolizer *symbolizer, const char *file,
+			   struct prof_sink *sink, struct prof_error *err)
+{
+	struct prof_set reasons = { 0 };
+	struct prof_buf list = { 0 };
+	int result = prof_memory_check(err);
+	for (size_t i = 0; i < symbolizer->module_keys.count && result == 0; i++) {
+		const char *why = symbolizer->modules[i]->why_missing;
+		uint32_t count = reasons.count;
+		if (!why || prof_set_add(&reasons, why, strlen(why)) != count)
+			continue;
+		list.len = 0;
+		list_missing(symbolizer, why, &list);
+		result = prof_put_warning(sink, file, "unresolved", 1, err, "no symbols (%s): %s",
+					  why, prof_buf_string(&list));
+	}
+	prof_buf_free(&list);
+	prof_set_free(&reasons);
+	return result;
+}
+
+/* Replaces the frame's name, which is as stored, with the one to show. */
+static void demangle(struct prof_symbolizer *symbolizer, struct prof_frame *frame)
+{
+	const struct prof_name *stored = frame->name;
+	if (!PROF_GROW(symbolizer->demangled, symbolizer->demangled_capacity,
+		       (size_t)stored->id + 1))
+		return;
+	if (!symbolizer->demangled[stored->id])
+		symbolizer->demangled[stored->id] = prof_demangle(stored, symbolizer->style);
+	frame->name = symbolizer->demangled[stored->id];
+	frame->linkage_name = frame->name == stored ? NULL : stored;
+}
+
+/* Interns frames that are given innermost first, and notes in *found where they are. */
+static void keep(struct prof_symbolizer *symbolizer, const struct prof_frame *frames, size_t depth,
+		 union prof_found *found)
+{
+	/* Addresses in one function share their entry, which keeps the hot ones in the cache. */
+	bool shared = !symbolizer->sites && depth == 1;
+	uint64_t place = shared ? prof_map_get(&symbolizer->bare_frames, frames->name->id) : 0;
+	if (!place) {
+		place = symbolizer->frame_count + 1;
+		if (place + depth > UINT32_MAX)
+			prof_memory_ran_out();
+		if (!PROF_GROW(symbolizer->frames, symbolizer->frame_capacity, place + depth))
+			return;
+		for (size_t i = depth; i--;)
+			symbolizer->frames[symbolizer->frame_count++] =
+				symbolizer->sites ? prof_frame(&frames[i]) : &frames[i].name->bare;
+		if (shared)
+			prof_map_put(&symbolizer->bare_frames, frames->name->id, place);
+	}
+	found->first = place - 1;
+	found->depth = depth;
+}
+
+/* A return address follows its call, which may be the last instruction of a function or a line.
+ * One that follows no function was not pushed by a call: a signal's, say. */
+static const char *find_function(struct prof_module *module, uint64_t *address, bool is_caller)
+{
+	const char *function = prof_module_function(module, *address - is_caller);
+	if (!function && is_caller && (function = prof_module_function(module, *address)))
+		return function;
+	*address -= is_caller;
+	return function;
+}
+
+union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
+					 struct prof_module *module, uint64_t address,
+					 unsigned lookup)
+{
+	prof_module_load(module, symbolizer->kernel);
+	bool is_offset = prof_module_has_offsets(module) && !(lookup & PROF_LOOKUP_LINKED);
+	struct prof_frame lone = { 0 }, *frames = &lone;
+	uint64_t linked = address;
+	const char *function = NULL;
+	size_t depth = 0;
+	if (lookup & PROF_LOOKUP_LINKED || prof_module_address(module, address, &linked)) {
+		uint64_t instruction = linked;
+		function = find_function(module, &instruction, lookup & PROF_LOOKUP_CALLER);
+		if (symbolizer->lines && module->binary)
+			depth = prof_binary_lines(module->binary, instruction, &frames);
+	}
+	depth = PROF_MAX(depth, 1);
+	/* The symbol table names the outermost frame, so that --lines renames no function. */
+	if (function)
+		frames[depth - 1].name = prof_name(prof_text_of(function));
+
+	union prof_found found = { .resolved = frames[depth - 1].name };
+	found.is_trap_entry = function && module->key.kind == PROF_MODULE_KERNEL &&
+			      prof_kernel_is_trap_entry(function);
+	bool is_now_linked = is_offset && found.resolved && module->binary;
+	for (struct prof_frame *frame = frames; frame < frames + depth; frame++) {
+		if (frame->name)
+			demangle(symbolizer, frame);
+		else
+			frame->name = prof_name_unresolved(prof_name_text(module->key.path));
+		frame->module = module->key.path;
+		frame->address = is_now_linked ? linked : address;
+		frame->flags |= is_offset && !is_now_linked ? PROF_FRAME_OFFSET : 0;
+	}
+	keep(symbolizer, frames, depth, &found);
+	if (found.depth)
+		prof_map_put(&module->known[lookup], address, found.packed);
+	return found;
+}
