@@ -16,7 +16,8 @@ int prof_intervals_add(struct prof_intervals *intervals, const struct prof_threa
 		       struct prof_num start, struct prof_num end, const struct prof_frame *frame,
 		       struct prof_text attrs, struct prof_error *err);
 /* Puts the records, thread after thread; call it once. `rounding` is the source's resolution in
- * nanoseconds: an overlap no longer than that is clipped, where a longer one takes an extra lane. */
+ * nanoseconds: an overlap no longer than that is clipped, where a longer one takes an extra lane.
+ */
 int prof_intervals_replay(struct prof_intervals *intervals, int64_t rounding,
 			  struct prof_sink *sink, struct prof_error *err);
 #endif

@@ -1,0 +1,314 @@
+#include "analysis/lanes.h"
+
+/* A span looks for its parent on this many lanes, and for an empty lane on as many more, so that
+ * thousands of overlapping spans do not take quadratic time. */
+#define SEARCHED_LANES 32
+/* Groups are found by a hash. One that is displaced merely takes another lane. */
+#define GROUP_SLOTS 65536
+
+struct prof_lane {
+	const struct prof_thread *thread;
+	struct open_span {
+		struct prof_interval span;
+		size_t attrs_start; /* in `attrs` */
+		size_t attrs_floor; /* how much of `attrs` the spans around it need */
+	} * open;		    /* outermost first */
+	size_t capacity;
+	/* The spans from `entered` on have equal times, and their enters are still to be put. */
+	uint32_t depth, entered;
+	struct prof_buf attrs;
+};
+
+int prof_put_interval(struct prof_sink *sink, const struct prof_thread *thread,
+		      const struct prof_metric *counter, const struct prof_interval *interval,
+		      struct prof_error *err)
+{
+	static const enum prof_kind kinds[] = {
+		[PROF_INTERVAL_BEGIN] = PROF_ENTER,
+		[PROF_INTERVAL_END] = PROF_LEAVE,
+		[PROF_INTERVAL_POINT] = PROF_MARK,
+		[PROF_INTERVAL_META] = PROF_META,
+	};
+	struct prof_value reading = { counter, interval->readings.start };
+	struct prof_record rec = {
+		.kind = kinds[interval->kind],
+		.has_time = !(interval->flags & PROF_INTERVAL_UNTIMED),
+		.time = interval->times.start,
+		.thread = thread,
+		.depth = 1,
+		.stack = &interval->frame,
+		.value_count = !!(interval->flags & PROF_INTERVAL_START_READING),
+		.values = &reading,
+		.attrs = interval->attrs,
+	};
+	return prof_sink_put(sink, &rec, err);
+}
+
+int prof_put_span_edge(struct prof_sink *sink, const struct prof_thread *thread,
+		       const struct prof_metric *counter, const struct prof_interval *span,
+		       enum prof_kind edge, struct prof_error *err)
+{
+	struct prof_value reading = { counter, span->readings.start };
+	struct prof_record rec = {
+		.kind = edge,
+		.has_time = true,
+		.time = span->times.start,
+		.thread = thread,
+		.depth = 1,
+		.stack = &span->frame,
+		.value_count = !!(span->flags & PROF_INTERVAL_START_READING),
+		.values = &reading,
+		.attrs = span->attrs,
+	};
+	if (edge == PROF_LEAVE) {
+		rec.time = rec.duration = span->times.end;
+		rec.has_duration = prof_num_subtract(&rec.duration, span->times.start);
+		rec.value_count = !!(span->flags & PROF_INTERVAL_END_READING);
+		reading.amount = span->readings.end;
+	} else if (span->flags & PROF_INTERVAL_DETAIL) {
+		rec.attrs.len -= span->detail.end_attrs_len;
+	}
+	return prof_sink_put(sink, &rec, err);
+}
+
+static int put_edge(const struct prof_lanes *lanes, const struct prof_lane *lane,
+		    struct open_span *open, enum prof_kind edge, struct prof_error *err)
+{
+	open->span.attrs.data = prof_buf_text(&lane->attrs).data + open->attrs_start;
+	return prof_put_span_edge(lanes->sink, lane->thread, lanes->counter, &open->span, edge,
+				  err);
+}
+
+static struct prof_interval *innermost(const struct prof_lane *lane)
+{
+	return lane->depth ? &lane->open[lane->depth - 1].span : NULL;
+}
+
+static void reverse_ties(struct prof_lane *lane)
+{
+	struct open_span *outermost = &lane->open[lane->entered];
+	size_t attrs_floor = outermost->attrs_floor;
+	for (struct open_span *low = outermost, *high = &lane->open[lane->depth - 1]; low <= high;
+	     low++, high--) {
+		struct open_span inner = *low;
+		*low = *high;
+		*high = inner;
+		low->attrs_floor = high->attrs_floor = lane->attrs.len;
+	}
+	outermost->attrs_floor = attrs_floor;
+}
+
+/* Puts the enters that were held back in case a span with the same times followed. */
+static int enter_newest(struct prof_lanes *lanes, struct prof_error *err)
+{
+	struct prof_lane *lane = lanes->newest;
+	if (!lane)
+		return 0;
+	lanes->newest = NULL;
+	if (lane->depth - lane->entered > 1 &&
+	    (lanes->children_first || innermost(lane)->flags & PROF_INTERVAL_CHILD_FIRST))
+		reverse_ties(lane);
+	for (; lane->entered < lane->depth; lane->entered++)
+		if (put_edge(lanes, lane, &lane->open[lane->entered], PROF_ENTER, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int leave_innermost(const struct prof_lanes *lanes, struct prof_lane *lane,
+			   struct prof_error *err)
+{
+	struct open_span *open = &lane->open[lane->entered = --lane->depth];
+	lane->attrs.len = open->attrs_floor;
+	if (open->span.flags & PROF_INTERVAL_UNCLOSED)
+		return 0;
+	return put_edge(lanes, lane, open, PROF_LEAVE, err);
+}
+
+/* True if a is after b by more than rounding explains. Many writers hold times in doubles. */
+static bool is_well_after(const struct prof_lanes *lanes, struct prof_num a, struct prof_num b)
+{
+	if (!prof_num_less(b, a))
+		return false;
+	int64_t slack = lanes->rounding ? PROF_MAX(lanes->rounding, b.whole >> 52) : 0;
+	return prof_num_add(&b, prof_num_of(slack)) && prof_num_less(b, a);
+}
+
+/* Leaves the lane's spans that are over when `next` starts. */
+static int leave_before(const struct prof_lanes *lanes, struct prof_lane *lane,
+			const struct prof_times *next, struct prof_error *err)
+{
+	for (struct prof_interval *span; (span = innermost(lane));) {
+		struct prof_num end = span->times.end;
+		if (prof_num_less(next->start, end)) {
+			if (!is_well_after(lanes, next->end, end) ||
+			    is_well_after(lanes, end, next->start))
+				break;
+			span->times.end = next->start;
+		}
+		if (leave_innermost(lanes, lane, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static uint64_t group_of(const struct prof_interval *span)
+{
+	return span->flags & PROF_INTERVAL_DETAIL ? span->detail.group : 0;
+}
+
+static bool holds(const struct prof_lanes *lanes, const struct prof_interval *parent,
+		  const struct prof_interval *span)
+{
+	return parent && group_of(parent) == group_of(span) &&
+	       !is_well_after(lanes, span->times.end, parent->times.end);
+}
+
+static struct prof_lane *add_lane(struct prof_lanes *lanes)
+{
+	if (!PROF_GROW(lanes->lanes, lanes->capacity, (size_t)lanes->count + 1))
+		return NULL;
+	struct prof_lane *lane = &lanes->lanes[lanes->count];
+	lane->thread = prof_thread_lane(lanes->thread, lanes->first_number + lanes->count++);
+	return lane;
+}
+
+/* The lanes that a span looks at: the first ones, then some of the rest in turn. */
+static struct prof_lane *nth_searched(struct prof_lanes *lanes, uint32_t n)
+{
+	if (n < SEARCHED_LANES)
+		return &lanes->lanes[n];
+	lanes->rover = (lanes->rover + 1) % (lanes->count - SEARCHED_LANES);
+	return &lanes->lanes[SEARCHED_LANES + lanes->rover];
+}
+
+/* Sets *chosen to the lane of the span's parent, or else to an empty lane, or to NULL. */
+static int choose_lane(struct prof_lanes *lanes, const struct prof_interval *span,
+		       struct prof_lane **chosen, struct prof_error *err)
+{
+	struct prof_lane *parent = NULL, *empty = NULL;
+	for (uint32_t n = 0; n < PROF_MIN(lanes->count, 2 * SEARCHED_LANES); n++) {
+		if (n >= SEARCHED_LANES && (parent || empty))
+			break;
+		struct prof_lane *lane = nth_searched(lanes, n);
+		if (leave_before(lanes, lane, &span->times, err) < 0)
+			return -1;
+		if (!lane->depth && !empty)
+			empty = lane;
+		else if (holds(lanes, innermost(lane), span) &&
+			 (!parent ||
+			  prof_times_before(&innermost(parent)->times, &innermost(lane)->times)))
+			parent = lane;
+	}
+	*chosen = parent ? parent : empty;
+	return 0;
+}
+
+/* The lane on which the span can nest in its group, or NULL. */
+static int find_group(struct prof_lanes *lanes, const struct prof_interval *span,
+		      struct prof_lane **chosen, struct prof_error *err)
+{
+	if (!lanes->by_group && !(lanes->by_group = prof_alloc(GROUP_SLOTS, sizeof(uint32_t))))
+		return prof_fail_memory(err);
+	uint32_t index = lanes->by_group[group_of(span) % GROUP_SLOTS];
+	if (index >= lanes->count)
+		return 0;
+	if (leave_before(lanes, &lanes->lanes[index], &span->times, err) < 0)
+		return -1;
+	if (holds(lanes, innermost(&lanes->lanes[index]), span))
+		*chosen = &lanes->lanes[index];
+	return 0;
+}
+
+static int push(struct prof_lanes *lanes, struct prof_lane *lane, const struct prof_interval *span,
+		struct prof_error *err)
+{
+	if (lane->depth == PROF_MAX_DEPTH)
+		return prof_fail(err, "spans are nested more than %d deep", PROF_MAX_DEPTH);
+	if (!PROF_GROW(lane->open, lane->capacity, (size_t)lane->depth + 1))
+		return prof_fail_memory(err);
+	const struct prof_interval *parent = innermost(lane);
+	struct open_span *open = &lane->open[lane->depth];
+	*open = (struct open_span){ *span, lane->attrs.len, lane->attrs.len };
+	if (parent && prof_num_less(parent->times.end, span->times.end))
+		open->span.times.end = parent->times.end;
+	if (span->attrs.len) {
+		prof_buf_put_text(&lane->attrs, span->attrs);
+		if (lane->attrs.len == open->attrs_start)
+			return prof_fail_memory(err);
+	}
+	lane->depth++;
+	lanes->newest = lane;
+	return 0;
+}
+
+static bool ties_with_newest(const struct prof_lanes *lanes, const struct prof_interval *span)
+{
+	const struct prof_interval *newest = lanes->newest ? innermost(lanes->newest) : NULL;
+	return newest && !memcmp(&newest->times, &span->times, sizeof span->times) &&
+	       prof_num_less(span->times.start, span->times.end) &&
+	       group_of(newest) == group_of(span);
+}
+
+static int place_span(struct prof_lanes *lanes, const struct prof_interval *span,
+		      struct prof_error *err)
+{
+	if (ties_with_newest(lanes, span))
+		return push(lanes, lanes->newest, span, err);
+	struct prof_lane *lane = NULL;
+	if (enter_newest(lanes, err) < 0 ||
+	    (group_of(span) && find_group(lanes, span, &lane, err) < 0))
+		return -1;
+	if (!lane && choose_lane(lanes, span, &lane, err) < 0)
+		return -1;
+	if (!lane && !(lane = add_lane(lanes)))
+		return prof_fail_memory(err);
+	if (group_of(span))
+		lanes->by_group[group_of(span) % GROUP_SLOTS] = (uint32_t)(lane - lanes->lanes);
+	else
+		lanes->moved += !lane->depth && lane != lanes->lanes;
+	return push(lanes, lane, span, err);
+}
+
+static int place(void *context, const struct prof_interval *interval, struct prof_error *err)
+{
+	struct prof_lanes *lanes = context;
+	if (interval->kind == PROF_INTERVAL_SPAN)
+		return place_span(lanes, interval, err);
+	if (enter_newest(lanes, err) < 0)
+		return -1;
+	struct prof_lane *lane = lanes->lanes;
+	while (lane->depth && prof_num_less(innermost(lane)->times.end, interval->times.start))
+		if (leave_innermost(lanes, lane, err) < 0)
+			return -1;
+	return prof_put_interval(lanes->sink, lane->thread, lanes->counter, interval, err);
+}
+
+int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
+		      const struct prof_spool_track *track, const struct prof_thread *thread,
+		      uint32_t first_number, struct prof_error *err)
+{
+	lanes->thread = thread;
+	lanes->first_number = first_number;
+	lanes->count = lanes->rover = 0;
+	/* Writers that record a span when it ends put the inner of two equal spans first, too. */
+	lanes->children_first = track->spans.outward > track->spans.inward;
+	if (!add_lane(lanes))
+		return prof_fail_memory(err);
+	if (prof_spool_read(spool, track, place, lanes, err) < 0 || enter_newest(lanes, err) < 0)
+		return -1;
+	for (uint32_t i = 0; i < lanes->count; i++)
+		while (lanes->lanes[i].depth)
+			if (leave_innermost(lanes, &lanes->lanes[i], err) < 0)
+				return -1;
+	return 0;
+}
+
+void prof_lanes_free(struct prof_lanes *lanes)
+{
+	for (size_t i = 0; i < lanes->capacity; i++) {
+		free(lanes->lanes[i].open);
+		prof_buf_free(&lanes->lanes[i].attrs);
+	}
+	free(lanes->lanes);
+	free(lanes->by_group);
+}

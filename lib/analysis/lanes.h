@@ -1,0 +1,42 @@
+/* Makes nested enter and leave records of one thread's sorted intervals. A span goes under the
+ * latest open span that holds it. One that crosses another's end takes an extra lane of the
+ * thread, so no span is lost and no self time is negative. */
+#ifndef PROF_ANALYSIS_LANES_H
+#define PROF_ANALYSIS_LANES_H
+#include "analysis/spool.h"
+#include "record/sink.h"
+
+/* Zero it, then set the first group. */
+struct prof_lanes {
+	struct prof_sink *sink;
+	const struct prof_metric *counter; /* the metric of the intervals' readings */
+	/* An overlap of this many nanoseconds comes from rounding, and is clipped. */
+	int64_t rounding;
+
+	uint32_t count; /* of the lanes that the last track needed */
+	uint64_t moved; /* spans that took an empty extra lane, in all tracks */
+
+	const struct prof_thread *thread;
+	uint32_t first_number, rover;
+	bool children_first;
+	struct prof_lane *lanes, *newest;
+	size_t capacity;
+	uint32_t *by_group;
+};
+
+/* Puts the track's records on the thread, from its lane `first_number` on. What is no span stays on
+ * that first lane. */
+int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
+		      const struct prof_spool_track *track, const struct prof_thread *thread,
+		      uint32_t first_number, struct prof_error *err);
+void prof_lanes_free(struct prof_lanes *lanes);
+
+/* Puts the record that an interval other than a span stands for. */
+int prof_put_interval(struct prof_sink *sink, const struct prof_thread *thread,
+		      const struct prof_metric *counter, const struct prof_interval *interval,
+		      struct prof_error *err);
+/* Puts a span's enter or its leave. */
+int prof_put_span_edge(struct prof_sink *sink, const struct prof_thread *thread,
+		       const struct prof_metric *counter, const struct prof_interval *span,
+		       enum prof_kind edge, struct prof_error *err);
+#endif

@@ -1,0 +1,82 @@
+/* Sorts any number of intervals in bounded memory. They are added to tracks, which the caller names
+ * by any pointer, and each track is read back in the order of prof_times_before; equal ones keep
+ * their order. What exceeds the budget goes to TMPDIR. Zeroed is empty, for both structs. */
+#ifndef PROF_ANALYSIS_SPOOL_H
+#define PROF_ANALYSIS_SPOOL_H
+#include "analysis/interval.h"
+#include "base/map.h"
+
+/* Bytes that a spool holds in memory. */
+extern uint64_t prof_spool_budget;
+
+/* How a series of intervals arrived, counted over neighbours. */
+struct prof_arrival {
+	uint64_t count;
+	uint64_t backwards;	  /* sorts before its predecessor */
+	uint64_t inward, outward; /* lies within it; lies around it */
+	struct prof_times first, last;
+};
+
+struct prof_spool_track {
+	const void *key;
+	unsigned kinds;		   /* a bit for each kind of interval that it has */
+	struct prof_arrival spans; /* those that have a length */
+	struct prof_arrival edges; /* begins and ends */
+
+	struct prof_buf packed;
+	struct prof_times last; /* of what is packed */
+	bool is_unsorted;
+	/* Sorted stretches of the spill file, then those of `packed`. */
+	struct prof_spool_run {
+		uint64_t offset, size;
+		struct prof_times first;
+	} * runs;
+	size_t run_count, spilled_run_count, run_capacity;
+};
+
+/* Intervals on their way to a spool. Each thread can fill and sort a batch of its own. */
+struct prof_batch {
+	struct prof_spool_track *tracks; /* in the order in which they appeared */
+	size_t track_count;
+
+	size_t track_capacity, recent;
+	struct prof_map by_key;
+};
+
+/* The track with this key, made if need be; NULL if memory ran out. Valid until the next call. */
+struct prof_spool_track *prof_batch_track(struct prof_batch *batch, const void *key);
+void prof_batch_add(struct prof_batch *batch, const void *key,
+		    const struct prof_interval *interval);
+void prof_batch_sort(struct prof_batch *batch);
+void prof_batch_clear(struct prof_batch *batch);
+void prof_batch_free(struct prof_batch *batch);
+/* Counts `later` as having arrived after all of *arrival. */
+void prof_arrival_append(struct prof_arrival *arrival, const struct prof_arrival *later);
+
+struct prof_spool {
+	unsigned
+		budget_shift; /* set it to take only a half (1), a quarter (2), ... of the budget */
+	struct prof_batch held; /* its tracks are the spool's, once flushed */
+
+	struct prof_batch singles;
+	size_t singles_size, held_size;
+	bool has_file;
+	int fd;
+	uint64_t file_size;
+};
+
+/* Adds the batch's intervals and clears it. */
+int prof_spool_take(struct prof_spool *spool, struct prof_batch *batch, struct prof_error *err);
+/* Adds one, which joins its track at the next flush or earlier. */
+int prof_spool_add(struct prof_spool *spool, const void *key, const struct prof_interval *interval,
+		   struct prof_error *err);
+int prof_spool_flush(struct prof_spool *spool, struct prof_error *err);
+void prof_spool_free(struct prof_spool *spool);
+
+/* Calls `visit` on each of the track's intervals, in order, until it fails. Meanwhile nothing may
+ * be added to this spool. */
+typedef int prof_interval_visitor(void *context, const struct prof_interval *interval,
+				  struct prof_error *err);
+int prof_spool_read(const struct prof_spool *spool, const struct prof_spool_track *track,
+		    prof_interval_visitor *visit, void *context, struct prof_error *err);
+#endif
