@@ -17,10 +17,14 @@ struct prof_call {
 struct prof_metric_choice {
 	const char *wanted;		  /* --metric, or NULL for the input's default */
 	const struct prof_metric *metric; /* once known; still NULL at the end for empty input */
+	bool name_others; /* in a note, even if every record has the default: for emitters */
 };
 
-#define PROF_METRIC_OPTION(wanted) \
-	{ 'm', "metric", "NAME", prof_option_string, wanted, "use this metric, not the default" }
+#define PROF_METRIC_OPTION(wanted)                                 \
+	{                                                          \
+		'm', "metric", "NAME", prof_option_string, wanted, \
+			"use this metric, not the default"         \
+	}
 
 /* Passes on every metric. */
 struct prof_sink *prof_cost_of_all(struct prof_sink *next);

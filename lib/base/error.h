@@ -59,7 +59,7 @@ static inline int prof_error_in(struct prof_error *err, const char *path)
 	return -1;
 }
 
-struct prof_buf;
-/* Appends "FILE:LINE: cause" or "FILE: byte N: cause". */
-void prof_error_describe(const struct prof_error *err, struct prof_buf *text);
+#define PROF_ERROR_ROOM (sizeof(struct prof_error) + 64)
+/* "FILE:LINE: cause" or "FILE: byte N: cause". It needs no memory, which may have run out. */
+void prof_error_describe(const struct prof_error *err, char text[PROF_ERROR_ROOM]);
 #endif

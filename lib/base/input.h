@@ -6,16 +6,24 @@
 #define PROF_MAX_LINE ((size_t)128 << 20)
 /* For formats that are held in memory. */
 #define PROF_MAX_WHOLE_INPUT ((size_t)2 << 30)
+/* Fewer and larger transfers make a pipeline much faster. */
+#define PROF_PIPE_SIZE (1 << 20)
+#define PROF_UTF8_BOM "\xef\xbb\xbf"
+
+#define prof_fail_long_line(err, line)                                                      \
+	prof_fail_line(err, line, "the line or record is longer than the limit of %zu MiB", \
+		       PROF_MAX_LINE >> 20)
 
 struct prof_input {
 	const char *name; /* for messages */
 	const char *path; /* NULL for standard input and memory */
 	int fd;		  /* -1 for memory */
-	bool is_directory;
+	bool is_directory, is_regular;
 	bool seekable; /* a regular file that is not packed: pread(fd) gives the same bytes */
 	uint64_t size; /* of a regular file, as stored */
 
-	/* The window. Consume bytes by advancing `at`. PROF_PADDING bytes after `end` are readable. */
+	/* The window. Consume bytes by advancing `at`. PROF_PADDING bytes after `end` are readable.
+	 */
 	const char *at, *end;
 	bool ended; /* nothing follows the window */
 
@@ -61,6 +69,8 @@ int prof_input_line(struct prof_input *in, struct prof_text *line, struct prof_e
 /* Consumes up to len bytes into `to`, without a copy through the window. Returns how many, which
  * may be fewer than are to come, 0 at the end, or -1. */
 ptrdiff_t prof_input_read(struct prof_input *in, char *to, size_t len, struct prof_error *err);
+/* Fails if the packed data was cut and that is not allowed. */
+int prof_input_check_cut(const struct prof_input *in, struct prof_error *err);
 /* True if this is a pipe on which nothing arrives within a moment. */
 bool prof_input_is_idle(const struct prof_input *in);
 #endif

@@ -13,6 +13,8 @@
 #define PROF_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PROF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PROF_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for comparison functions. */
+#define PROF_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Zeroed memory for free(), or NULL. */
 void *prof_alloc(size_t count, size_t size);

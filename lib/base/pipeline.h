@@ -31,4 +31,6 @@ int prof_pipeline_run(const struct prof_pipeline *pipeline, struct prof_error *e
 /* How many threads to use: -j, or else the processors that we may run on. */
 unsigned prof_jobs(void);
 void prof_jobs_set(unsigned jobs);
+/* How many slots a pipeline uses. With one, every task is first in line. */
+unsigned prof_pipeline_slots(void);
 #endif

@@ -16,6 +16,7 @@ enum prof_escape {
 
 bool prof_needs_escape(struct prof_text text, unsigned what);
 void prof_escape(struct prof_buf *to, struct prof_text text, unsigned what);
+void prof_escape_byte(struct prof_buf *to, char byte);
 /* The text itself if it holds no escape; otherwise its bytes in scratch, which is emptied first. */
 struct prof_text prof_unescape(struct prof_text text, struct prof_buf *scratch);
 #endif

@@ -25,7 +25,8 @@ struct prof_command {
 	const char *operands; /* for the usage line; NULL means "[FILE...]" */
 	enum prof_product product;
 	const struct prof_option *options; /* ended by a zeroed row; or NULL */
-	/* If set, it gets the operands, in their order among the options, and run.paths does not. */
+	/* If set, it gets the operands, in their order among the options, and run.paths does not.
+	 */
 	const struct prof_option *operand;
 	/* If set, called after parsing. A failure is a usage error. It may change run->product. */
 	int (*check)(struct prof_run *run, struct prof_error *err);
@@ -57,4 +58,6 @@ int prof_run_finish(struct prof_run *run, struct prof_sink *sink);
 /* Commits the output if result is 0, prints the notes or the error, frees the run and returns the
  * exit status. */
 int prof_run_end(struct prof_run *run, int result);
+/* Discards the output, and says nothing. */
+void prof_run_free(struct prof_run *run);
 #endif

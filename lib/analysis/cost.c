@@ -1,0 +1,206 @@
+#include "analysis/cost.h"
+
+#include "analysis/counters.h"
+#include "analysis/metric-roles.h"
+#include "record/meta.h"
+
+struct cost {
+	struct prof_sink sink;
+	struct prof_metric_roles roles;
+	struct prof_spans spans;
+	const struct prof_metric *time;
+
+	struct prof_record sample; /* the latest call */
+	struct prof_call call;
+	struct prof_value *values;
+	struct prof_num *totals;
+	size_t value_capacity, total_capacity;
+	struct prof_buf attrs;
+};
+
+static inline void take_default(struct cost *cost, const struct prof_metric *metric)
+{
+	struct prof_metric_choice *choice = cost->roles.choice;
+	if (choice && !choice->metric && !choice->wanted)
+		choice->metric = metric;
+}
+
+/* Copies the values that count to cost->values, in their common units; a call's totals follow
+ * suit. Returns how many. */
+static inline int select_values(struct cost *cost, const struct prof_value *values, uint32_t count,
+				struct prof_num *totals, struct prof_error *err)
+{
+	int kept = 0;
+	for (uint32_t i = 0; i < count && !(kept && cost->roles.choice); i++) {
+		const struct prof_metric *metric = prof_metric_role(&cost->roles, values[i].metric);
+		if (!metric)
+			continue;
+		struct prof_value total = { values[i].metric, totals ? totals[i] : prof_num_of(0) };
+		cost->values[kept] = values[i];
+		if (metric != total.metric &&
+		    (prof_value_convert(&cost->values[kept], metric, err) < 0 ||
+		     prof_value_convert(&total, metric, err) < 0))
+			return -1;
+		if (totals)
+			totals[kept] = total.amount;
+		kept++;
+	}
+	cost->roles.lacking += !kept;
+	return kept;
+}
+
+static int put_cost(struct cost *cost, const struct prof_record *rec, struct prof_error *err)
+{
+	if (rec->value_count && !rec->no_default)
+		take_default(cost, rec->values[0].metric);
+	if (rec->value_count > cost->roles.listed_count)
+		for (uint32_t i = 0; i < rec->value_count; i++)
+			prof_metric_roles_declare(&cost->roles, rec->values[i].metric);
+	if (!PROF_GROW(cost->values, cost->value_capacity, rec->value_count))
+		return prof_fail_memory(err);
+	int kept = select_values(cost, rec->values, rec->value_count, NULL, err);
+	if (kept <= 0)
+		return kept;
+	struct prof_record selected = *rec;
+	selected.values = cost->values;
+	selected.value_count = (uint32_t)kept;
+	return prof_sink_put(cost->sink.next, &selected, err);
+}
+
+static int open_span(void *context, struct prof_track *track, const struct prof_record *enter,
+		     struct prof_error *err)
+{
+	struct cost *cost = context;
+	take_default(cost, cost->time);
+	return enter->value_count ? prof_counters_open(track->state, track, err) : 0;
+}
+
+/* Those of the enter, and the leave's own. */
+static struct prof_text attrs_of_call(struct cost *cost, const struct prof_track *track,
+				      struct prof_text rest)
+{
+	struct prof_text entered = prof_track_enter(track, track->depth - 1).attrs;
+	if (prof_text_equal(entered, rest))
+		return entered;
+	cost->attrs.len = 0;
+	prof_attrs_append(&cost->attrs, entered);
+	for (struct prof_attr attr; prof_attrs_next(&rest, &attr);)
+		if (prof_text_starts(attr.key, "end."))
+			prof_attrs_append(&cost->attrs, attr.whole);
+	return prof_buf_text(&cost->attrs);
+}
+
+static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
+		      bool repaired, struct prof_error *err)
+{
+	(void)repaired;
+	struct cost *cost = context;
+	struct prof_span *span = &track->spans[track->depth - 1];
+	uint32_t count = 1 + span->value_count;
+	if (!PROF_GROW(cost->values, cost->value_capacity, count) ||
+	    !PROF_GROW(cost->totals, cost->total_capacity, count))
+		return prof_fail_memory(err);
+
+	/* A span's note is the time of its children. */
+	struct prof_num total = leave->time;
+	bool fits = prof_num_subtract(&total, span->start);
+	struct prof_num self = total;
+	if (!fits || !prof_num_subtract(&self, span->note) ||
+	    (track->depth > 1 && !prof_num_add(&span[-1].note, total)))
+		return prof_fail_overflow(err);
+	cost->values[0] = (struct prof_value){ cost->time, self };
+	cost->totals[0] = total;
+	if ((span->value_count || leave->value_count) &&
+	    prof_counters_close(track->state, track, leave, cost->values + 1, cost->totals + 1,
+				err) < 0)
+		return -1;
+	int kept = select_values(cost, cost->values, count, cost->totals, err);
+	if (kept <= 0)
+		return kept;
+
+	struct prof_record *sample = &cost->sample;
+	cost->call = (struct prof_call){ cost->totals, span->outermost, track->memo };
+	sample->time = span->start;
+	sample->thread = track->thread;
+	sample->stack = track->stack;
+	sample->depth = track->depth;
+	sample->values = cost->values;
+	sample->value_count = (uint32_t)kept;
+	if (cost->spans.handler.keep_attrs)
+		sample->attrs = attrs_of_call(cost, track, leave->attrs);
+	return prof_sink_put(cost->sink.next, sample, err);
+}
+
+static void release_track(void *context, struct prof_track *track)
+{
+	(void)context;
+	prof_counters_free(track->state);
+}
+
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct cost *cost = (struct cost *)self;
+	if (prof_is_span(rec) || rec->kind == PROF_MARK)
+		return prof_spans_put(&cost->spans, rec, err);
+	if (rec->kind == PROF_META) {
+		if (prof_meta_is(rec, "metric"))
+			prof_metric_roles_declare(&cost->roles, prof_meta_metric(rec));
+		return prof_sink_put(self->next, rec, err);
+	}
+	if (cost->spans.track_count && prof_spans_put(&cost->spans, rec, err) < 0)
+		return -1;
+	return put_cost(cost, rec, err);
+}
+
+static int end_input(struct prof_sink *self, struct prof_error *err)
+{
+	return prof_spans_end_input(&((struct cost *)self)->spans, err);
+}
+
+static int finish(struct prof_sink *self, struct prof_error *err)
+{
+	if (end_input(self, err) < 0)
+		return -1;
+	return prof_metric_roles_finish(&((struct cost *)self)->roles, err);
+}
+
+static void release(struct prof_sink *self)
+{
+	struct cost *cost = (struct cost *)self;
+	prof_metric_roles_free(&cost->roles);
+	prof_spans_free(&cost->spans);
+	free(cost->values);
+	free(cost->totals);
+	prof_buf_free(&cost->attrs);
+}
+
+struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct prof_sink *next)
+{
+	static const struct prof_sink methods = {
+		.put = put,
+		.end_input = end_input,
+		.finish = finish,
+		.release = release,
+	};
+	struct cost *cost = prof_filter_new(sizeof *cost, &methods, next);
+	if (!cost)
+		return NULL;
+	cost->roles.choice = choice;
+	cost->time = prof_metric_time();
+	cost->sample =
+		(struct prof_record){ .kind = PROF_SAMPLE, .has_time = true, .call = &cost->call };
+	cost->spans.handler = (struct prof_span_handler){
+		.context = cost,
+		.state_size = sizeof(struct prof_counters),
+		.keep_attrs = next->wants & PROF_WANT_EVENT_ATTRS,
+		.open = open_span,
+		.close = close_span,
+		.release = release_track,
+	};
+	return &cost->sink;
+}
+
+struct prof_sink *prof_cost_of_all(struct prof_sink *next)
+{
+	return prof_cost_of_one(NULL, next);
+}

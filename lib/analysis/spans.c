@@ -1,0 +1,215 @@
+#include "analysis/spans.h"
+
+#include "base/note.h"
+
+struct prof_track *prof_spans_track(struct prof_spans *spans, const struct prof_thread *thread)
+{
+	uint32_t key = thread ? thread->identity->id + 1 : 0;
+	if (!PROF_GROW(spans->by_thread, spans->by_thread_capacity, key + 1))
+		return NULL;
+	if (spans->by_thread[key])
+		return spans->by_thread[key];
+	if (!PROF_GROW(spans->tracks, spans->track_capacity, spans->track_count + 1))
+		return NULL;
+	struct prof_track *track = prof_alloc(1, sizeof *track + spans->handler.state_size);
+	if (!track)
+		return NULL;
+	track->thread = thread;
+	track->index = spans->track_count;
+	track->state = track + 1;
+	track->last_time = track->last_span_time = prof_num_of(INT64_MIN);
+	return spans->by_thread[key] = spans->tracks[spans->track_count++] = track;
+}
+
+static inline struct prof_track *known_track(const struct prof_spans *spans,
+					     const struct prof_thread *thread)
+{
+	uint32_t key = thread ? thread->identity->id + 1 : 0;
+	return key < spans->by_thread_capacity ? spans->by_thread[key] : NULL;
+}
+
+struct prof_record prof_track_enter(const struct prof_track *track, uint32_t level)
+{
+	const struct prof_span *span = &track->spans[level];
+	struct prof_record enter = {
+		.kind = PROF_ENTER,
+		.has_time = true,
+		.time = span->start,
+		.thread = track->thread,
+		.depth = 1,
+		.stack = &track->stack[level],
+		.value_count = span->value_count,
+	};
+	if (span->value_count)
+		enter.values = track->values + span->first_value;
+	if (span->attrs_len)
+		enter.attrs = (struct prof_text){ track->attrs.data + span->attrs_start,
+						  span->attrs_len };
+	return enter;
+}
+
+struct prof_record prof_track_leave(const struct prof_track *track, uint32_t level,
+				    struct prof_num time)
+{
+	struct prof_record leave = prof_track_enter(track, level);
+	leave.kind = PROF_LEAVE;
+	leave.value_count = 0;
+	leave.duration = time;
+	leave.has_duration = prof_num_subtract(&leave.duration, leave.time);
+	leave.time = time;
+	return leave;
+}
+
+static inline uint32_t *bucket_of(struct prof_track *track, const struct prof_name *name)
+{
+	return &track->buckets[name->id % PROF_TRACK_BUCKETS];
+}
+
+/* The depth of the innermost open span of this name, or 0. Open spans are chained by a hash of
+ * their names, so that this does not walk a deep stack. */
+static inline uint32_t find_open(struct prof_track *track, const struct prof_name *name)
+{
+	uint32_t depth = *bucket_of(track, name);
+	while (depth && track->stack[depth - 1]->name != name)
+		depth = track->spans[depth - 1].below_in_bucket;
+	return depth;
+}
+
+static int deepen(struct prof_track *track, struct prof_error *err)
+{
+	if (track->depth == PROF_MAX_DEPTH)
+		return prof_fail(err, "spans nest deeper than the limit of %d", PROF_MAX_DEPTH);
+	size_t need = PROF_MIN(2 * track->capacity + 8, PROF_MAX_DEPTH);
+	size_t frames = track->capacity, spans = track->capacity, memos = track->capacity;
+	if (!PROF_GROW(track->stack, frames, need) || !PROF_GROW(track->spans, spans, need) ||
+	    !PROF_GROW(track->memo, memos, need))
+		return prof_fail_memory(err);
+	track->capacity = need;
+	return 0;
+}
+
+static inline int open_span(struct prof_spans *spans, struct prof_track *track,
+			    const struct prof_record *enter, struct prof_error *err)
+{
+	if (track->depth == track->capacity && deepen(track, err) < 0)
+		return -1;
+	const struct prof_name *name = enter->stack[0]->name;
+	struct prof_span *span = &track->spans[track->depth];
+	*span = (struct prof_span){
+		.start = enter->time,
+		.outermost = !find_open(track, name),
+		.below_in_bucket = *bucket_of(track, name),
+		.value_count = enter->value_count,
+		.first_value = track->value_count,
+		.attrs_start = track->attrs.len,
+	};
+	if (enter->value_count) {
+		track->value_count += enter->value_count;
+		if (!PROF_GROW(track->values, track->value_capacity, track->value_count))
+			return prof_fail_memory(err);
+		memcpy(track->values + span->first_value, enter->values,
+		       enter->value_count * sizeof *enter->values);
+	}
+	if (spans->handler.keep_attrs) {
+		prof_buf_put_text(&track->attrs, enter->attrs);
+		span->attrs_len = track->attrs.len - span->attrs_start;
+	}
+	track->stack[track->depth] = enter->stack[0];
+	track->memo[track->depth] = 0;
+	*bucket_of(track, name) = ++track->depth;
+	return spans->handler.open ? spans->handler.open(spans->handler.context, track, enter, err)
+				   : 0;
+}
+
+static inline int close_span(struct prof_spans *spans, struct prof_track *track,
+			     const struct prof_record *leave, bool repaired, struct prof_error *err)
+{
+	if (spans->handler.close(spans->handler.context, track, leave, repaired, err) < 0)
+		return -1;
+	const struct prof_span *span = &track->spans[--track->depth];
+	*bucket_of(track, track->stack[track->depth]->name) = span->below_in_bucket;
+	track->value_count = span->first_value;
+	track->attrs.len = span->attrs_start;
+	return 0;
+}
+
+static int close_down_to(struct prof_spans *spans, struct prof_track *track, uint32_t depth,
+			 struct prof_num time, uint64_t *repairs, struct prof_error *err)
+{
+	for (; track->depth > depth; ++*repairs) {
+		struct prof_record leave = prof_track_leave(track, track->depth - 1, time);
+		if (close_span(spans, track, &leave, true, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int prof_spans_put(struct prof_spans *spans, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_track *track = known_track(spans, rec->thread);
+	if (!prof_is_span(rec)) {
+		if (track && track->depth && rec->has_time &&
+		    prof_num_less(track->last_time, rec->time))
+			track->last_time = rec->time;
+		return 0;
+	}
+	if (!track && !(track = prof_spans_track(spans, rec->thread)))
+		return prof_fail_memory(err);
+	if (prof_num_less(rec->time, track->last_span_time)) {
+		if (close_down_to(spans, track, 0, track->last_time, &spans->closed_by_time, err) <
+		    0)
+			return -1;
+		track->last_time = rec->time;
+	} else if (prof_num_less(track->last_time, rec->time)) {
+		track->last_time = rec->time;
+	}
+	track->last_span_time = rec->time;
+	track->thread = rec->thread;
+	if (rec->kind == PROF_ENTER)
+		return open_span(spans, track, rec, err);
+	uint32_t depth = find_open(track, rec->stack[0]->name);
+	if (!depth) {
+		spans->dropped++;
+		return 0;
+	}
+	if (depth < track->depth &&
+	    close_down_to(spans, track, depth, rec->time, &spans->closed_by_parent, err) < 0)
+		return -1;
+	return close_span(spans, track, rec, false, err);
+}
+
+int prof_spans_end_input(struct prof_spans *spans, struct prof_error *err)
+{
+	uint64_t unclosed = 0;
+	for (uint32_t i = 0; i < spans->track_count; i++) {
+		struct prof_track *track = spans->tracks[i];
+		if (close_down_to(spans, track, 0, track->last_time, &unclosed, err) < 0)
+			return -1;
+		track->last_time = track->last_span_time = prof_num_of(INT64_MIN);
+	}
+	prof_warn(spans->dropped, "a leave that matches no open span was dropped");
+	prof_warn(spans->closed_by_parent, "a span was closed because one around it ended");
+	prof_warn(spans->closed_by_time,
+		  "a span was closed because its thread's time ran backwards");
+	prof_warn(unclosed, "a span still open at the end was closed at its thread's last time");
+	spans->dropped = spans->closed_by_parent = spans->closed_by_time = 0;
+	return 0;
+}
+
+void prof_spans_free(struct prof_spans *spans)
+{
+	for (uint32_t i = 0; i < spans->track_count; i++) {
+		struct prof_track *track = spans->tracks[i];
+		if (spans->handler.release)
+			spans->handler.release(spans->handler.context, track);
+		free(track->stack);
+		free(track->spans);
+		free(track->memo);
+		free(track->values);
+		prof_buf_free(&track->attrs);
+		free(track);
+	}
+	free(spans->tracks);
+	free(spans->by_thread);
+	*spans = (struct prof_spans){ 0 };
+}

@@ -1,0 +1,87 @@
+#include "base/memory.h"
+
+#include <stdatomic.h>
+
+#define LARGEST_ARENA_STEP ((size_t)1 << 20)
+
+struct prof_arena_block {
+	struct prof_arena_block *previous;
+	char bytes[];
+};
+
+static atomic_bool ran_out;
+
+void prof_memory_ran_out(void)
+{
+	ran_out = true;
+}
+
+int prof_memory_check(struct prof_error *err)
+{
+	return ran_out ? prof_fail_memory(err) : 0;
+}
+
+void *prof_alloc(size_t count, size_t size)
+{
+	void *memory = calloc(PROF_MAX(count, 1), PROF_MAX(size, 1));
+	if (!memory)
+		prof_memory_ran_out();
+	return memory;
+}
+
+bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size)
+{
+	char *array;
+	memcpy(&array, array_pointer, sizeof array);
+	size_t grown = PROF_MAX(need, *capacity + *capacity / 2 + 8);
+	array = reallocarray(array, grown, size);
+	if (!array) {
+		prof_memory_ran_out();
+		return false;
+	}
+	memset(array + *capacity * size, 0, (grown - *capacity) * size);
+	memcpy(array_pointer, &array, sizeof array);
+	*capacity = grown;
+	return true;
+}
+
+void *prof_arena_alloc(struct prof_arena *arena, size_t size)
+{
+	if (size > PTRDIFF_MAX / 2) {
+		prof_memory_ran_out();
+		return NULL;
+	}
+	size = (size + 7) & ~(size_t)7;
+	if (size > arena->room || !arena->next) {
+		size_t room = PROF_MAX(size, PROF_MIN(arena->total + 1024, LARGEST_ARENA_STEP));
+		struct prof_arena_block *block = prof_alloc(1, sizeof *block + room + PROF_PADDING);
+		if (!block)
+			return NULL;
+		block->previous = arena->blocks;
+		*arena = (struct prof_arena){ block, block->bytes, room, arena->total + room };
+	}
+	void *memory = arena->next;
+	arena->next += size;
+	arena->room -= size;
+	return memory;
+}
+
+struct prof_text prof_arena_copy(struct prof_arena *arena, struct prof_text text)
+{
+	char *copy = prof_arena_alloc(arena, text.len + 1);
+	if (!copy)
+		return PROF_TEXT("");
+	if (text.len)
+		memcpy(copy, text.data, text.len);
+	return (struct prof_text){ copy, text.len };
+}
+
+void prof_arena_free(struct prof_arena *arena)
+{
+	while (arena->blocks) {
+		struct prof_arena_block *block = arena->blocks;
+		arena->blocks = block->previous;
+		free(block);
+	}
+	*arena = (struct prof_arena){ 0 };
+}

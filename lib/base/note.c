@@ -1,0 +1,62 @@
+#include "base/note.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+
+#include "base/set.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct prof_set texts;
+static struct prof_note *notes;
+static size_t note_count, note_capacity;
+
+PROF_PRINTF(3, 0)
+static void add(bool is_warning, uint64_t count, const char *format, va_list args)
+{
+	char text[2048];
+	vsnprintf(text, sizeof text, format, args);
+	pthread_mutex_lock(&lock);
+	uint32_t index = PROF_GROW(notes, note_capacity, note_count + 1)
+				 ? prof_set_add(&texts, text, strlen(text))
+				 : PROF_SET_NONE;
+	if (index != PROF_SET_NONE) {
+		notes[index].is_warning |= is_warning;
+		notes[index].text = texts.keys[index].data;
+		if (__builtin_add_overflow(notes[index].count, count, &notes[index].count))
+			notes[index].count = UINT64_MAX;
+		note_count = texts.count;
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+void prof_note(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	add(false, 0, format, args);
+	va_end(args);
+}
+
+void prof_warn(uint64_t count, const char *format, ...)
+{
+	if (!count)
+		return;
+	va_list args;
+	va_start(args, format);
+	add(true, count, format, args);
+	va_end(args);
+}
+
+const struct prof_note *prof_notes(size_t *count)
+{
+	*count = note_count;
+	return notes;
+}
+
+void prof_notes_clear(void)
+{
+	prof_set_free(&texts);
+	free(notes);
+	notes = NULL;
+	note_count = note_capacity = 0;
+}

@@ -1,0 +1,68 @@
+/* Looks at 16 bytes at once. Only the baseline of each architecture is used here; long searches go
+ * through memchr, which picks wider instructions at run time. */
+#ifndef PROF_BASE_SCAN_H
+#define PROF_BASE_SCAN_H
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define PROF_VECTOR_SIZE 16
+
+/* Comparing one of these with a number gives -1 or 0 for each byte. Bytes from 0x80 are negative.
+ */
+typedef int8_t prof_vector __attribute__((vector_size(PROF_VECTOR_SIZE)));
+
+static inline prof_vector prof_vector_at(const char *p)
+{
+	prof_vector bytes;
+	memcpy(&bytes, p, sizeof bytes);
+	return bytes;
+}
+
+/* Bit i is set where the comparison held for byte i. */
+static inline uint32_t prof_vector_bits(prof_vector held)
+{
+#ifdef __SSE2__
+	return (uint32_t)_mm_movemask_epi8((__m128i)held);
+#else
+	uint32_t bits = 0;
+	for (unsigned i = 0; i < PROF_VECTOR_SIZE; i++)
+		bits |= (uint32_t)(held[i] & 1) << i;
+	return bits;
+#endif
+}
+
+/* The rest are for short text with padding behind it (see base/memory.h), where a call to the C
+ * library would cost more than the work. */
+
+/* The first such byte, or end. */
+static inline const char *prof_padded_find(const char *p, const char *end, char byte)
+{
+	for (; p < end; p += 2 * PROF_VECTOR_SIZE) {
+		uint32_t bits =
+			prof_vector_bits(prof_vector_at(p) == (int8_t)byte) |
+			prof_vector_bits(prof_vector_at(p + PROF_VECTOR_SIZE) == (int8_t)byte)
+				<< 16;
+		if (bits) {
+			p += __builtin_ctz(bits);
+			break;
+		}
+	}
+	return p < end ? p : end;
+}
+
+static inline bool prof_padded_equal(const char *a, const char *b, size_t len)
+{
+	if (len >= 4 * PROF_VECTOR_SIZE)
+		return memcmp(a, b, len) == 0;
+	uint64_t same = 0;
+#pragma GCC unroll 4
+	for (unsigned at = 0; at < 4 * PROF_VECTOR_SIZE; at += PROF_VECTOR_SIZE)
+		same |= (uint64_t)prof_vector_bits(prof_vector_at(a + at) == prof_vector_at(b + at))
+			<< at;
+	return !(~same & (((uint64_t)1 << len) - 1));
+}
+#endif

@@ -1,0 +1,197 @@
+#include "format/stream/line-reader.h"
+
+#include "base/scan.h"
+#include "record/attrs.h"
+
+enum prof_kind prof_kind_named(struct prof_text word)
+{
+	/* In the order of their frequency, and spelled out so that the comparisons are inlined. */
+	if (prof_text_is(word, "enter"))
+		return PROF_ENTER;
+	if (prof_text_is(word, "leave"))
+		return PROF_LEAVE;
+	if (prof_text_is(word, "sample"))
+		return PROF_SAMPLE;
+	enum prof_kind kind = PROF_ARC;
+	while (kind < PROF_KIND_COUNT && !prof_text_is(word, prof_kind_names[kind]))
+		kind++;
+	return kind;
+}
+
+static inline bool same_text(struct prof_text interned, struct prof_text column)
+{
+	return interned.len == column.len &&
+	       prof_padded_equal(interned.data, column.data, column.len);
+}
+
+static inline const struct prof_thread *read_thread(struct prof_line_reader *reader,
+						    struct prof_text column)
+{
+	if (reader->last_thread && same_text(reader->last_thread->column, column))
+		return reader->last_thread;
+	uint64_t key = prof_hash(column.data, column.len);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are threads */
+	const struct prof_thread *thread =
+		(const void *)(uintptr_t)prof_map_get(&reader->threads, key);
+	if (!thread || !same_text(thread->column, column)) {
+		thread = prof_thread_parse(column);
+		prof_map_put(&reader->threads, key, (uintptr_t)thread);
+	}
+	return reader->last_thread = thread;
+}
+
+static inline int read_amount(struct prof_line_reader *reader, struct prof_text text,
+			      struct prof_num *amount, struct prof_error *err)
+{
+	enum prof_parse parsed = prof_num_parse(text, 0, amount);
+	reader->exponents += parsed == PROF_PARSE_EXPONENT;
+	if (parsed == PROF_PARSE_RANGE)
+		return prof_fail(err, "value does not fit in 64 bits: '%.*s'", PROF_QUOTE(text));
+	if (parsed == PROF_PARSE_MALFORMED)
+		return prof_fail(err, "value is not a number: '%.*s'", PROF_QUOTE(text));
+	return 0;
+}
+
+static inline int add_value(struct prof_line_reader *reader, struct prof_text metric,
+			    struct prof_text amount, struct prof_error *err)
+{
+	uint32_t index = reader->rec.value_count++;
+	if (!PROF_GROW(reader->values, reader->value_capacity, index + 1) ||
+	    !PROF_GROW(reader->metrics, reader->metric_capacity, index + 1))
+		return prof_fail_memory(err);
+	const struct prof_metric **guess = &reader->metrics[index];
+	if (!*guess || !same_text((*guess)->column, metric))
+		*guess = metric.len ? prof_metric_parse(metric) : prof_metric_samples();
+	reader->values[index].metric = *guess;
+	return read_amount(reader, amount, &reader->values[index].amount, err);
+}
+
+/* 1 if the attr is one that a record keeps as a field. */
+static inline int lift_attr(struct prof_line_reader *reader, struct prof_text attr,
+			    struct prof_error *err)
+{
+	struct prof_record *rec = &reader->rec;
+	if (prof_text_skip(&attr, "+")) {
+		struct prof_text metric = attr;
+		while (metric.len && metric.data[--metric.len] != '=')
+			continue;
+		if (!metric.len)
+			return prof_fail(err, "the metric '+%.*s' has no value", PROF_QUOTE(attr));
+		struct prof_text amount = { attr.data + metric.len + 1, attr.len - metric.len - 1 };
+		return add_value(reader, metric, amount, err) < 0 ? -1 : 1;
+	}
+	if (rec->kind == PROF_SAMPLE && prof_text_is(attr, "graph:=true"))
+		return rec->graph = true;
+	if (rec->kind != PROF_ARC || rec->calls >= 0 || !prof_text_skip(&attr, "calls:="))
+		return 0;
+	if (!prof_parse_int(attr, &rec->calls) || rec->calls < 0)
+		return prof_fail(err, "calls is not a count: '%.*s'", PROF_QUOTE(attr));
+	return 1;
+}
+
+/* Writers put the fields first, so the other attrs can mostly stay where they are. */
+static inline int read_attrs(struct prof_line_reader *reader, struct prof_text column,
+			     struct prof_error *err)
+{
+	struct prof_text *kept = &reader->rec.attrs;
+	bool has_gap = false;
+	for (const char *at = column.data, *end = at + column.len; at < end;) {
+		struct prof_text attr = prof_text_between(at, prof_padded_find(at, end, ';'));
+		at += attr.len + 1;
+		int lifted = attr.len ? lift_attr(reader, attr, err) : 1;
+		if (lifted < 0)
+			return -1;
+		if (lifted) {
+			if (kept->len && !has_gap) {
+				reader->attrs.len = 0;
+				prof_buf_put_text(&reader->attrs, *kept);
+				has_gap = true;
+			}
+		} else if (has_gap) {
+			prof_attrs_append(&reader->attrs, attr);
+		} else {
+			*kept = prof_text_between(kept->len ? kept->data : attr.data,
+						  attr.data + attr.len);
+		}
+	}
+	if (has_gap)
+		*kept = prof_buf_text(&reader->attrs);
+	return 0;
+}
+
+static inline int read_time(struct prof_record *rec, struct prof_text column,
+			    struct prof_error *err)
+{
+	rec->has_time = column.len > 0;
+	rec->time = prof_num_of(0);
+	enum prof_parse parsed =
+		column.len ? prof_num_parse(column, 0, &rec->time) : PROF_PARSE_PLAIN;
+	if (parsed == PROF_PARSE_EXPONENT)
+		return prof_fail(err, "time has an exponent: '%.*s' (give awk -v CONVFMT=%%.17g)",
+				 PROF_QUOTE(column));
+	if (parsed != PROF_PARSE_PLAIN)
+		return prof_fail(err, "time is not a 64-bit number: '%.*s'", PROF_QUOTE(column));
+	return 0;
+}
+
+static inline int read_value(struct prof_line_reader *reader, struct prof_text amount,
+			     struct prof_text metric, struct prof_error *err)
+{
+	struct prof_record *rec = &reader->rec;
+	rec->has_duration = rec->kind == PROF_LEAVE && amount.len &&
+			    (!metric.len || prof_text_is(metric, "time:ns"));
+	if (rec->has_duration)
+		return read_amount(reader, amount, &rec->duration, err);
+	return amount.len ? add_value(reader, metric, amount, err) : 0;
+}
+
+static inline int check_shape(const struct prof_record *rec, struct prof_error *err)
+{
+	const char *kind = prof_kind_names[rec->kind];
+	if (prof_is_span(rec) && !rec->has_time)
+		return prof_fail(err, "the %s has no time", kind);
+	if (prof_is_span(rec) && rec->depth != 1)
+		return prof_fail(err, "the %s needs one name as its stack, and has %u", kind,
+				 rec->depth);
+	if (rec->kind == PROF_ARC && rec->depth != 2)
+		return prof_fail(err, "the arc needs a caller and a callee as its stack");
+	if (rec->kind <= PROF_ARC && !rec->value_count)
+		return prof_fail(err, "the %s has no value", kind);
+	return 0;
+}
+
+int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
+		   const struct prof_text columns[PROF_STREAM_COLUMNS], unsigned wants,
+		   struct prof_error *err)
+{
+	struct prof_record *rec = &reader->rec;
+	struct prof_text thread = columns[PROF_THREAD_COLUMN], sites = columns[PROF_SITES_COLUMN];
+	rec->kind = kind;
+	rec->graph = false;
+	rec->calls = -1;
+	rec->value_count = 0;
+	rec->attrs = PROF_TEXT("");
+	rec->thread = thread.len ? read_thread(reader, thread) : NULL;
+	if (!(wants & PROF_WANT_SITES))
+		sites.len = 0;
+	if (read_time(rec, columns[PROF_TIME_COLUMN], err) < 0 ||
+	    read_value(reader, columns[PROF_VALUE_COLUMN], columns[PROF_METRIC_COLUMN], err) < 0 ||
+	    read_attrs(reader, columns[PROF_ATTRS_COLUMN], err) < 0 ||
+	    prof_stack_read(&reader->stacks, columns[PROF_STACK_COLUMN], sites, rec, err) < 0)
+		return -1;
+	rec->values = reader->values;
+	rec->no_default = rec->value_count && !columns[PROF_VALUE_COLUMN].len && !prof_is_span(rec);
+	if (kind < PROF_META &&
+	    !(wants & (kind <= PROF_ARC ? PROF_WANT_ATTRS : PROF_WANT_EVENT_ATTRS)))
+		rec->attrs.len = 0;
+	return check_shape(rec, err);
+}
+
+void prof_line_reader_free(struct prof_line_reader *reader)
+{
+	prof_stack_reader_free(&reader->stacks);
+	prof_map_free(&reader->threads);
+	free(reader->values);
+	free(reader->metrics);
+	prof_buf_free(&reader->attrs);
+}

@@ -1,0 +1,145 @@
+/* A function mostly calls what it called last time. So each frame remembers the one that followed
+ * it, and a right guess costs a comparison, with no search for the separator and no hashing. */
+#include "format/stream/stack-reader.h"
+
+#include "base/scan.h"
+#include "record/escape.h"
+#include "record/site.h"
+
+/* Beyond so many frames the guesses cost more memory and cache than they save. */
+#define MOST_GUESSES ((uint32_t)1 << 17)
+
+struct prof_stack_guess {
+	const struct prof_frame *frame;
+	const char *name, *site;
+	uint32_t name_len, site_len;
+	uint32_t frame_id;
+};
+
+/* What is left of a column. It is used up when `at` has passed `end`. */
+struct cursor {
+	const char *at, *end;
+};
+
+/* True if the next entry is this text. */
+static inline bool is_next(struct cursor column, const char *text, uint32_t len)
+{
+	if (column.end - column.at < (ptrdiff_t)len ||
+	    (column.at + len != column.end && column.at[len] != ';'))
+		return false;
+	return prof_padded_equal(column.at, text, len);
+}
+
+static inline struct prof_text next_entry(struct cursor column)
+{
+	const char *end = prof_padded_find(column.at, column.end, ';');
+	return prof_text_between(column.at, end);
+}
+
+static const struct prof_name *read_name(struct prof_stack_reader *reader, struct prof_text text)
+{
+	if (prof_padded_find(text.data, text.data + text.len, '\\') < text.data + text.len)
+		text = prof_unescape(text, &reader->scratch);
+	return prof_name(text.len ? text : PROF_TEXT("(anonymous)"));
+}
+
+static const struct prof_frame *read_site(struct prof_stack_reader *reader,
+					  const struct prof_name *name, struct prof_text site,
+					  struct prof_error *err)
+{
+	if (!site.len)
+		return &name->bare;
+	uint64_t key = prof_hash(site.data, site.len) + name->id;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are frames */
+	const struct prof_frame *frame =
+		(const void *)(uintptr_t)prof_map_get(&reader->by_site, key);
+	if (frame && frame->name == name && prof_text_equal(prof_site_text(frame), site))
+		return frame;
+	frame = prof_site_parse(name, site, &reader->scratch, err);
+	if (frame && reader->by_site.count < MOST_GUESSES)
+		prof_map_put(&reader->by_site, key, (uintptr_t)frame);
+	return frame;
+}
+
+/* Reads the next entries in full, and makes them the guess. */
+static int read_frame(struct prof_stack_reader *reader, struct prof_stack_guess *guess,
+		      bool name_is_right, struct cursor stack, struct cursor sites,
+		      struct prof_error *err)
+{
+	struct prof_text name_text = { stack.at, guess->name_len }, site = { sites.at, 0 };
+	if (!name_is_right)
+		name_text = next_entry(stack);
+	const struct prof_name *name =
+		name_is_right ? guess->frame->name : read_name(reader, name_text);
+	if (sites.at)
+		site = next_entry(sites);
+	const struct prof_frame *frame = read_site(reader, name, site, err);
+	if (!frame)
+		return -1;
+	/* A guess compares with our own spelling, so another spelling cannot be one. */
+	struct prof_text our_site = site.len ? prof_site_text(frame) : site;
+	bool is_ours = name->escaped.len == name_text.len && our_site.len == site.len;
+	*guess = (struct prof_stack_guess){
+		.frame = frame,
+		.name = is_ours ? name->escaped.data : NULL,
+		.site = our_site.len ? our_site.data : name->escaped.data,
+		.name_len = (uint32_t)name_text.len,
+		.site_len = (uint32_t)site.len,
+		.frame_id = frame->id % MOST_GUESSES,
+	};
+	return 0;
+}
+
+/* 1 if the sites do not pair with the frames. */
+static inline int read_frames(struct prof_stack_reader *reader, struct cursor stack,
+			      struct cursor sites, struct prof_record *rec, struct prof_error *err)
+{
+	uint32_t depth = 0;
+	for (uint32_t before = 0; stack.at <= stack.end; depth++) {
+		if (sites.at && sites.at > sites.end)
+			return 1;
+		if (depth == PROF_MAX_DEPTH)
+			return prof_fail(err, "the stack is deeper than the limit of %d",
+					 PROF_MAX_DEPTH);
+		if (!PROF_GROW(reader->frames, reader->frame_capacity, depth + 1) ||
+		    !PROF_GROW(reader->guesses, reader->guess_capacity, before + 1))
+			return prof_fail_memory(err);
+		struct prof_stack_guess *guess = &reader->guesses[before];
+		bool name_is_right = guess->name && is_next(stack, guess->name, guess->name_len);
+		if ((!name_is_right || (sites.at ? !is_next(sites, guess->site, guess->site_len)
+						 : guess->site_len > 0)) &&
+		    read_frame(reader, guess, name_is_right, stack, sites, err) < 0)
+			return -1;
+		reader->frames[depth] = guess->frame;
+		stack.at += guess->name_len + 1;
+		if (sites.at)
+			sites.at += guess->site_len + 1;
+		before = guess->frame_id;
+	}
+	rec->stack = reader->frames;
+	rec->depth = depth;
+	return sites.at && sites.at <= sites.end;
+}
+
+int prof_stack_read(struct prof_stack_reader *reader, struct prof_text stack,
+		    struct prof_text sites, struct prof_record *rec, struct prof_error *err)
+{
+	struct cursor names = { stack.data, stack.data + stack.len };
+	rec->depth = 0;
+	if (sites.len) {
+		struct cursor entries = { sites.data, sites.data + sites.len };
+		int unpaired = stack.len ? read_frames(reader, names, entries, rec, err) : 1;
+		if (unpaired <= 0)
+			return unpaired;
+		reader->ignored_sites++;
+	}
+	return stack.len ? read_frames(reader, names, (struct cursor){ NULL, NULL }, rec, err) : 0;
+}
+
+void prof_stack_reader_free(struct prof_stack_reader *reader)
+{
+	free(reader->frames);
+	free(reader->guesses);
+	prof_map_free(&reader->by_site);
+	prof_buf_free(&reader->scratch);
+}

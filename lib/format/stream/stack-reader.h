@@ -1,0 +1,22 @@
+/* Reads the stack and sites columns of a line into frames. */
+#ifndef PROF_FORMAT_STREAM_STACK_READER_H
+#define PROF_FORMAT_STREAM_STACK_READER_H
+#include "base/map.h"
+#include "record/record.h"
+
+/* One thread's. Zeroed is empty. */
+struct prof_stack_reader {
+	uint64_t ignored_sites; /* columns that did not have one entry per frame */
+
+	const struct prof_frame **frames;
+	struct prof_stack_guess *guesses; /* by the id of the frame before */
+	size_t frame_capacity, guess_capacity;
+	struct prof_map by_site;
+	struct prof_buf scratch;
+};
+
+/* Sets the record's stack and depth. Either column may be empty; both need padding behind them. */
+int prof_stack_read(struct prof_stack_reader *reader, struct prof_text stack,
+		    struct prof_text sites, struct prof_record *rec, struct prof_error *err);
+void prof_stack_reader_free(struct prof_stack_reader *reader);
+#endif

@@ -1,0 +1,211 @@
+#include "format/stream/stream.h"
+#include "record/site.h"
+
+/* Room for the kind, the separators, the time, column 4 and the attrs that are fields. */
+#define FIXED_ROOM (64 + 3 * PROF_NUMBER_ROOM)
+
+struct writer {
+	struct prof_sink sink;
+	struct prof_output *out; /* NULL in a fork, which collects its lines in `held` */
+	struct writer *parent;
+	struct prof_buf held;
+	bool header_due;
+	bool starts_input; /* a fork's first line is the first of an input */
+};
+
+/* For interned text, which is padded: most of it is short, and whole vectors copy it fastest. */
+static inline char *copy_padded(char *to, struct prof_text text)
+{
+	if (text.len > PROF_PADDING)
+		return mempcpy(to, text.data, text.len);
+	memcpy(to, text.data, PROF_PADDING / 2);
+	if (text.len > PROF_PADDING / 2)
+		memcpy(to + PROF_PADDING / 2, text.data + PROF_PADDING / 2, PROF_PADDING / 2);
+	return to + text.len;
+}
+
+static inline char *put_literal(char *to, const char *literal)
+{
+	return mempcpy(to, literal, strlen(literal));
+}
+
+static inline char *put_value(char *to, const struct prof_record *rec, uint32_t in_column)
+{
+	if (rec->kind == PROF_LEAVE && rec->has_duration)
+		return put_literal(prof_format_num(to, rec->duration), "\ttime:ns");
+	if (!in_column)
+		return put_literal(to, "-\t-");
+	to = prof_format_num(to, rec->values[0].amount);
+	*to++ = '\t';
+	return copy_padded(to, rec->values[0].metric->column);
+}
+
+/* Each attr is followed by a semicolon. */
+static inline char *put_attrs(char *to, const struct prof_record *rec, uint32_t in_column)
+{
+	if (rec->graph)
+		to = put_literal(to, "graph:=true;");
+	if (rec->kind == PROF_ARC && rec->calls >= 0) {
+		to = prof_format_int(put_literal(to, "calls:="), rec->calls);
+		*to++ = ';';
+	}
+	for (uint32_t i = in_column; i < rec->value_count; i++) {
+		*to++ = '+';
+		to = copy_padded(to, rec->values[i].metric->column);
+		*to++ = '=';
+		to = prof_format_num(to, rec->values[i].amount);
+		*to++ = ';';
+	}
+	if (rec->attrs.len) {
+		to = mempcpy(to, rec->attrs.data, rec->attrs.len);
+		*to++ = ';';
+	}
+	return to;
+}
+
+static inline char *put_kind(char *to, enum prof_kind kind)
+{
+	static const char words[PROF_KIND_COUNT][8] = { "sample\t", "arc\t",  "enter\t", "leave\t",
+							"mark\t",   "meta\t", "error\t" };
+	static const unsigned char lengths[PROF_KIND_COUNT] = { 7, 4, 6, 6, 5, 5, 6 };
+	memcpy(to, words[kind], sizeof words[kind]);
+	return to + lengths[kind];
+}
+
+/* The room that the line needs at most. *with_sites is cleared if no frame has a site. */
+static inline size_t measure(const struct prof_record *rec, bool *with_sites)
+{
+	size_t room = FIXED_ROOM + rec->attrs.len + 2 * (size_t)rec->depth, sites = 0;
+	room += rec->thread ? rec->thread->column.len : 0;
+	for (uint32_t i = 0; i < rec->value_count; i++)
+		room += rec->values[i].metric->column.len + PROF_NUMBER_ROOM;
+	for (uint32_t i = 0; i < rec->depth; i++) {
+		room += rec->stack[i]->name->escaped.len;
+		if (*with_sites && prof_frame_has_site(rec->stack[i]))
+			sites += prof_site_text(rec->stack[i]).len;
+	}
+	*with_sites = sites > 0;
+	return room + sites;
+}
+
+void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, bool with_sites)
+{
+	char *to = prof_buf_reserve(buf, measure(rec, &with_sites));
+	if (!to)
+		return;
+	uint32_t in_column = rec->value_count && !rec->no_default && !prof_is_span(rec);
+	to = put_kind(to, rec->kind);
+	to = rec->has_time ? prof_format_num(to, rec->time) : put_literal(to, "-");
+	*to++ = '\t';
+	to = rec->thread ? copy_padded(to, rec->thread->column) : put_literal(to, "-");
+	*to++ = '\t';
+	to = put_value(to, rec, in_column);
+	to = put_literal(to, rec->depth ? "\t" : "\t-;");
+	for (uint32_t i = 0; i < rec->depth; i++) {
+		to = copy_padded(to, rec->stack[i]->name->escaped);
+		*to++ = ';';
+	}
+	/* Each list ends in a separator too many, which becomes the column's. */
+	to[-1] = '\t';
+	char *attrs = to;
+	to = put_attrs(to, rec, in_column);
+	if (with_sites) {
+		to = to == attrs ? put_literal(to, "-;") : to;
+		to[-1] = '\t';
+		for (uint32_t i = 0; i < rec->depth; i++) {
+			if (prof_frame_has_site(rec->stack[i]))
+				to = copy_padded(to, prof_site_text(rec->stack[i]));
+			*to++ = ';';
+		}
+	}
+	to[-1] = '\n';
+	buf->len = (size_t)(to - buf->data);
+}
+
+static void put_header_if_due(struct writer *writer, struct prof_buf *to)
+{
+	if (writer->parent && !to->len)
+		writer->starts_input = writer->header_due;
+	else if (writer->header_due)
+		prof_buf_puts(to, PROF_STREAM_HEADER);
+	writer->header_due = false;
+}
+
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct writer *writer = (struct writer *)self;
+	struct prof_buf *to = writer->out ? &writer->out->buf : &writer->held;
+	if (writer->header_due)
+		put_header_if_due(writer, to);
+	prof_stream_put_line(to, rec, self->wants & PROF_WANT_SITES);
+	return writer->out ? prof_output_drain(writer->out, err) : 0;
+}
+
+static int end_input(struct prof_sink *self, struct prof_error *err)
+{
+	(void)err;
+	((struct writer *)self)->header_due = true;
+	return 0;
+}
+
+/* A stream without records still says what it is. */
+static int finish(struct prof_sink *self, struct prof_error *err)
+{
+	(void)err;
+	struct prof_output *out = ((struct writer *)self)->out;
+	if (!out->flushed && !out->buf.len)
+		prof_buf_puts(&out->buf, PROF_STREAM_HEADER);
+	return 0;
+}
+
+static int join(struct prof_sink *self, struct prof_error *err)
+{
+	struct writer *fork = (struct writer *)self, *parent = fork->parent;
+	struct prof_text lines = prof_buf_text(&fork->held);
+	if (lines.len) {
+		parent->header_due |= fork->starts_input;
+		put_header_if_due(parent, &parent->out->buf);
+	}
+	parent->header_due |= fork->header_due;
+	fork->header_due = fork->starts_input = false;
+	fork->held.len = 0;
+	return prof_output_write(parent->out, lines, err);
+}
+
+static void release(struct prof_sink *self)
+{
+	prof_buf_free(&((struct writer *)self)->held);
+}
+
+static struct prof_sink *fork_writer(struct prof_sink *self)
+{
+	struct prof_sink methods = {
+		.wants = self->wants,
+		.put = put,
+		.end_input = end_input,
+		.release = release,
+		.join = join,
+	};
+	struct writer *fork = prof_sink_new(sizeof *fork, &methods);
+	if (!fork)
+		return NULL;
+	fork->parent = (struct writer *)self;
+	return &fork->sink;
+}
+
+struct prof_sink *prof_stream_writer_new(struct prof_output *out)
+{
+	static const struct prof_sink methods = {
+		.wants = PROF_WANT_ALL,
+		.put = put,
+		.end_input = end_input,
+		.finish = finish,
+		.fork = fork_writer,
+	};
+	struct writer *writer = prof_sink_new(sizeof *writer, &methods);
+	if (!writer)
+		return NULL;
+	writer->out = out;
+	writer->header_due = true;
+	return &writer->sink;
+}

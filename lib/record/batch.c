@@ -1,0 +1,85 @@
+#include "record/batch.h"
+
+/* Stands between the records of two inputs. No real record of this kind reaches a sink. */
+#define END_OF_INPUT PROF_ERROR
+
+/* Each record is followed by its values, its stack and its attrs. */
+struct batch {
+	struct prof_sink sink;
+	struct prof_sink *target;
+	struct prof_buf records;
+};
+
+static size_t size_of(const struct prof_record *rec)
+{
+	return sizeof *rec + rec->value_count * sizeof *rec->values + rec->depth * sizeof(void *) +
+	       ((rec->attrs.len + 7) & ~(size_t)7);
+}
+
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_buf *records = &((struct batch *)self)->records;
+	size_t size = size_of(rec);
+	struct prof_record *copy = (void *)prof_buf_reserve(records, size);
+	if (!copy)
+		return prof_fail_memory(err);
+	records->len += size;
+	*copy = *rec;
+	struct prof_value *values = (void *)(copy + 1);
+	const struct prof_frame **stack = (void *)(values + rec->value_count);
+	if (rec->value_count == 1)
+		values[0] = rec->values[0];
+	else if (rec->value_count)
+		memcpy(values, rec->values, rec->value_count * sizeof *values);
+	if (rec->depth == 1)
+		stack[0] = rec->stack[0];
+	else if (rec->depth)
+		memcpy(stack, rec->stack, rec->depth * sizeof(void *));
+	if (rec->attrs.len)
+		memcpy(stack + rec->depth, rec->attrs.data, rec->attrs.len);
+	return 0;
+}
+
+static int end_input(struct prof_sink *self, struct prof_error *err)
+{
+	return put(self, &(struct prof_record){ .kind = END_OF_INPUT }, err);
+}
+
+static int join(struct prof_sink *self, struct prof_error *err)
+{
+	struct batch *batch = (struct batch *)self;
+	for (size_t at = 0; at < batch->records.len;) {
+		struct prof_record *rec = (void *)(batch->records.data + at);
+		at += size_of(rec);
+		rec->values = (const void *)(rec + 1);
+		rec->stack = (const void *)(rec->values + rec->value_count);
+		rec->attrs.data = (const void *)(rec->stack + rec->depth);
+		int result = rec->kind == END_OF_INPUT ? prof_sink_end_input(batch->target, err)
+						       : prof_sink_put(batch->target, rec, err);
+		if (result < 0)
+			return rec->line ? prof_error_at(err, PROF_PLACE_LINE, rec->line) : -1;
+	}
+	batch->records.len = 0;
+	return 0;
+}
+
+static void release(struct prof_sink *self)
+{
+	prof_buf_free(&((struct batch *)self)->records);
+}
+
+struct prof_sink *prof_batch_new(struct prof_sink *target)
+{
+	struct prof_sink methods = {
+		.wants = target->wants,
+		.put = put,
+		.end_input = end_input,
+		.release = release,
+		.join = join,
+	};
+	struct batch *batch = prof_sink_new(sizeof *batch, &methods);
+	if (!batch)
+		return NULL;
+	batch->target = target;
+	return &batch->sink;
+}

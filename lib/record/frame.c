@@ -1,0 +1,132 @@
+#include <stdatomic.h>
+
+#include "record/escape.h"
+#include "record/interned.h"
+
+#define FRAME_KEY_SIZE offsetof(struct prof_frame, id)
+_Static_assert(FRAME_KEY_SIZE == 4 * sizeof(void *) + 24, "a frame's key must have no padding");
+
+/* Padded like any other name, for those who copy by whole vectors. */
+static const char lost_text[PROF_PADDING + 1] = "?";
+const struct prof_name prof_lost_name = {
+	.bare = { .name = &prof_lost_name },
+	.text = { lost_text, 1 },
+	.escaped = { lost_text, 1 },
+};
+
+static _Atomic uint32_t last_frame_id;
+
+bool prof_pool_keep(struct prof_pool *pool, struct prof_buf *text, struct prof_text *kept)
+{
+	*kept = prof_arena_copy(&pool->arena, prof_buf_text(text));
+	prof_buf_free(text);
+	return kept->len > 0;
+}
+
+static bool complete_name(void *item, size_t len, struct prof_pool *pool)
+{
+	struct prof_name *name = item;
+	name->bare.name = name;
+	name->bare.id = ++last_frame_id;
+	name->id = pool->count;
+	name->text = name->escaped = (struct prof_text){ (const char *)(name + 1), len };
+	if (!prof_needs_escape(name->text, PROF_ESCAPE_NAME))
+		return true;
+	struct prof_buf escaped = { 0 };
+	prof_escape(&escaped, name->text, PROF_ESCAPE_NAME);
+	return prof_pool_keep(pool, &escaped, &name->escaped);
+}
+
+static bool complete_frame(void *item, size_t len, struct prof_pool *pool)
+{
+	(void)len, (void)pool;
+	((struct prof_frame *)item)->id = ++last_frame_id;
+	return true;
+}
+
+static struct prof_pool names =
+	PROF_POOL(sizeof(struct prof_name), sizeof(struct prof_name), complete_name);
+static struct prof_pool frames = PROF_POOL(sizeof(struct prof_frame), 0, complete_frame);
+
+const struct prof_name *prof_name(struct prof_text text)
+{
+	const struct prof_name *name = prof_pool_intern(&names, text.data, text.len);
+	return name ? name : &prof_lost_name;
+}
+
+const struct prof_name *prof_name_or_null(struct prof_text text)
+{
+	return text.len ? prof_name(text) : NULL;
+}
+
+const struct prof_frame *prof_frame(const struct prof_frame *frame)
+{
+	const struct prof_frame *bare = &frame->name->bare;
+	if (memcmp(frame, bare, FRAME_KEY_SIZE) == 0)
+		return bare;
+	const struct prof_frame *interned = prof_pool_intern(&frames, frame, FRAME_KEY_SIZE);
+	return interned ? interned : bare;
+}
+
+static int compare_names(const struct prof_name *a, const struct prof_name *b)
+{
+	return a == b ? 0 : prof_text_compare(prof_name_text(a), prof_name_text(b));
+}
+
+int prof_frame_compare(const struct prof_frame *a, const struct prof_frame *b)
+{
+	int order;
+	if ((order = compare_names(a->name, b->name)) ||
+	    (order = compare_names(a->file, b->file)) || (order = PROF_ORDER(a->line, b->line)) ||
+	    (order = compare_names(a->module, b->module)) ||
+	    (order = PROF_ORDER(a->address, b->address)) ||
+	    (order = PROF_ORDER(a->start_line, b->start_line)) ||
+	    (order = PROF_ORDER(a->flags, b->flags)) || (order = PROF_ORDER(a->column, b->column)))
+		return order;
+	return compare_names(a->linkage_name, b->linkage_name);
+}
+
+static bool is_bracketed(struct prof_text text)
+{
+	return prof_text_starts(text, "[") && prof_text_ends(text, "]");
+}
+
+const struct prof_name *prof_name_unresolved(struct prof_text module)
+{
+	module = prof_text_base_name(module);
+	if (is_bracketed(module))
+		return prof_name(module);
+	if (!module.len)
+		return prof_name(PROF_TEXT("[unknown]"));
+	struct prof_buf text = { 0 };
+	prof_buf_putc(&text, '[');
+	prof_buf_put_text(&text, module);
+	prof_buf_putc(&text, ']');
+	const struct prof_name *name = prof_name(prof_buf_text(&text));
+	prof_buf_free(&text);
+	return name;
+}
+
+bool prof_frame_is_unresolved(const struct prof_frame *frame)
+{
+	struct prof_text name = frame->name->text;
+	return is_bracketed(name) || prof_text_is(name, "???") || prof_text_starts(name, "0x") ||
+	       prof_text_starts(name, "_0x");
+}
+
+void *prof_interned_alloc(size_t size)
+{
+	pthread_mutex_lock(&frames.lock);
+	void *memory = prof_arena_alloc(&frames.arena, size);
+	pthread_mutex_unlock(&frames.lock);
+	return memory;
+}
+
+void prof_interned_clear(void)
+{
+	prof_pool_clear(&prof_thread_pool);
+	prof_pool_clear(&prof_metric_pool);
+	prof_pool_clear(&frames);
+	prof_pool_clear(&names);
+	last_frame_id = 0;
+}

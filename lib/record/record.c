@@ -1,0 +1,7 @@
+#include "record/record.h"
+
+const char *const prof_kind_names[PROF_KIND_COUNT] = {
+	[PROF_SAMPLE] = "sample", [PROF_ARC] = "arc",	[PROF_ENTER] = "enter",
+	[PROF_LEAVE] = "leave",	  [PROF_MARK] = "mark", [PROF_META] = "meta",
+	[PROF_ERROR] = "error",
+};

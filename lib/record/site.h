@@ -1,0 +1,27 @@
+/* A frame's entry in the sites column: file,line,module,address,start_line,flags,column,linkage. */
+#ifndef PROF_RECORD_SITE_H
+#define PROF_RECORD_SITE_H
+#include <stdatomic.h>
+
+#include "record/frame.h"
+
+struct prof_site_text {
+	uint32_t len;
+	char data[]; /* followed by PROF_PADDING readable bytes */
+};
+
+const struct prof_site_text *prof_site_spell(const struct prof_frame *frame);
+
+/* It is spelled once, when first asked for. */
+static inline struct prof_text prof_site_text(const struct prof_frame *frame)
+{
+	const struct prof_site_text *text =
+		atomic_load_explicit(&frame->site_text, memory_order_acquire);
+	text = text ? text : prof_site_spell(frame);
+	return (struct prof_text){ text->data, text->len };
+}
+
+/* The frame with this name and site, or NULL. */
+const struct prof_frame *prof_site_parse(const struct prof_name *name, struct prof_text site,
+					 struct prof_buf *scratch, struct prof_error *err);
+#endif

@@ -1,0 +1,136 @@
+#include "record/thread.h"
+
+#include "record/escape.h"
+#include "record/interned.h"
+
+static const char lost_column[PROF_PADDING];
+static const struct prof_thread lost_thread = {
+	&prof_lost_name, &prof_lost_name, &prof_lost_name, 0, &lost_thread, { lost_column, 0 },
+};
+
+/* The key: the three names, and for a named thread its identity. */
+struct item {
+	struct prof_thread thread;
+	struct key {
+		const struct prof_name *pid, *tid, *name;
+		const struct prof_thread *identity;
+	} key;
+};
+
+static bool complete_thread(void *memory, size_t len, struct prof_pool *pool)
+{
+	(void)len;
+	struct item *item = memory;
+	struct key key = item->key;
+	item->thread = (struct prof_thread){
+		.pid = key.pid,
+		.tid = key.tid,
+		.name = key.name,
+		.id = pool->count,
+		.identity = key.identity ? key.identity : &item->thread,
+	};
+	struct prof_buf column = { 0 };
+	prof_escape(&column, key.pid->text, PROF_ESCAPE_SLASH);
+	prof_buf_putc(&column, '/');
+	prof_escape(&column, key.tid->text, PROF_ESCAPE_SLASH);
+	prof_buf_putc(&column, '/');
+	prof_escape(&column, key.name->text, 0);
+	return prof_pool_keep(pool, &column, &item->thread.column);
+}
+
+struct prof_pool prof_thread_pool =
+	PROF_POOL(sizeof(struct item), offsetof(struct item, key), complete_thread);
+
+static const struct prof_thread *intern(const struct prof_name *pid, const struct prof_name *tid,
+					const struct prof_name *name)
+{
+	struct key key = { pid, tid, prof_name(PROF_TEXT("")), NULL };
+	const struct prof_thread *thread = prof_pool_intern(&prof_thread_pool, &key, sizeof key);
+	if (thread && name != key.name) {
+		key = (struct key){ pid, tid, name, thread };
+		thread = prof_pool_intern(&prof_thread_pool, &key, sizeof key);
+	}
+	return thread ? thread : &lost_thread;
+}
+
+const struct prof_thread *prof_thread(struct prof_text pid, struct prof_text tid,
+				      struct prof_text name)
+{
+	return intern(prof_name(pid), prof_name(tid), prof_name(name));
+}
+
+static const struct prof_name *name_of_number(int64_t number)
+{
+	char digits[PROF_NUMBER_ROOM];
+	return prof_name(prof_text_between(digits, prof_format_int(digits, number)));
+}
+
+const struct prof_thread *prof_thread_numbered(int64_t pid, int64_t tid, struct prof_text name)
+{
+	return intern(name_of_number(pid), name_of_number(tid), prof_name(name));
+}
+
+const struct prof_thread *prof_thread_parse(struct prof_text column)
+{
+	struct prof_buf scratch = { 0 };
+	const struct prof_name *pid =
+		prof_name(prof_unescape(prof_text_cut(&column, '/'), &scratch));
+	const struct prof_name *tid =
+		prof_name(prof_unescape(prof_text_cut(&column, '/'), &scratch));
+	const struct prof_name *name = prof_name(prof_unescape(column, &scratch));
+	prof_buf_free(&scratch);
+	return intern(pid, tid, name);
+}
+
+const struct prof_thread *prof_thread_lane(const struct prof_thread *thread, uint32_t lane)
+{
+	if (!lane)
+		return thread;
+	struct prof_buf tid = { 0 };
+	prof_buf_put_text(&tid, thread->tid->text);
+	prof_buf_putc(&tid, '~');
+	prof_buf_put_uint(&tid, lane);
+	thread = intern(thread->pid, prof_name(prof_buf_text(&tid)), thread->name);
+	prof_buf_free(&tid);
+	return thread;
+}
+
+/* Splits "TID~N". */
+static uint64_t take_lane(struct prof_text *tid)
+{
+	const char *tilde = memrchr(tid->data, '~', tid->len);
+	uint64_t lane;
+	if (!tilde || !prof_parse_uint(prof_text_between(tilde + 1, tid->data + tid->len), &lane))
+		return 0;
+	*tid = prof_text_between(tid->data, tilde);
+	return lane;
+}
+
+const struct prof_thread *prof_thread_without_lane(const struct prof_thread *thread)
+{
+	struct prof_text tid = thread->tid->text;
+	return take_lane(&tid) ? intern(thread->pid, prof_name(tid), thread->name) : thread;
+}
+
+/* Numbers first, by value. */
+static int compare_ids(struct prof_text a, struct prof_text b)
+{
+	int64_t a_number = 0, b_number = 0;
+	bool a_is_number = prof_parse_int(a, &a_number), b_is_number = prof_parse_int(b, &b_number);
+	if (a_is_number != b_is_number)
+		return a_is_number ? -1 : 1;
+	return a_number != b_number ? PROF_ORDER(a_number, b_number) : prof_text_compare(a, b);
+}
+
+int prof_thread_compare(const struct prof_thread *a, const struct prof_thread *b)
+{
+	if (!a || !b || a == b)
+		return PROF_ORDER(a != NULL, b != NULL);
+	struct prof_text a_tid = a->tid->text, b_tid = b->tid->text;
+	uint64_t a_lane = take_lane(&a_tid), b_lane = take_lane(&b_tid);
+	int order;
+	if ((order = compare_ids(a->pid->text, b->pid->text)) ||
+	    (order = compare_ids(a_tid, b_tid)) || (order = PROF_ORDER(a_lane, b_lane)))
+		return order;
+	return prof_text_compare(a->column, b->column);
+}

@@ -1,0 +1,166 @@
+/* The command line that all programs share. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/pipeline.h"
+#include "base/progress.h"
+#include "run/messages.h"
+
+#define MOST_TABLES 32
+
+enum {
+	OWN_TABLE,
+	COMMON_TABLE,
+	FIRST_INPUT_TABLE
+};
+
+static PROF_OPTION_PARSER(parse_path)
+{
+	struct prof_run *run = option->target;
+	if (!PROF_GROW(run->paths, run->path_capacity, run->path_count + 1))
+		return prof_fail_memory(err);
+	run->paths[run->path_count++] = text;
+	return 0;
+}
+
+static const char *list_formats(struct prof_buf *list)
+{
+	for (const struct prof_format *const *format = prof_formats; *format; format++)
+		prof_buf_printf(list, "%s%s", format == prof_formats ? "" : " ", (*format)->name);
+	return prof_buf_string(list);
+}
+
+static PROF_OPTION_PARSER(parse_format)
+{
+	const struct prof_format **format = option->target;
+	if ((*format = prof_format_named(text)))
+		return 0;
+	struct prof_buf list = { 0 };
+	int result = prof_fail(err, "'%s' is not one of: %s", text, list_formats(&list));
+	prof_buf_free(&list);
+	return result;
+}
+
+static PROF_OPTION_PARSER(parse_jobs)
+{
+	(void)option;
+	uint64_t jobs;
+	if (!prof_parse_uint(prof_text_of(text), &jobs) || !jobs)
+		return prof_fail(err, "'%s' is not a number of threads", text);
+	prof_jobs_set((unsigned)PROF_MIN(jobs, PROF_MAX_JOBS));
+	return 0;
+}
+
+static void describe(const struct prof_command *command, const struct prof_option *const *tables,
+		     struct prof_buf *help)
+{
+	prof_buf_printf(help, "Usage: %s [OPTION...] %s\n%s - %s\n\nOptions:\n", command->name,
+			command->operands ? command->operands : "[FILE...]", command->name,
+			command->summary);
+	prof_options_describe(tables, OWN_TABLE, COMMON_TABLE, help);
+	prof_buf_puts(help, command->options ? "\nCommon options:\n" : "");
+	prof_options_describe(tables, COMMON_TABLE, FIRST_INPUT_TABLE, help);
+	prof_buf_puts(help, "\nInput options:\n");
+	prof_options_describe(tables, FIRST_INPUT_TABLE, MOST_TABLES, help);
+	prof_buf_puts(help, "\nFormats: ");
+	list_formats(help);
+	prof_buf_printf(help, "\nSee %s(1) and prof(7).\n", command->name);
+}
+
+/* --help or --version. */
+static int answer(struct prof_run *run, const struct prof_option *const *tables, bool help)
+{
+	run->product = PROF_WRITES_TEXT;
+	if (!(run->out = prof_output_open(NULL, false, &run->error)))
+		return -1;
+	if (help)
+		describe(run->command, tables, &run->out->buf);
+	else
+		prof_buf_printf(&run->out->buf, "%s %s\n", run->command->name, PROF_VERSION);
+	return 0;
+}
+
+/* What is wrong with using a terminal here, or NULL. */
+static const char *terminal_misuse(const struct prof_run *run)
+{
+	bool is_binary = run->product == PROF_WRITES_BINARY || run->product == PROF_WRITES_GZIP;
+	if (run->out && run->out->is_terminal && (is_binary || run->out->packer))
+		return "not writing binary data to a terminal; use -o FILE";
+	if (!run->path_count && !run->command->operand && isatty(STDIN_FILENO))
+		return "no input: name a file, or - to read the terminal";
+	return NULL;
+}
+
+static bool refuse(struct prof_run *run)
+{
+	prof_run_report_misuse(run);
+	prof_run_free(run);
+	run->status = PROF_EXIT_MISUSE;
+	return false;
+}
+
+static bool open_output(struct prof_run *run)
+{
+	if (run->product != PROF_WRITES_FILES) {
+		run->out = prof_output_open(run->output_path, run->product == PROF_WRITES_GZIP,
+					    &run->error);
+		if (!run->out) {
+			prof_run_end(run, -1);
+			return false;
+		}
+	}
+	const char *misuse = terminal_misuse(run);
+	if (misuse) {
+		(void)prof_fail(&run->error, "%s", misuse);
+		return refuse(run);
+	}
+	bool streams_to_terminal =
+		run->out && run->out->is_terminal && run->product == PROF_WRITES_STREAM;
+	if (isatty(STDERR_FILENO) && !streams_to_terminal)
+		prof_progress_enable();
+	return true;
+}
+
+bool prof_run_parse(struct prof_run *run, const struct prof_command *command, int argc, char **argv)
+{
+	*run = (struct prof_run){ .command = command, .product = command->product };
+	/* A closed pipe ends us quietly; a file size limit is an error like a full disk. */
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN);
+
+	bool help = false, version = false;
+	const struct prof_option none = { 0 }, path = { .parse = parse_path, .target = run };
+	const struct prof_option common[] = {
+		{ 'o', "output", "PATH", prof_option_string, &run->output_path,
+		  command->product == PROF_WRITES_FILES
+			  ? "where to write"
+			  : "write this file; gzipped if it ends in .gz" },
+		{ 0, "strict", NULL, prof_option_flag, &run->strict, "fail on any repair or loss" },
+		{ 'j', "jobs", "N", parse_jobs, NULL, "use at most N threads" },
+		{ 'h', "help", NULL, prof_option_flag, &help, "show this help" },
+		{ 0, "version", NULL, prof_option_flag, &version, "show the version" },
+		{ 0 },
+	};
+	const struct prof_option input[] = {
+		{ 0, "from", "FORMAT", parse_format, &run->from,
+		  "the input's format, if its content does not tell" },
+		{ 0 },
+	};
+	const struct prof_option *tables[MOST_TABLES] = { command->options ? command->options
+									   : &none,
+							  common, input };
+	size_t count = FIRST_INPUT_TABLE + 1;
+	for (const struct prof_format *const *format = prof_formats; *format; format++)
+		if ((*format)->options && count + 1 < MOST_TABLES)
+			tables[count++] = (*format)->options;
+
+	int parsed = prof_options_parse(tables, command->operand ? command->operand : &path, argc,
+					argv, &run->error);
+	if (help || version) {
+		prof_run_end(run, answer(run, tables, help));
+		return false;
+	}
+	if (parsed < 0 || (command->check && command->check(run, &run->error) < 0))
+		return refuse(run);
+	return open_output(run);
+}

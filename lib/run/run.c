@@ -1,0 +1,72 @@
+#include "run/run.h"
+
+#include "base/progress.h"
+#include "run/messages.h"
+
+static int flush_output(void *out, struct prof_error *err)
+{
+	return prof_output_flush(out, err);
+}
+
+int prof_run_read(struct prof_run *run, const char *path, struct prof_sink *sink)
+{
+	if (!sink)
+		return prof_fail_memory(&run->error);
+	struct prof_input in;
+	int result = prof_input_open(&in, path, &run->error);
+	if (result == 0) {
+		in.on_idle = run->out ? flush_output : NULL;
+		in.idle_context = run->out;
+		result = prof_decode(&in, run->from, sink, &run->error);
+	}
+	prof_input_close(&in);
+	prof_progress_clear();
+	return result;
+}
+
+int prof_run_finish(struct prof_run *run, struct prof_sink *sink)
+{
+	if (!sink)
+		return prof_fail_memory(&run->error);
+	/* Checked at each link, so that a filter's repair keeps the report behind it from being
+	 * written. */
+	for (; sink; sink = sink->next)
+		if (prof_run_check_strict(run) < 0 || prof_memory_check(&run->error) < 0 ||
+		    (sink->finish && sink->finish(sink, &run->error) < 0))
+			return -1;
+	return prof_run_check_strict(run);
+}
+
+void prof_run_free(struct prof_run *run)
+{
+	prof_output_free(run->out);
+	free(run->paths);
+	run->out = NULL;
+	run->paths = NULL;
+	run->path_count = 0;
+}
+
+int prof_run_end(struct prof_run *run, int result)
+{
+	if (prof_memory_check(&(struct prof_error){ 0 }) < 0 && result >= 0)
+		result = prof_fail_memory(&run->error);
+	if (result >= 0 && run->out)
+		result = prof_output_commit(run->out, &run->error);
+	if (result < 0)
+		prof_run_report_failure(run);
+	else
+		prof_run_report_notes(run);
+	prof_run_free(run);
+	return run->status = result < 0 ? PROF_EXIT_FAILURE : PROF_EXIT_SUCCESS;
+}
+
+int prof_run(struct prof_run *run, struct prof_sink *sink)
+{
+	int result = run->path_count ? 0 : prof_run_read(run, "-", sink);
+	for (size_t i = 0; result == 0 && i < run->path_count; i++)
+		result = prof_run_read(run, run->paths[i], sink);
+	if (result == 0)
+		result = prof_run_finish(run, sink);
+	prof_sink_destroy(sink);
+	return prof_run_end(run, result);
+}
