@@ -73,6 +73,18 @@ int64_t prof_stacks_add(struct prof_stacks *stacks, const struct prof_record *re
 	return row;
 }
 
+const struct prof_frame **prof_stacks_frames(struct prof_stacks *stacks, uint32_t row,
+					     uint32_t *depth)
+{
+	struct prof_stack stack = prof_stacks_get(stacks, row);
+	if (!PROF_GROW(stacks->unpacked, stacks->unpacked_capacity, stack.depth + 1))
+		return NULL;
+	for (uint32_t i = 0; i < stack.depth; i++)
+		stacks->unpacked[i] = stacks->frames[stack.frames[i]];
+	*depth = stack.depth;
+	return stacks->unpacked;
+}
+
 void prof_stacks_free(struct prof_stacks *stacks)
 {
 	prof_sums_free(&stacks->sums);
@@ -81,5 +93,6 @@ void prof_stacks_free(struct prof_stacks *stacks)
 	free(stacks->frames);
 	free(stacks->by_id);
 	free(stacks->key);
+	free(stacks->unpacked);
 	*stacks = (struct prof_stacks){ .by_name = stacks->by_name };
 }

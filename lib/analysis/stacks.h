@@ -23,6 +23,8 @@ struct prof_stacks {
 	struct prof_map children;
 	size_t frame_capacity, by_id_capacity, key_capacity;
 	uint32_t *by_id, *key;
+	const struct prof_frame **unpacked;
+	size_t unpacked_capacity;
 };
 
 /* Adds rec's values to the row for its stack and the tag, which keeps apart what the caller wants
@@ -42,6 +44,10 @@ static inline struct prof_stack prof_stacks_get(const struct prof_stacks *stacks
 	const uint32_t *words = (const uint32_t *)(const void *)key.data;
 	return (struct prof_stack){ words[0], (uint32_t)(key.len / sizeof *words) - 1, words + 1 };
 }
+
+/* A row's stack as a record holds it, valid until the next call. NULL if memory ran out. */
+const struct prof_frame **prof_stacks_frames(struct prof_stacks *stacks, uint32_t row,
+					     uint32_t *depth);
 
 /* The rows by content, for free(): frame by frame from the root in prof_frame_compare's order, a
  * stack before those that extend it, equal stacks by tag. NULL if memory ran out. */

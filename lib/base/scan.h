@@ -2,12 +2,12 @@
  * through memchr, which picks wider instructions at run time. */
 #ifndef PROF_BASE_SCAN_H
 #define PROF_BASE_SCAN_H
-#include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+#include "base/text.h"
 
 #define PROF_VECTOR_SIZE 16
 
@@ -64,5 +64,16 @@ static inline bool prof_padded_equal(const char *a, const char *b, size_t len)
 		same |= (uint64_t)prof_vector_bits(prof_vector_at(a + at) == prof_vector_at(b + at))
 			<< at;
 	return !(~same & (((uint64_t)1 << len) - 1));
+}
+
+/* Returns the end of the copy, and may overwrite the padding behind that. */
+static inline char *prof_padded_copy(char *to, struct prof_text text)
+{
+	const size_t half = 2 * PROF_VECTOR_SIZE;
+	if (text.len > 2 * half)
+		return mempcpy(to, text.data, text.len);
+	memcpy(to, text.data, half);
+	memcpy(to + half, text.data + half, half);
+	return to + text.len;
 }
 #endif

@@ -7,6 +7,8 @@
 
 /* Frames in a stack, and spans open on a thread. */
 #define PROF_MAX_DEPTH 1000000
+/* What reports call the cost of samples that have no frame. */
+#define PROF_NO_STACK "(no stack)"
 
 enum prof_kind {
 	PROF_SAMPLE,
@@ -28,13 +30,13 @@ struct prof_record {
 	bool graph;	   /* a sample that is self cost in a call graph: graph:=true */
 	bool no_default;   /* column 4 is empty: every value is a further metric */
 
-	/* Root first. An arc has two frames, its call site and its callee; enter and leave have one;
-	 * the name of a mark or meta is its one frame. No frame has an empty name. */
+	/* Root first. An arc has two frames, its call site and its callee; enter and leave have
+	 * one; the name of a mark or meta is its one frame. No frame has an empty name. */
 	uint32_t depth;
 	uint32_t value_count;
 	const struct prof_frame *const *stack;
-	/* The first is column 4 and the rest are further metrics. On enter and leave all of them are
-	 * readings of running counters. */
+	/* The first is column 4 and the rest are further metrics. On enter and leave all of them
+	 * are readings of running counters. */
 	const struct prof_value *values;
 
 	struct prof_num time;

@@ -1,3 +1,4 @@
+#include "base/scan.h"
 #include "format/stream/stream.h"
 #include "record/site.h"
 
@@ -13,17 +14,6 @@ struct writer {
 	bool starts_input; /* a fork's first line is the first of an input */
 };
 
-/* For interned text, which is padded: most of it is short, and whole vectors copy it fastest. */
-static inline char *copy_padded(char *to, struct prof_text text)
-{
-	if (text.len > PROF_PADDING)
-		return mempcpy(to, text.data, text.len);
-	memcpy(to, text.data, PROF_PADDING / 2);
-	if (text.len > PROF_PADDING / 2)
-		memcpy(to + PROF_PADDING / 2, text.data + PROF_PADDING / 2, PROF_PADDING / 2);
-	return to + text.len;
-}
-
 static inline char *put_literal(char *to, const char *literal)
 {
 	return mempcpy(to, literal, strlen(literal));
@@ -37,7 +27,7 @@ static inline char *put_value(char *to, const struct prof_record *rec, uint32_t 
 		return put_literal(to, "-\t-");
 	to = prof_format_num(to, rec->values[0].amount);
 	*to++ = '\t';
-	return copy_padded(to, rec->values[0].metric->column);
+	return prof_padded_copy(to, rec->values[0].metric->column);
 }
 
 /* Each attr is followed by a semicolon. */
@@ -51,7 +41,7 @@ static inline char *put_attrs(char *to, const struct prof_record *rec, uint32_t 
 	}
 	for (uint32_t i = in_column; i < rec->value_count; i++) {
 		*to++ = '+';
-		to = copy_padded(to, rec->values[i].metric->column);
+		to = prof_padded_copy(to, rec->values[i].metric->column);
 		*to++ = '=';
 		to = prof_format_num(to, rec->values[i].amount);
 		*to++ = ';';
@@ -97,12 +87,12 @@ void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, b
 	to = put_kind(to, rec->kind);
 	to = rec->has_time ? prof_format_num(to, rec->time) : put_literal(to, "-");
 	*to++ = '\t';
-	to = rec->thread ? copy_padded(to, rec->thread->column) : put_literal(to, "-");
+	to = rec->thread ? prof_padded_copy(to, rec->thread->column) : put_literal(to, "-");
 	*to++ = '\t';
 	to = put_value(to, rec, in_column);
 	to = put_literal(to, rec->depth ? "\t" : "\t-;");
 	for (uint32_t i = 0; i < rec->depth; i++) {
-		to = copy_padded(to, rec->stack[i]->name->escaped);
+		to = prof_padded_copy(to, rec->stack[i]->name->escaped);
 		*to++ = ';';
 	}
 	/* Each list ends in a separator too many, which becomes the column's. */
@@ -114,7 +104,7 @@ void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, b
 		to[-1] = '\t';
 		for (uint32_t i = 0; i < rec->depth; i++) {
 			if (prof_frame_has_site(rec->stack[i]))
-				to = copy_padded(to, prof_site_text(rec->stack[i]));
+				to = prof_padded_copy(to, prof_site_text(rec->stack[i]));
 			*to++ = ';';
 		}
 	}

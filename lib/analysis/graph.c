@@ -1,0 +1,332 @@
+#include "analysis/graph.h"
+
+#include "analysis/arc-totals.h"
+#include "analysis/cost.h"
+#include "analysis/stacks.h"
+
+#define NO_NODE UINT32_MAX
+
+/* Node or edge numbers, plus one, by the id of something interned. */
+struct index {
+	uint32_t *numbers;
+	size_t capacity;
+};
+
+struct prof_graph_work {
+	size_t node_capacity, edge_capacity;
+	struct index by_name, by_frame, by_thread;
+	struct prof_map by_ends;
+
+	/* The stack that a node or an edge was last counted for, so that recursion counts once. */
+	uint64_t stack_number, *node_stamps, *edge_stamps;
+	size_t node_stamp_capacity, edge_stamp_capacity;
+
+	/* The part that came as a call graph, beside the nodes and edges. Its totals come last. */
+	struct prof_arc_node *arc_nodes;
+	struct prof_arc *arcs;
+	size_t arc_node_capacity, arc_capacity;
+
+	/* Calls whose stacks must be walked wait here, so that each is walked once. */
+	struct prof_stacks calls;
+	const struct prof_thread *last_thread;
+};
+
+static inline uint32_t look_up(const struct index *index, uint32_t id)
+{
+	return (id < index->capacity ? index->numbers[id] : 0) - 1;
+}
+
+static uint32_t remember(struct index *index, uint32_t id, uint32_t node)
+{
+	if (node == NO_NODE || !PROF_GROW(index->numbers, index->capacity, id + 1))
+		return NO_NODE;
+	index->numbers[id] = node + 1;
+	return node;
+}
+
+static uint32_t node_named(struct prof_graph *graph, const struct prof_name *name)
+{
+	struct prof_graph_work *work = graph->work;
+	uint32_t node = look_up(&work->by_name, name->id), count = graph->node_count;
+	if (node != NO_NODE)
+		return node;
+	if (!PROF_GROW(graph->nodes, work->node_capacity, count + 1) ||
+	    !PROF_GROW(work->node_stamps, work->node_stamp_capacity, count + 1))
+		return NO_NODE;
+	graph->nodes[count] = (struct prof_node){ .name = name, .calls = -1, .cycle = count };
+	return remember(&work->by_name, name->id, graph->node_count++);
+}
+
+static inline uint32_t node_of_frame(struct prof_graph *graph, const struct prof_frame *frame)
+{
+	uint32_t node = look_up(&graph->work->by_frame, frame->id);
+	if (node != NO_NODE)
+		return node;
+	node = node_named(graph, prof_label_of_frame(&graph->grouping, frame));
+	/* Millions of instructions may lead to the same function, each of them once. */
+	if (graph->grouping.by == PROF_BY_FUNCTION && prof_frame_has_site(frame))
+		return node;
+	return remember(&graph->work->by_frame, frame->id, node);
+}
+
+uint32_t prof_graph_node(struct prof_graph *graph, const struct prof_frame *frame)
+{
+	return graph->work ? node_of_frame(graph, frame) : NO_NODE;
+}
+
+/* A thread that is renamed stays one node, under its latest name. */
+static uint32_t node_of_thread(struct prof_graph *graph, const struct prof_thread *thread)
+{
+	struct prof_graph_work *work = graph->work;
+	uint32_t id = thread->identity->id, node = look_up(&work->by_thread, id);
+	if (node == NO_NODE) {
+		node = remember(&work->by_thread, id,
+				node_named(graph, prof_label_of_thread(thread)));
+	} else if (thread != work->last_thread && thread != thread->identity &&
+		   !prof_text_equal(graph->nodes[node].name->text, thread->column)) {
+		graph->nodes[node].name = prof_label_of_thread(thread);
+		remember(&work->by_name, graph->nodes[node].name->id, node);
+	}
+	work->last_thread = thread;
+	return node;
+}
+
+static inline uint32_t leaf_of(struct prof_graph *graph, const struct prof_record *rec)
+{
+	if (prof_grouping_is_by_frame(&graph->grouping))
+		return rec->depth ? node_of_frame(graph, rec->stack[rec->depth - 1])
+				  : node_named(graph, prof_name(PROF_TEXT(PROF_NO_STACK)));
+	if (graph->grouping.by == PROF_BY_THREAD && rec->thread)
+		return node_of_thread(graph, rec->thread);
+	return node_named(graph, prof_label_of_record(&graph->grouping, rec));
+}
+
+static inline struct prof_edge *edge_between(struct prof_graph *graph, uint32_t caller,
+					     uint32_t callee)
+{
+	struct prof_graph_work *work = graph->work;
+	uint64_t ends = prof_map_pair(caller, callee), number = prof_map_get(&work->by_ends, ends);
+	if (number)
+		return &graph->edges[number - 1];
+	number = graph->edge_count + 1;
+	if (caller == NO_NODE || callee == NO_NODE ||
+	    !PROF_GROW(graph->edges, work->edge_capacity, number) ||
+	    !PROF_GROW(work->edge_stamps, work->edge_stamp_capacity, number) ||
+	    !prof_map_put(&work->by_ends, ends, number))
+		return NULL;
+	graph->edges[graph->edge_count] =
+		(struct prof_edge){ .caller = caller, .callee = callee, .calls = -1 };
+	return &graph->edges[graph->edge_count++];
+}
+
+/* Unknown, which is negative, adds nothing. */
+static inline bool add_calls(int64_t *sum, int64_t calls)
+{
+	return calls < 0 || !__builtin_add_overflow(PROF_MAX(*sum, 0), calls, sum);
+}
+
+/* Adds the amount to the total of each node and edge that the stack passes. */
+static int walk(struct prof_graph *graph, const struct prof_frame *const *stack, uint32_t depth,
+		struct prof_num amount, struct prof_error *err)
+{
+	struct prof_graph_work *work = graph->work;
+	uint64_t stamp = ++work->stack_number;
+	bool fits = true;
+	for (uint32_t i = 0, caller = NO_NODE; i < depth; i++) {
+		uint32_t node = node_of_frame(graph, stack[i]);
+		if (node == NO_NODE)
+			return prof_fail_memory(err);
+		if (work->node_stamps[node] != stamp)
+			fits &= prof_num_add(&graph->nodes[node].total, amount);
+		work->node_stamps[node] = stamp;
+		if (graph->with_edges && i) {
+			struct prof_edge *edge = edge_between(graph, caller, node);
+			if (!edge)
+				return prof_fail_memory(err);
+			if (work->edge_stamps[edge - graph->edges] != stamp)
+				fits &= prof_num_add(&edge->total, amount);
+			work->edge_stamps[edge - graph->edges] = stamp;
+			if (i + 1 == depth)
+				fits &= prof_num_add(&edge->self, amount);
+		}
+		caller = node;
+	}
+	return fits ? 0 : prof_fail_overflow(err);
+}
+
+static int add_call(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
+{
+	if (graph->grouping.by == PROF_BY_FUNCTION && !graph->with_edges) {
+		struct prof_num *total = &graph->nodes[graph->leaf].total;
+		return !rec->call->outermost || prof_num_add(total, rec->call->totals[0])
+			       ? 0
+			       : prof_fail_overflow(err);
+	}
+	if (graph->with_edges && rec->depth > 1) {
+		uint32_t caller = node_of_frame(graph, rec->stack[rec->depth - 2]);
+		struct prof_edge *edge = edge_between(graph, caller, graph->leaf);
+		if (!edge)
+			return prof_fail_memory(err);
+		add_calls(&edge->calls, 1);
+	}
+	return prof_stacks_add(&graph->work->calls, rec, 0, err) < 0 ? -1 : 0;
+}
+
+static inline int add_sample(struct prof_graph *graph, const struct prof_record *rec,
+			     struct prof_error *err)
+{
+	struct prof_graph_work *work = graph->work;
+	struct prof_num amount = rec->values[0].amount;
+	if ((graph->leaf = leaf_of(graph, rec)) == NO_NODE)
+		return prof_fail_memory(err);
+	struct prof_node *leaf = &graph->nodes[graph->leaf];
+	if (!prof_num_add(&leaf->self, amount) || !prof_num_add(&graph->total, amount) ||
+	    !add_calls(&leaf->calls, rec->call ? 1 : -1))
+		return prof_fail_overflow(err);
+	if (!rec->depth || !prof_grouping_is_by_frame(&graph->grouping))
+		return prof_num_add(&leaf->total, amount) ? 0 : prof_fail_overflow(err);
+	if (rec->call)
+		return add_call(graph, rec, err);
+	if (!rec->graph)
+		return walk(graph, rec->stack, rec->depth, amount, err);
+	graph->has_arcs = true;
+	if (!PROF_GROW(work->arc_nodes, work->arc_node_capacity, graph->leaf + 1))
+		return prof_fail_memory(err);
+	return prof_num_add(&work->arc_nodes[graph->leaf].self, amount) ? 0
+									: prof_fail_overflow(err);
+}
+
+static int add_arc(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_graph_work *work = graph->work;
+	uint32_t caller = node_of_frame(graph, rec->stack[0]);
+	struct prof_edge *edge = edge_between(graph, caller, node_of_frame(graph, rec->stack[1]));
+	if (!edge || !PROF_GROW(work->arcs, work->arc_capacity, graph->edge_count))
+		return prof_fail_memory(err);
+	graph->has_arcs = true;
+	struct prof_arc *arc = &work->arcs[edge - graph->edges];
+	arc->caller = edge->caller;
+	arc->callee = edge->callee;
+	if (!prof_num_add(&arc->cost, rec->values[0].amount) ||
+	    !add_calls(&edge->calls, rec->calls) ||
+	    !add_calls(&graph->nodes[edge->callee].calls, rec->calls))
+		return prof_fail_overflow(err);
+	return 0;
+}
+
+int prof_graph_add(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
+{
+	if (!graph->work && !(graph->work = prof_alloc(1, sizeof *graph->work)))
+		return prof_fail_memory(err);
+	if (rec->kind == PROF_SAMPLE)
+		return add_sample(graph, rec, err);
+	if (rec->kind == PROF_ARC && prof_grouping_is_by_frame(&graph->grouping))
+		return add_arc(graph, rec, err);
+	return 0;
+}
+
+static int walk_calls(struct prof_graph *graph, struct prof_error *err)
+{
+	struct prof_stacks *calls = &graph->work->calls;
+	for (uint32_t row = 0; row < prof_stacks_count(calls); row++) {
+		uint32_t depth;
+		const struct prof_frame *const *stack = prof_stacks_frames(calls, row, &depth);
+		if (!stack)
+			return prof_fail_memory(err);
+		if (walk(graph, stack, depth, prof_sums_get(&calls->sums, row, 0), err) < 0)
+			return -1;
+	}
+	prof_stacks_free(calls);
+	return 0;
+}
+
+static int add_arc_totals(struct prof_graph *graph, struct prof_error *err)
+{
+	struct prof_graph_work *work = graph->work;
+	if (!PROF_GROW(work->arc_nodes, work->arc_node_capacity, graph->node_count) ||
+	    !PROF_GROW(work->arcs, work->arc_capacity, graph->edge_count))
+		return prof_fail_memory(err);
+	/* An edge that only stacks made is here a harmless arc from node 0 to itself. */
+	if (prof_arc_totals(work->arc_nodes, graph->node_count, work->arcs, graph->edge_count,
+			    err) < 0)
+		return -1;
+	bool fits = true;
+	for (uint32_t i = 0; i < graph->node_count; i++) {
+		graph->nodes[i].cycle = work->arc_nodes[i].cycle;
+		fits &= prof_num_add(&graph->nodes[i].total, work->arc_nodes[i].total);
+	}
+	for (uint32_t i = 0; i < graph->edge_count; i++) {
+		const struct prof_arc *arc = &work->arcs[i];
+		const struct prof_arc_node *caller = &work->arc_nodes[arc->caller];
+		/* The levels of a recursion add up to more than was ever spent. */
+		bool repeats = caller->cycle == work->arc_nodes[arc->callee].cycle &&
+			       !prof_num_is_zero(arc->cost) &&
+			       prof_num_less(caller->total, arc->cost);
+		fits &= prof_num_add(&graph->edges[i].total, repeats ? caller->total : arc->cost);
+	}
+	return fits ? 0 : prof_fail_overflow(err);
+}
+
+int prof_graph_finish(struct prof_graph *graph, struct prof_error *err)
+{
+	if (!graph->work)
+		return 0;
+	if (walk_calls(graph, err) < 0)
+		return -1;
+	return graph->has_arcs ? add_arc_totals(graph, err) : 0;
+}
+
+const struct prof_node *prof_graph_find(const struct prof_graph *graph,
+					const struct prof_name *name)
+{
+	uint32_t node = graph->work ? look_up(&graph->work->by_name, name->id) : NO_NODE;
+	return node == NO_NODE ? NULL : &graph->nodes[node];
+}
+
+void prof_graph_free(struct prof_graph *graph)
+{
+	struct prof_graph_work *work = graph->work;
+	if (work) {
+		free(work->by_name.numbers);
+		free(work->by_frame.numbers);
+		free(work->by_thread.numbers);
+		prof_map_free(&work->by_ends);
+		free(work->node_stamps);
+		free(work->edge_stamps);
+		free(work->arc_nodes);
+		free(work->arcs);
+		prof_stacks_free(&work->calls);
+	}
+	free(work);
+	free(graph->nodes);
+	free(graph->edges);
+	*graph =
+		(struct prof_graph){ .grouping = graph->grouping, .with_edges = graph->with_edges };
+}
+
+struct graph_sink {
+	struct prof_sink sink;
+	struct prof_graph *graph;
+};
+
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	return prof_graph_add(((struct graph_sink *)self)->graph, rec, err);
+}
+
+static int finish(struct prof_sink *self, struct prof_error *err)
+{
+	return prof_graph_finish(((struct graph_sink *)self)->graph, err);
+}
+
+struct prof_sink *prof_graph_sink(struct prof_graph *graph)
+{
+	struct prof_sink methods = { .wants = prof_grouping_wants(&graph->grouping),
+				     .put = put,
+				     .finish = finish };
+	struct graph_sink *sink = prof_sink_new(sizeof *sink, &methods);
+	if (!sink)
+		return NULL;
+	sink->graph = graph;
+	return &sink->sink;
+}

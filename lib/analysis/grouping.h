@@ -1,0 +1,40 @@
+/* What a row of a report stands for: --by. */
+#ifndef PROF_ANALYSIS_GROUPING_H
+#define PROF_ANALYSIS_GROUPING_H
+#include "base/option.h"
+#include "record/sink.h"
+
+/* Zeroed is by function. */
+struct prof_grouping {
+	enum {
+		PROF_BY_FUNCTION,
+		PROF_BY_LINE,
+		PROF_BY_FILE,
+		PROF_BY_MODULE,
+		PROF_BY_THREAD,
+		PROF_BY_ATTR,
+	} by;
+	const char *attr;
+};
+
+PROF_OPTION_PARSER(prof_option_grouping);
+#define PROF_GROUPING_OPTION(grouping)                                                      \
+	{                                                                                   \
+		0, "by", "function|line|file|module|thread|attr:KEY", prof_option_grouping, \
+			grouping, "what a row stands for (function)"                        \
+	}
+/* The PROF_WANT_* that the grouping needs. */
+unsigned prof_grouping_wants(const struct prof_grouping *grouping);
+
+/* False where a whole record has one label: its thread, or an attr. */
+static inline bool prof_grouping_is_by_frame(const struct prof_grouping *grouping)
+{
+	return grouping->by < PROF_BY_THREAD;
+}
+
+const struct prof_name *prof_label_of_frame(const struct prof_grouping *grouping,
+					    const struct prof_frame *frame);
+const struct prof_name *prof_label_of_record(const struct prof_grouping *grouping,
+					     const struct prof_record *rec);
+const struct prof_name *prof_label_of_thread(const struct prof_thread *thread);
+#endif

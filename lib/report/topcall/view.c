@@ -1,0 +1,115 @@
+#include "report/topcall/view.h"
+
+#include "base/unit.h"
+
+static prof_wide size_of(struct prof_num amount)
+{
+	prof_wide billionths = prof_num_to_wide(amount);
+	return billionths < 0 ? -billionths : billionths;
+}
+
+static int compare_rows(const void *left, const void *right, void *sort)
+{
+	const struct prof_view_row *a = left, *b = right;
+	int by = *(int *)sort;
+	int order = by == PROF_SORT_SELF    ? PROF_ORDER(size_of(b->self), size_of(a->self))
+		    : by == PROF_SORT_TOTAL ? PROF_ORDER(size_of(b->total), size_of(a->total))
+					    : PROF_ORDER(b->calls, a->calls);
+	if (order || (order = prof_text_compare(a->name->text, b->name->text)))
+		return order;
+	return PROF_ORDER(a->number, b->number);
+}
+
+void prof_view_sort(const struct prof_view *view, struct prof_view_row *rows, size_t count)
+{
+	const struct prof_topcall_options *options = view->options;
+	int sort = (int)options->sort;
+	if (sort == PROF_SORT_DEFAULT)
+		sort = options->tree || options->bottom_up || options->callers || options->callees
+			       ? PROF_SORT_TOTAL
+			       : PROF_SORT_SELF;
+	if (count)
+		qsort_r(rows, count, sizeof *rows, compare_rows, &sort);
+}
+
+size_t prof_view_shown(const struct prof_view *view, size_t count)
+{
+	return view->options->most_rows ? (size_t)PROF_MIN(view->options->most_rows, count) : count;
+}
+
+void prof_view_start(struct prof_view *view, const struct prof_column *own, size_t own_count,
+		     bool has_calls)
+{
+	const struct prof_column first[] = {
+		{ .name = "self", .type = PROF_COLUMN_AMOUNT },
+		{ .name = "self%", .type = PROF_COLUMN_PERCENT, .only_for_people = true },
+		{ .name = "total", .type = PROF_COLUMN_AMOUNT },
+		{ .name = "total%", .type = PROF_COLUMN_PERCENT, .only_for_people = true },
+		{ .name = "calls", .type = PROF_COLUMN_COUNT, .only_for_programs = !has_calls },
+		{ .name = "name", .type = PROF_COLUMN_TEXT, .only_for_programs = true },
+	};
+	size_t count = PROF_COUNT_OF(first);
+	memcpy(view->columns, first, sizeof first);
+	for (size_t i = 0; i < own_count; i++)
+		view->columns[count++] = own[i];
+	view->columns[count++] = (struct prof_column){ .name = "name",
+						       .type = PROF_COLUMN_TEXT,
+						       .only_for_people = true };
+	view->table = (struct prof_table){ .columns = view->columns,
+					   .column_count = count,
+					   .metric = view->choice.metric };
+}
+
+void prof_view_start_row(struct prof_view *view, const struct prof_view_row *row)
+{
+	struct prof_table *table = &view->table;
+	if (row->lacks_self)
+		prof_table_add_none(table);
+	else
+		prof_table_add_num(table, row->self);
+	prof_table_add_percent(table, row->self, row->lacks_self ? prof_num_of(0) : view->total);
+	prof_table_add_num(table, row->total);
+	prof_table_add_percent(table, row->total, view->total);
+	if (row->calls < 0)
+		prof_table_add_none(table);
+	else
+		prof_table_add_num(table, prof_num_of(row->calls));
+	prof_table_add_text(table, row->name->text, 0);
+}
+
+void prof_view_end_row(struct prof_view *view, const struct prof_view_row *row)
+{
+	prof_table_add_text(&view->table, row->name->text, row->indent);
+}
+
+static const char *spell_heading(const struct prof_view *view, struct prof_buf *heading)
+{
+	const struct prof_metric *metric = view->choice.metric;
+	struct prof_text unit = metric ? metric->unit->text : PROF_TEXT("");
+	bool is_exact = view->options->format != PROF_TABLE_TEXT;
+	prof_buf_puts(heading, "Total");
+	if (metric && metric->name->text.len)
+		prof_buf_printf(heading, " %.*s", PROF_QUOTE(metric->name->text));
+	prof_buf_puts(heading, ": ");
+	if (is_exact)
+		prof_buf_put_num(heading, view->total);
+	else
+		prof_buf_put_quantity(heading, view->total, unit);
+	if (unit.len && !prof_text_is(unit, "count") && (is_exact || !prof_unit_find(unit)))
+		prof_buf_printf(heading, " %.*s", PROF_QUOTE(unit));
+	return prof_buf_string(heading);
+}
+
+int prof_view_write(struct prof_view *view, struct prof_error *err)
+{
+	struct prof_buf heading = { 0 };
+	struct prof_table_figure total = { "total", view->total };
+	struct prof_table table = view->table;
+	table.heading = spell_heading(view, &heading);
+	table.figures = &total;
+	table.figure_count = 1;
+	int result = prof_table_write(&table, view->options->format, view->out, err);
+	prof_table_free(&view->table);
+	prof_buf_free(&heading);
+	return result;
+}
