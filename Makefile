@@ -76,6 +76,17 @@ T = $(UNIT_TESTS) $(wildcard t/*.t)
 test: $(PROGRAMS) $(UNIT_TESTS) $(TEST_TOOLS)
 	PROF_BUILD=$(abspath $(BUILD)) CMOCKA_MESSAGE_OUTPUT=TAP prove --exec '' -j$$(nproc) $(T)
 
+# Our peers and measuring tools, apart from the programs.
+BENCH_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard t/bench/tools/*.c t/bench/peers/*.c))
+BENCH_PATH = $(subst $() ,:,$(abspath $(addprefix $(BUILD)/,bin t/bench/tools t/bench/peers t/tools)))
+WORKLOADS = $(BUILD)/workloads
+bench-tools: $(PROGRAMS) $(BENCH_TOOLS) $(TEST_TOOLS)
+bench: bench-tools $(WORKLOADS)
+	PATH=$(BENCH_PATH):$$PATH t/bench/run $(WORKLOADS) '$(JOBS)'
+
+$(WORKLOADS):
+	../shared/workloads/make-workloads $@
+
 FILES = $(call find,cmd lib t,*.[ch])
 lint: $(GENERATED)
 	clang-format --dry-run -Werror $(FILES)
@@ -85,7 +96,7 @@ lint: $(GENERATED)
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all man test lint clean
+.PHONY: all man test bench bench-tools lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -8,7 +8,7 @@ struct slot {
 	struct prof_buf text;
 	struct prof_sink *fork;
 	uint32_t lines;
-	bool forked, idle, failed;
+	bool forked, idle, unended, failed;
 	struct prof_error error; /* kept until the commit, which knows the line numbers */
 };
 
@@ -18,7 +18,7 @@ struct blocks {
 	struct prof_sink *sink;
 	int (*on_idle)(void *context, struct prof_error *err);
 	struct prof_buf carried; /* the start of the next block */
-	bool ended, was_idle, unended;
+	bool ended, was_idle;
 	uint64_t lines; /* in the committed blocks */
 	void *states[PROF_MAX_JOBS];
 	struct slot slots[PROF_MAX_SLOTS];
@@ -79,10 +79,8 @@ static int take(void *context, const struct prof_task *task, struct prof_error *
 	if (whole < text->len)
 		prof_buf_put(&blocks->carried, text->data + whole, text->len - whole);
 	text->len = whole;
-	if (whole && text->data[whole - 1] != '\n') {
-		blocks->unended = true;
-		prof_buf_putc(text, '\n');
-	}
+	slot->unended = whole && text->data[whole - 1] != '\n';
+	prof_buf_put(text, "\n", slot->unended);
 	return prof_memory_check(err) < 0 ? -1 : whole || slot->idle;
 }
 
@@ -100,7 +98,8 @@ static int work(void *context, const struct prof_task *task, struct prof_error *
 		return prof_fail_memory(err);
 	if (slot->failed || !slot->text.len)
 		return 0;
-	struct prof_block block = { prof_buf_text(&slot->text), task->number == 0, 0 };
+	struct prof_block block = { prof_buf_text(&slot->text), task->number == 0, slot->unended,
+				    0 };
 	struct prof_sink *sink = slot->forked ? slot->fork : blocks->sink;
 	slot->failed = decoder->decode(decoder->context, *state, &block, sink, &slot->error) < 0;
 	slot->lines = block.lines;
@@ -127,6 +126,7 @@ static int commit(void *context, const struct prof_task *task, struct prof_error
 		return place(blocks, slot->lines, err);
 	}
 	blocks->lines += slot->lines;
+	blocks->in->line_unended |= slot->unended;
 	return slot->idle && blocks->on_idle ? blocks->on_idle(blocks->in->idle_context, err) : 0;
 }
 
@@ -165,7 +165,6 @@ int prof_decode_blocks(struct prof_input *in, const struct prof_block_decoder *d
 	int result = prof_memory_check(err) < 0 ? -1 : prof_pipeline_run(&pipeline, err);
 	in->on_idle = blocks->on_idle;
 	in->line = blocks->lines;
-	in->line_unended |= blocks->unended;
 	destroy(blocks);
 	return result;
 }

@@ -9,6 +9,7 @@ struct prof_block {
 	/* Whole lines, followed by PROF_PADDING readable bytes. The last one always ends in LF. */
 	struct prof_text text;
 	bool is_first;
+	bool unended; /* the input ends here, and its last LF was supplied */
 	/* The decoder counts the lines that it has begun. That places its errors, and, copied to a
 	 * record's `line`, the sink's. */
 	uint32_t lines;
@@ -20,7 +21,8 @@ struct prof_block_decoder {
 	/* Given whole lines, the length of the part that holds whole records: 0 if none. NULL means
 	 * that each line is a record. The rest of the input is the last block in any case. */
 	size_t (*whole_records)(void *context, struct prof_text lines);
-	/* Where blocks start depends on the pipe, so the records must not. Fail without a position. */
+	/* Where blocks start depends on the pipe, so the records must not. Fail without a position.
+	 */
 	int (*decode)(void *context, void *state, struct prof_block *block, struct prof_sink *sink,
 		      struct prof_error *err);
 	void (*release)(void *context, void *state); /* on the calling thread, at the end */

@@ -30,6 +30,7 @@ static bool complete_name(void *item, size_t len, struct prof_pool *pool)
 	name->bare.id = ++last_frame_id;
 	name->id = pool->count;
 	name->text = name->escaped = (struct prof_text){ (const char *)(name + 1), len };
+	name->has_comma = memchr(name->text.data, ',', len);
 	if (!prof_needs_escape(name->text, PROF_ESCAPE_NAME))
 		return true;
 	struct prof_buf escaped = { 0 };

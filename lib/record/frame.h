@@ -26,10 +26,11 @@ struct prof_frame {
 
 /* Any interned string: a function, a path, a thread's name. */
 struct prof_name {
-	struct prof_frame bare; /* the frame with this name and no site */
-	struct prof_text text;	/* followed by NUL */
+	struct prof_frame bare;	  /* the frame with this name and no site */
+	struct prof_text text;	  /* followed by NUL */
 	struct prof_text escaped; /* as it stands in the stack column */
 	uint32_t id;
+	bool has_comma;
 };
 
 const struct prof_name *prof_name(struct prof_text text);

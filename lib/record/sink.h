@@ -17,12 +17,16 @@ enum prof_want {
 
 struct prof_sink {
 	unsigned wants;
+	/* The sink keeps no frame beyond a call to put, so a decoder that meets each site only once
+	 * may pass frames that are not interned: filled in, with interned names, and an id of 0. */
+	bool takes_lent_frames;
 	struct prof_sink *next; /* the sink that this one feeds, or NULL */
 
 	/* rec is lent for the call; its frames, thread and metrics live as long as the run. */
 	int (*put)(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err);
 
-	/* The rest may be NULL, and none of them calls its like on `next`: see the functions below. */
+	/* The rest may be NULL, and none of them calls its like on `next`: see the functions below.
+	 */
 	int (*end_input)(struct prof_sink *self, struct prof_error *err);
 	/* Called only when every input was read, so a failed run never writes a report. */
 	int (*finish)(struct prof_sink *self, struct prof_error *err);

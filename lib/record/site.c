@@ -1,61 +1,82 @@
 #include "record/site.h"
 
+#include "base/scan.h"
 #include "record/escape.h"
 #include "record/interned.h"
 
+#define ESCAPED_COMMA "\\x2c"
+#define ROOM_FOR_NUMBERS 64 /* with the flags and commas */
+
 static const char flag_letters[] = "iof"; /* by bit of enum prof_frame_flag */
 
-static void put_name(struct prof_buf *to, const struct prof_name *name)
+static size_t room_for_name(const struct prof_name *name)
 {
-	if (name)
-		prof_escape(to, name->text, PROF_ESCAPE_NAME | PROF_ESCAPE_COMMA);
-	prof_buf_putc(to, ',');
+	return name ? name->escaped.len * (name->has_comma ? strlen(ESCAPED_COMMA) : 1) : 0;
 }
 
-static void put_position(struct prof_buf *to, int32_t position)
+size_t prof_site_room(const struct prof_frame *frame)
 {
-	if (position)
-		prof_buf_put_int(to, position);
-	prof_buf_putc(to, ',');
+	return room_for_name(frame->file) + room_for_name(frame->module) +
+	       room_for_name(frame->linkage_name) + ROOM_FOR_NUMBERS;
 }
 
-static void put_site(struct prof_buf *to, const struct prof_frame *frame)
+static inline char *put_name(char *to, const struct prof_name *name)
 {
-	put_name(to, frame->file);
-	put_position(to, frame->line);
-	put_name(to, frame->module);
-	if (frame->address) {
-		prof_buf_puts(to, "0x");
-		prof_buf_put_hex(to, frame->address);
+	if (name && !name->has_comma)
+		return prof_padded_copy(to, name->escaped);
+	for (size_t i = 0; name && i < name->escaped.len; i++) {
+		if (name->escaped.data[i] == ',')
+			to = mempcpy(to, ESCAPED_COMMA, strlen(ESCAPED_COMMA));
+		else
+			*to++ = name->escaped.data[i];
 	}
-	prof_buf_putc(to, ',');
-	put_position(to, frame->start_line);
-	for (unsigned bit = 0; flag_letters[bit]; bit++)
-		prof_buf_put(to, &flag_letters[bit], frame->flags >> bit & 1);
-	prof_buf_putc(to, ',');
-	put_position(to, frame->column);
-	put_name(to, frame->linkage_name);
-	while (prof_text_ends(prof_buf_text(to), ","))
-		to->len--;
+	return to;
+}
+
+static inline char *put_position(char *to, int32_t position)
+{
+	*to++ = ',';
+	return position ? prof_format_int(to, position) : to;
+}
+
+char *prof_site_put(char *start, const struct prof_frame *frame)
+{
+	char *to = put_position(put_name(start, frame->file), frame->line);
+	*to++ = ',';
+	to = put_name(to, frame->module);
+	*to++ = ',';
+	if (frame->address)
+		to = prof_format_hex(mempcpy(to, "0x", 2), frame->address);
+	to = put_position(to, frame->start_line);
+	*to++ = ',';
+	for (unsigned bit = 0; frame->flags >> bit && flag_letters[bit]; bit++)
+		if (frame->flags >> bit & 1)
+			*to++ = flag_letters[bit];
+	to = put_position(to, frame->column);
+	*to++ = ',';
+	to = put_name(to, frame->linkage_name);
+	while (to > start && to[-1] == ',')
+		to--;
+	return to;
 }
 
 const struct prof_site_text *prof_site_spell(const struct prof_frame *frame)
 {
 	static const uint32_t empty[1 + PROF_PADDING / sizeof(uint32_t)];
-	if (!prof_frame_has_site(frame))
-		return (const void *)empty;
-	struct prof_buf spelled = { 0 };
-	prof_buf_reserve(&spelled, 500);
-	put_site(&spelled, frame);
-	struct prof_site_text *text = prof_interned_alloc(sizeof *text + spelled.len);
-	if (text && spelled.len) {
-		text->len = (uint32_t)spelled.len;
-		memcpy(text->data, spelled.data, spelled.len);
+	struct prof_buf buffer = { 0 };
+	char *spelled = prof_frame_has_site(frame)
+				? prof_buf_reserve(&buffer, prof_site_room(frame))
+				: NULL;
+	size_t len = spelled ? (size_t)(prof_site_put(spelled, frame) - spelled) : 0;
+	struct prof_site_text *text = len ? prof_interned_alloc(sizeof *text + len) : NULL;
+	if (text) {
+		text->len = (uint32_t)len;
+		memcpy(text->data, spelled, len);
 		/* Two threads may both get here; either text will do. */
 		atomic_store_explicit(&((struct prof_frame *)frame)->site_text, text,
 				      memory_order_release);
 	}
-	prof_buf_free(&spelled);
+	prof_buf_free(&buffer);
 	return text ? text : (const void *)empty;
 }
 

@@ -10,9 +10,13 @@ struct prof_site_text {
 	char data[]; /* followed by PROF_PADDING readable bytes */
 };
 
+/* Writes the entry to that much room, with padding behind it, and returns its end. */
+size_t prof_site_room(const struct prof_frame *frame);
+char *prof_site_put(char *to, const struct prof_frame *frame);
+
 const struct prof_site_text *prof_site_spell(const struct prof_frame *frame);
 
-/* It is spelled once, when first asked for. */
+/* For an interned frame. It is spelled once, when first asked for. */
 static inline struct prof_text prof_site_text(const struct prof_frame *frame)
 {
 	const struct prof_site_text *text =

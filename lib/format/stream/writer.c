@@ -53,6 +53,24 @@ static inline char *put_attrs(char *to, const struct prof_record *rec, uint32_t 
 	return to;
 }
 
+/* Follows the attrs, and ends in a semicolon too. It adds nothing if every site is empty. */
+static inline char *put_sites(char *start, const struct prof_record *rec, bool lacks_attrs)
+{
+	char *sites = lacks_attrs ? put_literal(start, "-;") : start, *to = sites;
+	for (uint32_t i = 0; i < rec->depth; i++) {
+		const struct prof_frame *frame = rec->stack[i];
+		if (!frame->id)
+			to = prof_site_put(to, frame);
+		else if (prof_frame_has_site(frame))
+			to = prof_padded_copy(to, prof_site_text(frame));
+		*to++ = ';';
+	}
+	if (to == sites + rec->depth)
+		return start;
+	sites[-1] = '\t';
+	return to;
+}
+
 static inline char *put_kind(char *to, enum prof_kind kind)
 {
 	static const char words[PROF_KIND_COUNT][8] = { "sample\t", "arc\t",  "enter\t", "leave\t",
@@ -70,9 +88,10 @@ static inline size_t measure(const struct prof_record *rec, bool *with_sites)
 	for (uint32_t i = 0; i < rec->value_count; i++)
 		room += rec->values[i].metric->column.len + PROF_NUMBER_ROOM;
 	for (uint32_t i = 0; i < rec->depth; i++) {
-		room += rec->stack[i]->name->escaped.len;
-		if (*with_sites && prof_frame_has_site(rec->stack[i]))
-			sites += prof_site_text(rec->stack[i]).len;
+		const struct prof_frame *frame = rec->stack[i];
+		room += frame->name->escaped.len;
+		if (*with_sites && prof_frame_has_site(frame))
+			sites += frame->id ? prof_site_text(frame).len : prof_site_room(frame);
 	}
 	*with_sites = sites > 0;
 	return room + sites;
@@ -97,17 +116,10 @@ void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, b
 	}
 	/* Each list ends in a separator too many, which becomes the column's. */
 	to[-1] = '\t';
-	char *attrs = to;
+	const char *attrs = to;
 	to = put_attrs(to, rec, in_column);
-	if (with_sites) {
-		to = to == attrs ? put_literal(to, "-;") : to;
-		to[-1] = '\t';
-		for (uint32_t i = 0; i < rec->depth; i++) {
-			if (prof_frame_has_site(rec->stack[i]))
-				to = prof_padded_copy(to, prof_site_text(rec->stack[i]));
-			*to++ = ';';
-		}
-	}
+	if (with_sites)
+		to = put_sites(to, rec, to == attrs);
 	to[-1] = '\n';
 	buf->len = (size_t)(to - buf->data);
 }
@@ -171,6 +183,7 @@ static struct prof_sink *fork_writer(struct prof_sink *self)
 {
 	struct prof_sink methods = {
 		.wants = self->wants,
+		.takes_lent_frames = true,
 		.put = put,
 		.end_input = end_input,
 		.release = release,
@@ -187,6 +200,7 @@ struct prof_sink *prof_stream_writer_new(struct prof_output *out)
 {
 	static const struct prof_sink methods = {
 		.wants = PROF_WANT_ALL,
+		.takes_lent_frames = true,
 		.put = put,
 		.end_input = end_input,
 		.finish = finish,
