@@ -1,0 +1,99 @@
+# damage.pl COUNT CORPUS: cuts each file of the corpus at COUNT places, and changes seeded bytes in
+# COUNT copies, unpacked first where it is gzipped. prof-decode and prof-topcall must then end in
+# time with status 0 or 1, a failure must be one line, and a cut that changes the result must draw
+# a warning, unless it leaves what the format's own writer could have written.
+use strict;
+use warnings;
+use File::Basename qw(basename);
+use File::Temp qw(tempdir);
+
+my ($count, $corpus, $only) = @ARGV;
+my $scratch = tempdir(CLEANUP => 1);
+my (%tally, $failed);
+
+sub slurp {
+    my ($path) = @_;
+    open my $file, '<:raw', $path or die "$path: $!";
+    local $/;
+    return scalar <$file>;
+}
+
+sub spit {
+    my ($path, $bytes) = @_;
+    open my $file, '>:raw', $path or die "$path: $!";
+    print {$file} $bytes;
+    close $file or die "$path: $!";
+}
+
+# The exit status, the output, and the lines on standard error.
+sub run {
+    my @command = @_;
+    my $child = fork // die "fork: $!";
+    if (!$child) {
+        open STDOUT, '>', "$scratch/out" or die;
+        open STDERR, '>', "$scratch/err" or die;
+        alarm 60;
+        exec @command or die "$command[0]: $!";
+    }
+    waitpid $child, 0;
+    return ($? & 127 ? 128 + ($? & 127) : $? >> 8, slurp("$scratch/out"), split /\n/, slurp("$scratch/err"));
+}
+
+# Text that ends with a whole line, or a Chrome array with a whole event, bears no sign of a cut.
+sub is_traceless {
+    my ($bytes) = @_;
+    return $bytes =~ /\n\z/ || $bytes =~ /\A\s*\[.*[\[}],?\s*\z/s;
+}
+
+sub judge {
+    my ($label, $input, $whole, $cut) = @_;
+    for my $program (sort keys %$whole) {
+        my ($status, $output, @said) = run(split(' ', $program), $input);
+        my $outcome =
+            $status > 1                      ? "BAD: status $status"
+          : $status && @said != 1            ? 'BAD: not one line'
+          : $status                          ? 'refused'
+          : (grep { /: warning: / } @said)   ? 'read with a warning'
+          : $output eq $whole->{$program}    ? 'read as before'
+          : !defined $cut                    ? 'read as the valid file that it became'
+          : is_traceless($cut)               ? 'cut between records'
+          :                                    'BAD: a partial result without a warning';
+        $tally{ (defined $cut ? 'cut' : 'changed') . ", $outcome" }++;
+        next if $outcome !~ /^BAD/;
+        print "$label: $program: $outcome\n", map { "  $_\n" } grep { defined } @said[ 0 .. 2 ];
+        $failed = 1;
+    }
+}
+
+# Damages the copy of one file, which is the input or a part of it.
+sub damage {
+    my ($name, $copy, $input, $count) = @_;
+    my $bytes = slurp($copy);
+    my %whole = map { $_ => (run(split(' ', $_), $input))[1] } 'prof-decode', 'prof-topcall -n 0';
+    srand length $bytes;
+    for my $round (1 .. $count) {
+        my $cut = substr $bytes, 0, 1 + int((length($bytes) - 1) * ($round - rand) / $count);
+        spit($copy, $cut);
+        judge("$name cut at " . length $cut, $input, \%whole, $cut);
+        my $changed = $bytes;
+        # Half of the rounds aim at the start, where the headers are.
+        my $reach = $round % 2 && length $bytes > 512 ? 512 : length $bytes;
+        substr($changed, int rand $reach, 1) = chr int rand 256 for 0 .. rand 4;
+        spit($copy, $changed);
+        judge("$name changed in round $round", $input, \%whole);
+    }
+    spit($copy, $bytes);
+}
+
+for my $path (grep { !m{/licenses/} && /${\ ($only // '')}/ } glob "'$corpus'/*/* '$corpus'/tensorflow/*/run_meta") {
+    if (-f "$path/traces.otf2") {
+        my $archive = "$scratch/" . basename $path;
+        system('cp', '-r', '--no-preserve=mode', $path, $archive) == 0 or die "cannot copy $path";
+        damage("$path/$_", "$archive/$_", $archive, $count) for 'traces.otf2', 'traces.def', 'traces/0.def', 'traces/0.evt';
+    } elsif (-f $path) {
+        spit("$scratch/input", $path =~ /\.gz$/ ? scalar `gzip -dc '$path'` : slurp($path));
+        damage($path, "$scratch/input", "$scratch/input", $count);
+    }
+}
+printf "%6d %s\n", $tally{$_}, $_ for sort keys %tally;
+exit($failed || !%tally ? 1 : 0);
