@@ -1,0 +1,149 @@
+#include "report/flame/layout.h"
+
+#include "report/amount.h"
+
+/* A box whose right edge is not yet known, with the pile's running sums at its left edge. */
+struct prof_flame_open {
+	prof_wide x;
+	struct prof_flame_cost before, self;
+	const struct prof_name *name;
+};
+
+static int by_position(const void *left, const void *right)
+{
+	const struct prof_flame_box *a = left, *b = right;
+	if (a->lane != b->lane)
+		return PROF_ORDER(a->lane, b->lane);
+	return a->x != b->x ? PROF_ORDER(a->x, b->x) : PROF_ORDER(a->level, b->level);
+}
+
+/* A caller comes before its callees, so cutting this order short leaves no box floating. */
+static int by_importance(const void *left, const void *right)
+{
+	const struct prof_flame_box *a = left, *b = right;
+	if (a->width != b->width)
+		return PROF_ORDER(b->width, a->width);
+	return a->level != b->level ? PROF_ORDER(a->level, b->level) : by_position(a, b);
+}
+
+static void prune(struct prof_flame_layout *layout)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < layout->count; i++)
+		if (layout->boxes[i].width >= layout->min_width)
+			layout->boxes[kept++] = layout->boxes[i];
+	if (kept > PROF_FLAME_MAX_BOXES) {
+		qsort(layout->boxes, kept, sizeof *layout->boxes, by_importance);
+		kept = PROF_FLAME_MAX_BOXES;
+		layout->min_width = layout->boxes[kept - 1].width;
+	}
+	layout->left_out |= kept < layout->count;
+	layout->count = kept;
+}
+
+void prof_flame_layout_add(struct prof_flame_layout *layout, const struct prof_flame_box *box)
+{
+	if (box->width <= 0)
+		return;
+	if (box->width < layout->min_width) {
+		layout->left_out = true;
+		return;
+	}
+	if (PROF_GROW(layout->boxes, layout->capacity, layout->count + 1))
+		layout->boxes[layout->count++] = *box;
+	if (layout->count == 2 * PROF_FLAME_MAX_BOXES)
+		prune(layout);
+}
+
+static void add_cost(struct prof_flame_cost *sum, struct prof_flame_cost cost)
+{
+	sum->base += cost.base;
+	sum->now += cost.now;
+}
+
+int prof_flame_layout_count(struct prof_flame_layout *layout, struct prof_flame_cost cost,
+			    prof_wide width, struct prof_error *err)
+{
+	layout->weight += width;
+	add_cost(&layout->total, cost);
+	return layout->weight > (prof_wide)INT64_MAX * PROF_BILLION ? prof_fail_overflow(err) : 0;
+}
+
+void prof_flame_layout_widen(struct prof_flame_layout *layout, prof_wide extent)
+{
+	if (extent <= layout->extent)
+		return;
+	layout->extent = extent;
+	prof_wide min_width = (prof_wide)((double)extent * layout->min_share);
+	layout->min_width = PROF_MAX(layout->min_width, PROF_MIN(min_width, extent));
+}
+
+void prof_flame_layout_finish(struct prof_flame_layout *layout)
+{
+	prune(layout);
+	if (layout->count)
+		qsort(layout->boxes, layout->count, sizeof *layout->boxes, by_position);
+}
+
+void prof_flame_layout_free(struct prof_flame_layout *layout)
+{
+	free(layout->boxes);
+}
+
+static void close_down_to(struct prof_flame_pile *pile, size_t depth)
+{
+	while (pile->depth > depth) {
+		const struct prof_flame_open *open = &pile->open[--pile->depth];
+		struct prof_flame_box box = {
+			.x = open->x,
+			.width = pile->x - open->x,
+			.total = { pile->total.base - open->before.base,
+				   pile->total.now - open->before.now },
+			.self = open->self,
+			.name = open->name,
+			.lane = pile->lane,
+			.level = (uint32_t)pile->depth,
+		};
+		prof_flame_layout_add(pile->layout, &box);
+	}
+}
+
+static void open_box(struct prof_flame_pile *pile, const struct prof_name *name)
+{
+	pile->open[pile->depth++] =
+		(struct prof_flame_open){ .x = pile->x, .before = pile->total, .name = name };
+}
+
+int prof_flame_pile_add(struct prof_flame_pile *pile, uint32_t row, struct prof_flame_cost cost,
+			struct prof_error *err)
+{
+	prof_wide width = prof_wide_abs(cost.base) + prof_wide_abs(cost.now);
+	if (!width)
+		return 0;
+	const struct prof_stacks *stacks = pile->stacks;
+	struct prof_stack stack = prof_stacks_get(stacks, row);
+	if (!PROF_GROW(pile->open, pile->capacity, (size_t)stack.depth + 1))
+		return prof_fail_memory(err);
+	if (!pile->depth)
+		open_box(pile, pile->name);
+
+	size_t shared = 0, most = PROF_MIN(stack.depth, pile->depth - 1);
+	while (shared < most &&
+	       pile->open[shared + 1].name == stacks->frames[stack.frames[shared]]->name)
+		shared++;
+	close_down_to(pile, shared + 1);
+	for (size_t i = shared; i < stack.depth; i++)
+		open_box(pile, stacks->frames[stack.frames[i]]->name);
+
+	add_cost(&pile->open[stack.depth].self, cost);
+	add_cost(&pile->total, cost);
+	pile->x += width;
+	prof_flame_layout_widen(pile->layout, pile->x);
+	return prof_flame_layout_count(pile->layout, cost, width, err);
+}
+
+void prof_flame_pile_end(struct prof_flame_pile *pile)
+{
+	close_down_to(pile, 0);
+	free(pile->open);
+}

@@ -1,0 +1,72 @@
+/* The boxes of a flame graph, before they have pixels. Positions and costs are exact billionths.
+ * Boxes too thin to see are forgotten as they arrive, so a layout stays small. */
+#ifndef PROF_REPORT_FLAME_LAYOUT_H
+#define PROF_REPORT_FLAME_LAYOUT_H
+#include "analysis/stacks.h"
+
+#define PROF_FLAME_MAX_BOXES 50000
+
+/* With one profile, `base` holds the negative costs, as positive numbers. */
+struct prof_flame_cost {
+	prof_wide base, now;
+};
+
+struct prof_flame_box {
+	prof_wide x, width;
+	struct prof_flame_cost total, self;
+	const struct prof_name *name;
+	uint32_t lane, level; /* level 0 stands for the whole lane */
+};
+
+/* Zero it and set min_share. */
+struct prof_flame_layout {
+	double min_share; /* of the extent */
+	struct prof_flame_box *boxes;
+	size_t count;
+	prof_wide extent;	      /* of the picture */
+	prof_wide weight;	      /* the widths of all self costs together */
+	struct prof_flame_cost total; /* of all lanes */
+	bool left_out;		      /* some box was too thin */
+	bool is_estimated;	      /* from a call graph */
+
+	size_t capacity;
+	prof_wide min_width;
+};
+
+void prof_flame_layout_add(struct prof_flame_layout *layout, const struct prof_flame_box *box);
+/* Accounts for a self cost that takes up `width`. It fails if the sums outgrow a prof_num. */
+int prof_flame_layout_count(struct prof_flame_layout *layout, struct prof_flame_cost cost,
+			    prof_wide width, struct prof_error *err);
+/* Tells that the picture is at least this wide. */
+void prof_flame_layout_widen(struct prof_flame_layout *layout, prof_wide extent);
+/* Drops what has become too thin, and puts each lane's boxes in order, callers first. */
+void prof_flame_layout_finish(struct prof_flame_layout *layout);
+void prof_flame_layout_free(struct prof_flame_layout *layout);
+
+/* Lays stacks side by side in one lane, joining the frames that neighbours have in common. Zero it
+ * and set the first four. */
+struct prof_flame_pile {
+	struct prof_flame_layout *layout;
+	const struct prof_stacks *stacks;
+	const struct prof_name *name;
+	uint32_t lane;
+
+	struct prof_flame_open *open;
+	size_t depth, capacity;
+	prof_wide x;
+	struct prof_flame_cost total;
+};
+
+int prof_flame_pile_add(struct prof_flame_pile *pile, uint32_t row, struct prof_flame_cost cost,
+			struct prof_error *err);
+/* Closes the open boxes and frees the pile. */
+void prof_flame_pile_end(struct prof_flame_pile *pile);
+
+/* The cost of one profile's sample. */
+static inline struct prof_flame_cost prof_flame_signed_cost(struct prof_num amount)
+{
+	prof_wide wide = prof_num_to_wide(amount);
+	return wide < 0 ? (struct prof_flame_cost){ -wide, 0 }
+			: (struct prof_flame_cost){ 0, wide };
+}
+#endif

@@ -1,0 +1,117 @@
+#include "report/label.h"
+
+#include <ctype.h>
+
+#include "base/quote.h"
+
+#define MAX_PRINTABLE 2000
+
+static bool is_one_of(char c, const char *set)
+{
+	return c && strchr(set, c);
+}
+
+/* Copies the name without parameters, template arguments and remarks in brackets. A bracket that
+ * starts a part, as in Go's "pkg.(*T).Method", is the part itself and stays. */
+static struct prof_text without_brackets(struct prof_text name, struct prof_buf *to)
+{
+	size_t depth = 0;
+	to->len = 0;
+	for (size_t i = 0; i < name.len; i++) {
+		char c = name.data[i];
+		bool starts_part = !i || is_one_of(name.data[i - 1], ".:/");
+		if (is_one_of(c, "(<[") && (depth || !starts_part))
+			depth++;
+		else if (is_one_of(c, ")>]") && depth)
+			depth--;
+		else if (!depth)
+			prof_buf_putc(to, c);
+	}
+	struct prof_text rest = prof_text_trim(prof_buf_text(to));
+	if (prof_text_ends(rest, " const"))
+		rest.len -= strlen(" const");
+	return depth || !rest.len ? name : rest;
+}
+
+/* True for a part that means nothing alone: "get", "isra.0", "func1", a Rust hash. */
+static bool is_mere_suffix(struct prof_text part)
+{
+	static const char *const marks[] = { "isra.", "part.", "cold", "constprop.", "llvm.",
+					     "func",  "so.",   "abi0", "operator" };
+	for (size_t i = 0; i < PROF_COUNT_OF(marks); i++)
+		if (prof_text_starts(part, marks[i]))
+			return true;
+	return part.len < 4 ||
+	       !(isalpha((unsigned char)part.data[0]) || is_one_of(*part.data, "_~(")) ||
+	       (part.len == 17 && part.data[0] == 'h');
+}
+
+/* Where the last part that starts before `before` and can stand alone starts. */
+static size_t part_before(struct prof_text path, size_t before)
+{
+	for (size_t i = before; i-- > 1;) {
+		bool follows_separator = is_one_of(path.data[i - 1], "./\\") ||
+					 (i > 1 && !memcmp(path.data + i - 2, "::", 2));
+		if (follows_separator &&
+		    !is_mere_suffix(prof_text_between(path.data + i, path.data + path.len)))
+			return i;
+	}
+	return 0;
+}
+
+static struct prof_text family_of(struct prof_text name, struct prof_text path)
+{
+	/* Profilers of scripts write "function (file:line)". */
+	const char *remark = memmem(name.data, name.len, " (", 2);
+	if (remark) {
+		struct prof_text place = prof_text_between(remark, name.data + name.len);
+		return prof_text_cut(&place, ':');
+	}
+	size_t len = (size_t)(prof_text_base_name(path).data - path.data);
+	while (len < path.len && path.data[len] == '_')
+		len++;
+	while (len < path.len && !is_one_of(path.data[len], ".:_\\ "))
+		len++;
+	return len ? (struct prof_text){ path.data, len } : path;
+}
+
+struct prof_label prof_label_of(struct prof_text name, struct prof_buf *scratch)
+{
+	if (!name.len || is_one_of(name.data[0], "[("))
+		return (struct prof_label){ name, name, name };
+	struct prof_text path = without_brackets(name, scratch);
+	const char *end = path.data + path.len;
+	size_t brief = part_before(path, path.len);
+	return (struct prof_label){
+		.family = family_of(name, path),
+		.qualified = prof_text_between(path.data + part_before(path, brief), end),
+		.brief = prof_text_between(path.data + brief, end),
+	};
+}
+
+struct prof_text prof_label_printable(struct prof_text name, struct prof_buf *to)
+{
+	to->len = 0;
+	prof_quote_plain(to,
+			 (struct prof_text){ name.data, PROF_MIN(name.len, 8 * MAX_PRINTABLE) });
+	size_t len = prof_label_fit(prof_buf_text(to), MAX_PRINTABLE).len;
+	if (len < to->len) {
+		to->len = len;
+		prof_buf_puts(to, "…");
+	}
+	return prof_buf_text(to);
+}
+
+struct prof_text prof_label_fit(struct prof_text text, size_t columns)
+{
+	size_t len = 0;
+	for (; len < text.len; len++) {
+		unsigned char byte = (unsigned char)text.data[len];
+		/* From U+3000 on, most characters are double width. */
+		size_t width = (byte & 0xc0) == 0x80 ? 0 : byte >= 0xe3 ? 2 : 1;
+		if (width > columns)
+			break;
+		columns -= width;
+	}
+	return (struct prof_text){ text.data, len };
+}
