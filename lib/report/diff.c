@@ -1,0 +1,192 @@
+#include "report/diff.h"
+
+struct change {
+	struct prof_num base, now, change;
+};
+
+struct row {
+	const struct prof_name *name;
+	struct change self, total;
+	const char *status;
+};
+
+static const struct prof_column columns[] = {
+	{ .name = "self_base", .type = PROF_COLUMN_AMOUNT },
+	{ .name = "self_new", .type = PROF_COLUMN_AMOUNT },
+	{ .name = "self_change", .type = PROF_COLUMN_AMOUNT, .is_change = true },
+	{ .name = "self_percent", .type = PROF_COLUMN_PERCENT, .is_change = true },
+	{ .name = "total_base", .type = PROF_COLUMN_AMOUNT },
+	{ .name = "total_new", .type = PROF_COLUMN_AMOUNT },
+	{ .name = "total_change", .type = PROF_COLUMN_AMOUNT, .is_change = true },
+	{ .name = "total_percent", .type = PROF_COLUMN_PERCENT, .is_change = true },
+	{ .name = "status", .type = PROF_COLUMN_TEXT },
+	{ .name = "name", .type = PROF_COLUMN_TEXT },
+};
+
+/* False on overflow. */
+static bool compare(struct prof_num base, struct prof_num now, struct prof_factor factor,
+		    struct change *result)
+{
+	if (!prof_num_scale(&now, factor.times, factor.over))
+		return false;
+	*result = (struct change){ base, now, now };
+	return prof_num_subtract(&result->change, base);
+}
+
+/* One of the nodes may be NULL. */
+static bool make_row(const struct prof_node *base, const struct prof_node *now,
+		     struct prof_factor factor, struct row *row)
+{
+	static const struct prof_node absent;
+	const struct prof_node *before = base ? base : &absent, *after = now ? now : &absent;
+	row->name = base ? before->name : after->name;
+	row->status = !base ? "new" : !now ? "gone" : NULL;
+	return compare(before->self, after->self, factor, &row->self) &&
+	       compare(before->total, after->total, factor, &row->total);
+}
+
+static bool make_rows(const struct prof_graph *graphs, struct prof_factor factor, struct row *rows,
+		      size_t *count)
+{
+	const struct prof_graph *base = &graphs[PROF_BASE], *now = &graphs[PROF_NEW];
+	for (uint32_t i = 0; i < base->node_count; i++)
+		if (!make_row(&base->nodes[i], prof_graph_find(now, base->nodes[i].name), factor,
+			      &rows[(*count)++]))
+			return false;
+	for (uint32_t i = 0; i < now->node_count; i++)
+		if (!prof_graph_find(base, now->nodes[i].name) &&
+		    !make_row(NULL, &now->nodes[i], factor, &rows[(*count)++]))
+			return false;
+	return true;
+}
+
+static int larger_first(const struct change *a, const struct change *b)
+{
+	prof_wide left = prof_magnitude(a->change), right = prof_magnitude(b->change);
+	return PROF_ORDER(right, left);
+}
+
+static int by_self(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int order = larger_first(&a->self, &b->self);
+	if (!order)
+		order = larger_first(&a->total, &b->total);
+	return order ? order : prof_text_compare(a->name->text, b->name->text);
+}
+
+static int by_total(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int order = larger_first(&a->total, &b->total);
+	return order ? order : by_self(a, b);
+}
+
+static void add_change(struct prof_table *table, const struct change *change)
+{
+	prof_table_add_num(table, change->base);
+	prof_table_add_num(table, change->now);
+	prof_table_add_num(table, change->change);
+	/* Over the base's size, so that growth is positive below zero too. */
+	struct prof_num size = change->base;
+	prof_num_from_wide(prof_magnitude(size), &size);
+	prof_table_add_percent(table, change->change, size);
+}
+
+static int write_rows(const struct prof_diff_options *options, const struct row *rows, size_t count,
+		      const struct change *whole, const struct prof_metric *metric,
+		      struct prof_output *out, struct prof_error *err)
+{
+	struct prof_buf heading = { 0 };
+	prof_put_metric_prefix(&heading, metric);
+	prof_put_comparison(&heading, whole->base, whole->now, metric);
+	if (options->normalize)
+		prof_buf_puts(&heading, ", normalized");
+	size_t shown = options->max_rows ? PROF_MIN(count, options->max_rows) : count;
+	if (shown < count)
+		prof_buf_printf(&heading, "; the %zu largest changes in %zu rows", shown, count);
+	if (options->format == PROF_TABLE_MARKDOWN)
+		prof_put_unit_remark(&heading, metric);
+
+	const struct prof_table_figure figures[] = { { "base", whole->base },
+						     { "new", whole->now },
+						     { "change", whole->change } };
+	struct prof_table table = {
+		.columns = columns,
+		.column_count = PROF_COUNT_OF(columns),
+		.metric = metric,
+		.heading = prof_buf_string(&heading),
+		.figures = figures,
+		.figure_count = PROF_COUNT_OF(figures),
+	};
+	for (const struct row *row = rows; row < rows + shown; row++) {
+		add_change(&table, &row->self);
+		add_change(&table, &row->total);
+		if (row->status)
+			prof_table_add_text(&table, prof_text_of(row->status), 0);
+		else
+			prof_table_add_none(&table);
+		prof_table_add_text(&table, row->name->text, 0);
+	}
+	int result = prof_table_write(&table, options->format, out, err);
+	prof_table_free(&table);
+	prof_buf_free(&heading);
+	return result;
+}
+
+int prof_diff_write_table(const struct prof_diff_options *options, const struct prof_graph *graphs,
+			  const struct prof_metric *metric, struct prof_output *out,
+			  struct prof_error *err)
+{
+	const struct prof_graph *base = &graphs[PROF_BASE], *now = &graphs[PROF_NEW];
+	struct prof_factor factor = { 1, 1 };
+	if (options->normalize && prof_factor_to_normalize(base->total, now->total, &factor, err))
+		return -1;
+	struct row *rows = prof_alloc((size_t)base->node_count + now->node_count + 1, sizeof *rows);
+	if (!rows)
+		return prof_fail_memory(err);
+	struct change whole;
+	size_t count = 0;
+	int result;
+	if (compare(base->total, now->total, factor, &whole) &&
+	    make_rows(graphs, factor, rows, &count)) {
+		qsort(rows, count, sizeof *rows,
+		      options->sort == PROF_DIFF_BY_SELF ? by_self : by_total);
+		result = write_rows(options, rows, count, &whole, metric, out, err);
+	} else {
+		result = prof_fail_overflow(err);
+	}
+	free(rows);
+	return result;
+}
+
+struct subtraction {
+	struct prof_stacks *stacks;
+	const struct prof_metric *metric;
+	struct prof_sink *sink;
+};
+
+static int put_difference(void *context, uint32_t row, const struct prof_num costs[PROF_SIDE_COUNT],
+			  struct prof_error *err)
+{
+	struct subtraction *self = context;
+	struct prof_value value = { self->metric, costs[PROF_NEW] };
+	if (!prof_num_subtract(&value.amount, costs[PROF_BASE]))
+		return prof_fail_overflow(err);
+	if (prof_num_is_zero(value.amount))
+		return 0;
+	struct prof_record rec = { .kind = PROF_SAMPLE, .value_count = 1, .values = &value };
+	rec.stack = prof_stacks_frames(self->stacks, row, &rec.depth);
+	return rec.stack ? prof_sink_put(self->sink, &rec, err) : prof_fail_memory(err);
+}
+
+int prof_diff_put_samples(struct prof_sides *sides, bool normalize,
+			  const struct prof_metric *metric, struct prof_sink *sink,
+			  struct prof_error *err)
+{
+	struct subtraction subtraction = { .stacks = &sides->stacks,
+					   .metric = metric,
+					   .sink = sink };
+	struct prof_sides_visitor visitor = { &subtraction, put_difference, normalize };
+	return prof_sides_walk(sides, &visitor, err);
+}
