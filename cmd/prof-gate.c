@@ -1,0 +1,128 @@
+#include "report/gate/gate.h"
+#include "run/compare.h"
+
+enum {
+	EXIT_REGRESSION = 3,
+	EXIT_TOO_LITTLE_DATA = 4
+};
+
+static struct files {
+	const char **paths;
+	size_t count, capacity;
+} base_files, new_files, *current_files;
+
+static struct prof_metric_choice choice;
+static struct prof_grouping grouping;
+static struct prof_gate_report report;
+static double fail_over = PROF_UNSET, min_share = PROF_UNSET;
+static const char *rules_path;
+static bool exact;
+
+/* An operand, which has no target, joins the side that was named last. */
+static PROF_OPTION_PARSER(parse_file)
+{
+	struct files *files = current_files = option->target ? option->target : current_files;
+	if (!files)
+		return prof_fail(err, "\"%s\" follows neither --base nor --new", text);
+	if (!PROF_GROW(files->paths, files->capacity, files->count + 1))
+		return prof_fail_memory(err);
+	files->paths[files->count++] = text;
+	return 0;
+}
+
+static const struct prof_option options[] = {
+	{ 0, "base", "FILE...", parse_file, &base_files,
+	  "runs of the old build, one in each file" },
+	{ 0, "new", "FILE...", parse_file, &new_files, "runs of the new build" },
+	{ 0, "fail-over", "PERCENT", prof_option_percent, &fail_over,
+	  "the slowdown to allow (5%)" },
+	{ 0, "min-share", "PERCENT", prof_option_percent, &min_share,
+	  "skip smaller functions (1%)" },
+	{ 0, "rules", "FILE", prof_option_string, &rules_path,
+	  "budgets and absolute limits, in YAML" },
+	{ 0, "exact", NULL, prof_option_flag, &exact, "the counts are the same in every run" },
+	PROF_METRIC_OPTION(&choice.wanted),
+	PROF_GROUPING_OPTION(&grouping),
+	{ 0, "format", PROF_GATE_FORMATS, prof_option_choice, &report.format,
+	  "the report's form (text)" },
+	{ 0, "all", NULL, prof_option_flag, &report.all, "also list the checks that passed" },
+	{ 0 },
+};
+
+static int check(struct prof_run *run, struct prof_error *err)
+{
+	(void)run;
+	if (!new_files.count || (!base_files.count && !rules_path))
+		return prof_fail(err, "needs --base FILE... and --new FILE...");
+	return 0;
+}
+
+static const struct prof_command command = {
+	.name = "prof-gate",
+	.summary = "fail if new runs are slower than base runs, beyond their noise",
+	.operands = "--base FILE... --new FILE...",
+	.product = PROF_WRITES_TEXT,
+	.options = options,
+	.operand = &(const struct prof_option){ .parse = parse_file },
+	.check = check,
+};
+
+static int read_runs(struct prof_run *run, const struct files *files, struct prof_runs *runs)
+{
+	int result = 0;
+	for (size_t i = 0; !result && i < files->count; i++) {
+		struct prof_graph graph = { .grouping = grouping };
+		result = prof_run_compared(run, &files->paths[i], 1, &choice,
+					   prof_graph_sink(&graph));
+		if (!result && prof_runs_add(runs, &graph, &run->error))
+			result = prof_error_in(&run->error, files->paths[i]);
+		prof_graph_free(&graph);
+	}
+	return result;
+}
+
+static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_runs *runs,
+		 struct prof_verdict *verdict)
+{
+	struct prof_error *err = &run->error;
+	if (rules_path && prof_rules_load(rules, rules_path, err))
+		return -1;
+	rules->fail_over = fail_over >= 0 ? fail_over : rules->fail_over;
+	rules->min_share = min_share >= 0 ? min_share : rules->min_share;
+	if (read_runs(run, &base_files, runs) || read_runs(run, &new_files, runs))
+		return -1;
+	verdict->is_exact = exact || prof_metric_is_exact(choice.metric);
+	if (prof_rules_resolve(rules, choice.metric, err) ||
+	    prof_gate_list_checks(runs, rules, verdict, err))
+		return -1;
+	if (!verdict->count)
+		return prof_fail_file(err, rules_path,
+				      "no absolute limit applies, and there is no --base");
+	if (prof_gate_judge(runs, verdict, err))
+		return -1;
+	report.verdict = verdict;
+	report.runs = runs;
+	report.metric = choice.metric;
+	/* A log should say why the job failed, wherever the report goes. */
+	if (verdict->outcome != PROF_PASS && (run->output_path || report.format != PROF_TABLE_TEXT))
+		prof_gate_note(&report);
+	return prof_gate_write(&report, run->out, err);
+}
+
+int main(int argc, char **argv)
+{
+	static const int statuses[PROF_OUTCOME_COUNT] = {
+		[PROF_UNDECIDED] = EXIT_TOO_LITTLE_DATA, [PROF_REGRESSION] = EXIT_REGRESSION
+	};
+	struct prof_run run;
+	if (!prof_run_parse(&run, &command, argc, argv))
+		return run.status;
+	struct prof_rules rules = PROF_RULES_DEFAULTS;
+	struct prof_runs runs = { .base_count = base_files.count, .new_count = new_files.count };
+	struct prof_verdict verdict = { 0 };
+	int status = prof_run_end(&run, judge(&run, &rules, &runs, &verdict));
+	free(verdict.checks);
+	prof_runs_free(&runs);
+	prof_rules_free(&rules);
+	return status ? status : statuses[verdict.outcome];
+}
