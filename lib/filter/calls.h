@@ -1,0 +1,8 @@
+/* Turns each span into a sample that has its whole stack, its self cost, and in its attrs its
+ * total and depth. */
+#ifndef PROF_FILTER_CALLS_H
+#define PROF_FILTER_CALLS_H
+#include "record/sink.h"
+
+struct prof_sink *prof_calls_new(struct prof_sink *next);
+#endif

@@ -1,0 +1,156 @@
+#include "filter/flatten.h"
+
+#include "base/note.h"
+#include "base/unit.h"
+#include "filter/edges.h"
+#include "record/attrs.h"
+
+struct flatten {
+	struct prof_sink sink;
+	struct prof_cell_size cell;
+	struct prof_spans spans;
+	bool saw_span, saw_record;
+	bool forgetting; /* spans close without a trace */
+	struct prof_buf attrs;
+	struct prof_amounts counters;
+};
+
+struct thread_state {
+	struct prof_num cursor; /* where the next cell starts */
+	struct prof_num latest; /* the time of the last enter or leave */
+};
+
+/* Chrome's own times, and a span's `ph`: as X events, equal cells would lose their nesting. */
+static bool is_stale(struct prof_text key, const struct prof_record *rec)
+{
+	if (prof_text_is(key, "ph"))
+		return prof_is_span(rec);
+	prof_text_skip(&key, "end.");
+	return prof_text_is(key, "tts") || prof_text_is(key, "tdur") || prof_text_is(key, "dur");
+}
+
+static struct prof_text without_stale_attrs(struct flatten *self, const struct prof_record *rec)
+{
+	struct prof_text rest = rec->attrs;
+	struct prof_attr attr;
+	self->attrs.len = 0;
+	while (prof_attrs_next(&rest, &attr))
+		if (!is_stale(attr.key, rec))
+			prof_attrs_append(&self->attrs, attr.whole);
+	return prof_buf_text(&self->attrs);
+}
+
+static int put_span(struct flatten *self, struct prof_track *track, const struct prof_record *rec,
+		    struct prof_error *err)
+{
+	if (!PROF_GROW(self->counters.values, self->counters.capacity, rec->value_count))
+		return prof_fail_memory(err);
+	struct prof_record moved = *rec;
+	moved.time = ((struct thread_state *)track->state)->latest;
+	moved.attrs = without_stale_attrs(self, rec);
+	moved.values = self->counters.values;
+	moved.value_count = 0;
+	for (uint32_t i = 0; i < rec->value_count; i++) {
+		const struct prof_unit *unit = prof_unit_find(rec->values[i].metric->unit->text);
+		if (!unit || unit->dimension != PROF_TIME)
+			self->counters.values[moved.value_count++] = rec->values[i];
+	}
+	return prof_put_edge(self->sink.next, track, track->depth - 1, &moved, err);
+}
+
+static int open_span(void *context, struct prof_track *track, const struct prof_record *enter,
+		     struct prof_error *err)
+{
+	struct flatten *self = context;
+	struct thread_state *state = track->state;
+	self->saw_span = true;
+	state->latest = state->cursor;
+	return put_span(self, track, enter, err);
+}
+
+static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
+		      bool repaired, struct prof_error *err)
+{
+	(void)repaired;
+	struct flatten *self = context;
+	struct thread_state *state = track->state;
+	if (self->forgetting)
+		return 0;
+	bool is_leaf = !prof_num_less(track->spans[track->depth - 1].note, state->cursor);
+	if (is_leaf && !prof_num_add(&state->cursor, self->cell.width))
+		return prof_fail(err, "the flattened times do not fit in 64 bits");
+	state->latest = state->cursor;
+	prof_num_subtract(&state->latest, self->cell.padding);
+	return put_span(self, track, leave, err);
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct flatten *self = (struct flatten *)sink;
+	if (rec->kind == PROF_META)
+		return prof_sink_put(sink->next, rec, err);
+	self->saw_record = true;
+	struct prof_record moved = *rec;
+	if (prof_is_span(rec)) {
+		moved.time = prof_num_of(0); /* so that line order alone decides the nesting */
+		return prof_spans_put(&self->spans, &moved, err);
+	}
+	const struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
+	if (!track)
+		return prof_fail_memory(err);
+	if (rec->has_time)
+		moved.time = ((struct thread_state *)track->state)->latest;
+	if (rec->kind == PROF_MARK)
+		moved.attrs = without_stale_attrs(self, rec);
+	return prof_sink_put(sink->next, &moved, err);
+}
+
+/* What is still open stays open in the output, but the next input must not close it. */
+static int end_input(struct prof_sink *sink, struct prof_error *err)
+{
+	struct flatten *self = (struct flatten *)sink;
+	self->forgetting = true;
+	for (uint32_t i = 0; i < self->spans.track_count; i++)
+		for (const struct prof_track *track = self->spans.tracks[i]; track->depth;) {
+			struct prof_record leave =
+				prof_track_leave(track, track->depth - 1, prof_num_of(0));
+			if (prof_spans_put(&self->spans, &leave, err))
+				return -1;
+		}
+	self->forgetting = false;
+	return prof_spans_end_input(&self->spans, err);
+}
+
+static int finish(struct prof_sink *sink, struct prof_error *err)
+{
+	(void)err;
+	const struct flatten *self = (struct flatten *)sink;
+	prof_warn(self->saw_record && !self->saw_span,
+		  "the input has no spans, so there are no calls to lay out");
+	return 0;
+}
+
+static void release(struct prof_sink *sink)
+{
+	struct flatten *self = (struct flatten *)sink;
+	prof_spans_free(&self->spans);
+	prof_buf_free(&self->attrs);
+	free(self->counters.values);
+}
+
+struct prof_sink *prof_flatten_new(struct prof_cell_size cell, struct prof_sink *next)
+{
+	const struct prof_sink methods = {
+		.put = put, .end_input = end_input, .finish = finish, .release = release
+	};
+	struct flatten *self = prof_filter_new(sizeof *self, &methods, next);
+	if (!self)
+		return NULL;
+	self->cell = cell;
+	self->spans.handler = (struct prof_span_handler){ .context = self,
+							  .state_size = sizeof(struct thread_state),
+							  .keep_attrs = true,
+							  .open = open_span,
+							  .close = close_span };
+	return &self->sink;
+}
