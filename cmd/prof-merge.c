@@ -1,0 +1,51 @@
+#include "filter/merge.h"
+#include "filter/timeline.h"
+#include "format/stream/stream.h"
+#include "run/path-list.h"
+
+static struct prof_merge_options merge = { .scale = { 1, 1 } };
+static const char *list;
+static bool timeline;
+static struct prof_arena listed_paths;
+
+static const struct prof_option options[] = {
+	{ 0, "files-from", "FILE", prof_option_string, &list, "read the inputs that FILE lists" },
+	{ 0, "keep", "WHAT,...", prof_option_keep, &merge.keep,
+	  "keep apart by thread, process, attr:KEY or all attrs" },
+	{ 0, "scale", "FACTOR", prof_option_ratio, &merge.scale, "multiply the sums, by 1/3 say" },
+	{ 0, "no-sites", NULL, prof_option_flag, &merge.no_sites,
+	  "go by names alone, without files, lines and addresses" },
+	{ 0, "timeline", NULL, prof_option_flag, &timeline,
+	  "keep the events, and give each input its own processes" },
+	{ 0 },
+};
+
+static int check(struct prof_run *run, struct prof_error *err)
+{
+	(void)run;
+	if (timeline && (merge.scale.times != merge.scale.over || merge.no_sites ||
+			 merge.keep.thread || merge.keep.process || prof_keeps_attrs(&merge.keep)))
+		return prof_fail(
+			err,
+			"--timeline sums nothing, so it takes no --keep, --scale or --no-sites");
+	return 0;
+}
+
+static const struct prof_command command = {
+	.name = "prof-merge",
+	.summary = "sum profiles, or put traces on one timeline",
+	.product = PROF_WRITES_STREAM,
+	.options = options,
+	.check = check,
+};
+
+int main(int argc, char **argv)
+{
+	struct prof_run run;
+	if (!prof_run_parse(&run, &command, argc, argv))
+		return run.status;
+	if (list && prof_run_add_listed(&run, list, &listed_paths))
+		return prof_run_end(&run, -1);
+	struct prof_sink *sink = prof_stream_writer_new(run.out);
+	return prof_run(&run, timeline ? prof_timeline_new(sink) : prof_merge_new(&merge, sink));
+}
