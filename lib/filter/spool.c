@@ -1,0 +1,240 @@
+#include "filter/spool.h"
+
+#include <unistd.h>
+
+#include "base/temporary.h"
+
+#define STORE_BUDGET ((size_t)32 << 20)
+#define FULL_EXTENT ((size_t)512 << 10)
+#define LEAST_EXTENT ((size_t)2 << 10) /* written only when the store is over its budget */
+#define END_OF_INPUT PROF_ERROR	       /* the one kind that no sink is given */
+
+/* Frames, threads and metrics outlive the run, so their addresses can be stored, even in a file.
+ * An entry is followed by a leave's duration or an arc's calls, the stack, the values and attrs. */
+struct entry {
+	uint8_t kind;
+	bool has_time : 1, has_duration : 1, graph : 1, no_default : 1;
+	uint32_t depth, value_count, attrs_len;
+	const struct prof_thread *thread;
+	struct prof_num time;
+};
+
+static bool has_extra(const struct entry *entry)
+{
+	return entry->has_duration || entry->kind == PROF_ARC;
+}
+
+static size_t size_of(const struct entry *entry)
+{
+	return sizeof *entry + has_extra(entry) * sizeof(struct prof_num) +
+	       entry->depth * sizeof(struct prof_frame *) +
+	       entry->value_count * sizeof(struct prof_value) +
+	       (((size_t)entry->attrs_len + 7) & ~(size_t)7);
+}
+
+static char *copy(char *to, const void *from, size_t len)
+{
+	return len ? mempcpy(to, from, len) : to;
+}
+
+/* Returns the size, or 0 if memory ran out. */
+static size_t pack(struct prof_buf *buf, const struct prof_record *rec)
+{
+	const struct entry entry = { .kind = rec->kind,
+				     .has_time = rec->has_time,
+				     .has_duration = rec->has_duration,
+				     .graph = rec->graph,
+				     .no_default = rec->no_default,
+				     .depth = rec->depth,
+				     .value_count = rec->value_count,
+				     .attrs_len = (uint32_t)rec->attrs.len,
+				     .thread = rec->thread,
+				     .time = rec->time };
+	struct prof_num extra = rec->kind == PROF_ARC ? prof_num_of(rec->calls) : rec->duration;
+	size_t size = size_of(&entry);
+	char *to = prof_buf_reserve(buf, size);
+	if (!to)
+		return 0;
+	to = copy(to, &entry, sizeof entry);
+	if (has_extra(&entry))
+		to = copy(to, &extra, sizeof extra);
+	to = copy(to, rec->stack, rec->depth * sizeof *rec->stack);
+	to = copy(to, rec->values, rec->value_count * sizeof *rec->values);
+	copy(to, rec->attrs.data, rec->attrs.len);
+	buf->len += size;
+	return size;
+}
+
+static size_t unpack(const void *from, struct prof_record *rec)
+{
+	const struct entry *entry = from;
+	const struct prof_num *extra = (const void *)(entry + 1);
+	const struct prof_frame *const *stack = (const void *)(extra + has_extra(entry));
+	const struct prof_value *values = (const void *)(stack + entry->depth);
+	*rec = (struct prof_record){
+		.kind = entry->kind,
+		.has_time = entry->has_time,
+		.has_duration = entry->has_duration,
+		.graph = entry->graph,
+		.no_default = entry->no_default,
+		.depth = entry->depth,
+		.value_count = entry->value_count,
+		.stack = stack,
+		.values = values,
+		.time = entry->time,
+		.duration = entry->has_duration ? *extra : prof_num_of(0),
+		.thread = entry->thread,
+		.attrs = { (const void *)(values + entry->value_count), entry->attrs_len },
+		.calls = entry->kind == PROF_ARC ? extra->whole : 0,
+	};
+	return size_of(entry);
+}
+
+static int spill(struct prof_spool_store *store, struct prof_spool *spool, struct prof_error *err)
+{
+	if (!store->is_open && (store->fd = prof_spill_open(err)) < 0)
+		return -1;
+	store->is_open = true;
+	if (!PROF_GROW(spool->extents, spool->extent_capacity, spool->extent_count + 1))
+		return prof_fail_memory(err);
+	size_t len = spool->tail.len;
+	if (prof_spill_write(store->fd, store->size, prof_buf_text(&spool->tail), err))
+		return -1;
+	spool->extents[spool->extent_count++] = (struct prof_spool_extent){ store->size, len };
+	store->size += len;
+	if (store->held > STORE_BUDGET / 2)
+		prof_buf_free(&spool->tail);
+	store->held -= len;
+	spool->tail.len = 0;
+	return 0;
+}
+
+int prof_spool_add(struct prof_spool_store *store, struct prof_spool *spool,
+		   const struct prof_record *rec, struct prof_error *err)
+{
+	size_t size = pack(&spool->tail, rec);
+	if (!size)
+		return prof_fail_memory(err);
+	spool->added++;
+	store->held += size;
+	size_t enough = store->held > STORE_BUDGET ? LEAST_EXTENT : FULL_EXTENT;
+	return spool->tail.len < enough ? 0 : spill(store, spool, err);
+}
+
+int prof_spool_end_input(struct prof_spool_store *store, struct prof_spool *spool,
+			 struct prof_error *err)
+{
+	return prof_spool_add(store, spool, &(struct prof_record){ .kind = END_OF_INPUT }, err);
+}
+
+static int load(const struct prof_spool_store *store, struct prof_spool_extent extent,
+		struct prof_buf *buf, struct prof_error *err)
+{
+	buf->len = 0;
+	if (!prof_buf_reserve(buf, extent.len))
+		return prof_fail_memory(err);
+	buf->len = extent.len;
+	return prof_spill_read(store->fd, extent.offset, buf->data, extent.len, err);
+}
+
+static int refill_head(struct prof_spool_store *store, struct prof_spool *spool,
+		       struct prof_error *err)
+{
+	spool->at = 0;
+	if (spool->next_extent < spool->extent_count)
+		return load(store, spool->extents[spool->next_extent++], &spool->head, err);
+	struct prof_buf used = spool->head;
+	used.len = 0;
+	store->held -= spool->tail.len;
+	spool->head = spool->tail;
+	spool->tail = used;
+	return 0;
+}
+
+int prof_spool_take(struct prof_spool_store *store, struct prof_spool *spool,
+		    struct prof_record *rec, struct prof_error *err)
+{
+	if (spool->at == spool->head.len && refill_head(store, spool, err))
+		return -1;
+	spool->at += unpack(spool->head.data + spool->at, rec);
+	spool->taken++;
+	return 0;
+}
+
+static int deliver(const struct prof_record *rec, struct prof_sink *sink, struct prof_error *err)
+{
+	return rec->kind == END_OF_INPUT ? prof_sink_end_input(sink, err)
+					 : prof_sink_put(sink, rec, err);
+}
+
+int prof_spool_drain(struct prof_spool_store *store, struct prof_spool *spool,
+		     struct prof_sink *sink, struct prof_error *err)
+{
+	struct prof_record rec;
+	while (!prof_spool_is_empty(spool))
+		if (prof_spool_take(store, spool, &rec, err) || deliver(&rec, sink, err))
+			return -1;
+	prof_spool_free(spool);
+	return 0;
+}
+
+static int deliver_all(const struct prof_buf *buf, struct prof_sink *sink, struct prof_error *err)
+{
+	struct prof_record rec;
+	for (size_t at = 0; at < buf->len;) {
+		at += unpack(buf->data + at, &rec);
+		if (deliver(&rec, sink, err))
+			return -1;
+	}
+	return 0;
+}
+
+int prof_spool_replay(struct prof_spool_store *store, const struct prof_spool *spool,
+		      struct prof_sink *sink, struct prof_error *err)
+{
+	struct prof_buf loaded = { 0 };
+	bool failed = false;
+	for (size_t i = 0; i < spool->extent_count && !failed; i++)
+		failed = load(store, spool->extents[i], &loaded, err) ||
+			 deliver_all(&loaded, sink, err);
+	prof_buf_free(&loaded);
+	return failed ? -1 : deliver_all(&spool->tail, sink, err);
+}
+
+void prof_spool_free(struct prof_spool *spool)
+{
+	prof_buf_free(&spool->head);
+	prof_buf_free(&spool->tail);
+	free(spool->extents);
+	*spool = (struct prof_spool){ 0 };
+}
+
+void prof_spool_store_free(struct prof_spool_store *store)
+{
+	if (store->is_open)
+		close(store->fd);
+	*store = (struct prof_spool_store){ 0 };
+}
+
+struct spooler {
+	struct prof_sink sink;
+	struct prof_spool_store *store;
+	struct prof_spool *spool;
+};
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct spooler *self = (struct spooler *)sink;
+	return prof_spool_add(self->store, self->spool, rec, err);
+}
+
+struct prof_sink *prof_spool_sink(struct prof_spool_store *store, struct prof_spool *spool)
+{
+	const struct prof_sink methods = { .put = put };
+	struct spooler *self = prof_sink_new(sizeof *self, &methods);
+	if (!self)
+		return NULL;
+	self->store = store;
+	self->spool = spool;
+	return &self->sink;
+}

@@ -1,0 +1,65 @@
+#!/bin/sh
+test_description='prof-filter and prof-merge agree with pprof'
+. "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-surgery.sh"
+
+have pprof PPROF
+have go GO
+
+# The self and total cost of every function, from pprof with these arguments.
+pprof_rows() {
+	pprof -symbolize=none -top -nodefraction=0 -nodecount=0 -sample_index=0 -unit=minimum_ "$@" \
+		>pprof.top 2>pprof.err &&
+		sed -E '1,/flat%/d; s/ \((partial-)?inline\)$//
+			s/^ *(-?[0-9]+)\S* +\S+ +\S+ +(-?[0-9]+)\S* +\S+ +/\1\t\2\t/' pprof.top |
+		grep -v "^0${TAB}0$TAB" | sort
+}
+
+our_rows() {
+	prof-topcall -n 0 --format tsv --metric "$@" >ours.tsv &&
+		sed '1d; /(no stack)$/d' ours.tsv | cut -f1,2,4 | grep -v "^0${TAB}0$TAB" | sort
+}
+
+# filters_agree FILE METRIC PATTERN...
+filters_agree() {
+	file=$CORPUS/pprof/$1 metric=$2 && shift 2 &&
+		for pattern; do
+			for option in focus ignore hide show show-from prune-from; do
+				echo "--$option $pattern" &&
+					pprof_rows "-$(echo $option | tr - _)=$pattern" "$file" >expect &&
+					prof-filter --$option "$pattern" "$file" >filtered &&
+					our_rows "$metric" filtered >actual &&
+					test_cmp expect actual || return 1
+			done
+		done
+}
+
+test_expect_success SHARED,PPROF 'functions, inlined functions, files and modules' '
+	filters_agree go-heap.pb.gz alloc_objects "Read|Write" "bytes\.go|/sync/" &&
+	filters_agree go-cpu-labels.pb.gz samples "mallocgc|syscall" "/proc\.go$" &&
+	filters_agree rust-pprof-rs.pb samples "core::"
+'
+
+test_expect_success SHARED,PPROF 'a merge' '
+	set -- "$CORPUS/pprof/go-heap.pb.gz" "$CORPUS/pprof/go-heap-delta.pb.gz" "$CORPUS/pprof/go-heap.pb.gz" &&
+	pprof_rows "$@" >expect &&
+	test -s expect &&
+	prof-merge "$@" >merged &&
+	our_rows alloc_objects merged >actual &&
+	test_cmp expect actual &&
+	prof-emit-pprof merged -o merged.pb.gz &&
+	pprof_rows merged.pb.gz >actual &&
+	test_cmp expect actual
+'
+
+test_expect_success GO,PPROF 'Go finds the same PGO edges in our merge as in that of pprof' '
+	set -- "$DATA/examples/cpu.pb.gz" "$DATA/examples/cpu.pb.gz" &&
+	pprof -symbolize=none -proto -output theirs.pgo "$@" &&
+	prof-merge "$@" | prof-emit-pprof -o ours.pgo &&
+	GOTOOLCHAIN=local go tool preprofile -i theirs.pgo -o expect &&
+	GOTOOLCHAIN=local go tool preprofile -i ours.pgo -o actual &&
+	test_line_count -gt 3 expect &&
+	test_cmp expect actual
+'
+
+test_done
