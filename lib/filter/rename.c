@@ -1,0 +1,147 @@
+#include "filter/rename.h"
+
+#include <pthread.h>
+
+#include "record/meta.h"
+
+/* A fork has caches of its own, and asks the original, under its lock, about a new frame. */
+struct rename {
+	struct prof_sink sink;
+	struct rename *original;
+	const struct prof_frame **by_frame, **stack;
+	size_t frame_capacity, stack_capacity;
+	struct prof_buf attrs, unescaped, path;
+
+	const struct prof_prefix_map *paths;
+	pthread_mutex_t lock; /* of what follows */
+	struct prof_rename_steps *steps;
+	struct prof_renamed *by_name;
+	size_t name_capacity;
+};
+
+static int rename_function(struct rename *original, const struct prof_name *name,
+			   struct prof_renamed *result, struct prof_error *err)
+{
+	if (!PROF_GROW(original->by_name, original->name_capacity, (size_t)name->id + 1))
+		return prof_fail_memory(err);
+	struct prof_renamed *known = &original->by_name[name->id];
+	if (!known->name && prof_rename_steps_apply(original->steps, name, known, err))
+		return -1;
+	*result = *known;
+	return 0;
+}
+
+static const struct prof_name *move_path(struct rename *self, const struct prof_name *path)
+{
+	if (!path || !self->paths->count)
+		return path;
+	return prof_name_or_null(prof_prefix_map_apply(self->paths, path->text, &self->path));
+}
+
+static int learn_frame(struct rename *self, const struct prof_frame *frame, struct prof_error *err)
+{
+	if (!PROF_GROW(self->by_frame, self->frame_capacity, (size_t)frame->id + 1))
+		return prof_fail_memory(err);
+	struct prof_renamed renamed;
+	pthread_mutex_lock(&self->original->lock);
+	int result = rename_function(self->original, frame->name, &renamed, err);
+	pthread_mutex_unlock(&self->original->lock);
+	if (result)
+		return -1;
+
+	struct prof_frame copy = *frame;
+	copy.name = renamed.name;
+	copy.file = move_path(self, frame->file);
+	copy.module = move_path(self, frame->module);
+	if (renamed.replaced)
+		copy.linkage_name = NULL;
+	else if (renamed.demangled && !copy.linkage_name && prof_frame_has_site(frame))
+		copy.linkage_name = frame->name;
+	self->by_frame[frame->id] = prof_frame(&copy);
+	return 0;
+}
+
+/* A mapping must go on naming the module that its frames name. */
+static int put_mapping(struct rename *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_record moved = *rec;
+	struct prof_attr attr;
+	self->attrs.len = 0;
+	while (prof_attrs_next(&moved.attrs, &attr)) {
+		if (!prof_text_is(attr.key, "module")) {
+			prof_attrs_append(&self->attrs, attr.whole);
+			continue;
+		}
+		struct prof_text module = prof_unescape(attr.value, &self->unescaped);
+		prof_attrs_add_text(&self->attrs, attr.key,
+				    prof_name_text(move_path(self, prof_name_or_null(module))));
+	}
+	moved.attrs = prof_buf_text(&self->attrs);
+	return prof_sink_put(self->sink.next, &moved, err);
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct rename *self = (struct rename *)sink;
+	if (rec->kind == PROF_META)
+		return self->paths->count && prof_meta_is(rec, "mapping")
+			       ? put_mapping(self, rec, err)
+			       : prof_sink_put(sink->next, rec, err);
+	if (!PROF_GROW(self->stack, self->stack_capacity, rec->depth))
+		return prof_fail_memory(err);
+	for (uint32_t i = 0; i < rec->depth; i++) {
+		uint32_t id = rec->stack[i]->id;
+		if ((id >= self->frame_capacity || !self->by_frame[id]) &&
+		    learn_frame(self, rec->stack[i], err))
+			return -1;
+		self->stack[i] = self->by_frame[id];
+	}
+	struct prof_record renamed = *rec;
+	renamed.stack = self->stack;
+	return prof_sink_put(sink->next, &renamed, err);
+}
+
+static int finish(struct prof_sink *sink, struct prof_error *err)
+{
+	(void)err;
+	prof_rename_steps_report(((struct rename *)sink)->steps);
+	return 0;
+}
+
+static void release(struct prof_sink *sink)
+{
+	struct rename *self = (struct rename *)sink;
+	free(self->by_frame);
+	free(self->stack);
+	free(self->by_name);
+	prof_buf_free(&self->attrs);
+	prof_buf_free(&self->unescaped);
+	prof_buf_free(&self->path);
+	pthread_mutex_destroy(&self->lock);
+}
+
+static struct prof_sink *fork_sink(struct prof_sink *sink)
+{
+	const struct rename *self = (struct rename *)sink;
+	struct prof_sink *fork =
+		prof_rename_new(self->steps, self->paths, prof_sink_fork(sink->next));
+	if (fork)
+		((struct rename *)fork)->original = self->original;
+	return fork;
+}
+
+struct prof_sink *prof_rename_new(struct prof_rename_steps *steps,
+				  const struct prof_prefix_map *paths, struct prof_sink *next)
+{
+	const struct prof_sink methods = {
+		.put = put, .finish = finish, .release = release, .fork = fork_sink
+	};
+	struct rename *self = prof_filter_new(sizeof *self, &methods, next);
+	if (!self)
+		return NULL;
+	self->original = self;
+	self->steps = steps;
+	self->paths = paths;
+	pthread_mutex_init(&self->lock, NULL);
+	return &self->sink;
+}

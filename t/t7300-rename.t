@@ -1,0 +1,150 @@
+#!/bin/sh
+test_description='prof-rename changes names and paths'
+. "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-surgery.sh"
+
+# renames OPTION...: standard input has lines of "OLD => NEW".
+renames() {
+	cat >pairs &&
+		sed "s/ => .*//; s/^/sample$TAB-$TAB-${TAB}1${TAB}n:count$TAB/" pairs >in &&
+		sed 's/.* => //' pairs >expect &&
+		prof-rename "$@" in >out &&
+		grep ^sample out | cut -f6 >actual &&
+		test_cmp expect actual
+}
+
+test_expect_success 'substitutions, their flags and their groups' '
+	echo "a.a => b.a" | renames -e s/a/b/ &&
+	echo "a.A => b.b" | renames -e s/a/b/gi &&
+	echo "x/y => y:x:x/y" | renames -e "s|(.)/(.)|\\2:\$1:\$&|" &&
+	echo "x/y => A\$B&/" | renames -e "s/x\\/y/A\$B&\\//" &&
+	echo "a => c" | renames -e s/a/b/ -e s/b/c/ &&
+	echo "a => (anonymous)" | renames -e s/a// &&
+	echo "a => x\\x3by" | renames -e "s/a/x;y/"
+'
+
+test_expect_success 'a malformed substitution is misuse, and an idle one is reported' '
+	test_expect_code 2 prof-rename -e s/a/b in &&
+	test_expect_code 2 prof-rename -e s/a/b/x in &&
+	test_expect_code 2 prof-rename -e "s/(/b/" in &&
+	test_expect_code 2 prof-rename -e "s/(a)/\$2/" in &&
+	prof-rename -e s/zzz/b/ in >out 2>err &&
+	grep "s/zzz/b/. matched nothing" err
+'
+
+test_expect_success 'demangling' '
+	renames --demangle <<-\EOF
+	_ZN2ns1fIiEEvT_ => void ns::f<int>(int)
+	main => main
+	EOF
+'
+
+test_expect_success '--simplify drops what differs between builds' '
+	renames --simplify <<-\EOF
+	_ZN2ns1fIiEEvT_ => ns::f
+	std::vector<int, std::allocator<int> >::push_back(int const&) => std::vector::push_back
+	unsigned long (anonymous namespace)::f<(1>2)>(void (*)(int)) const & => (anonymous namespace)::f
+	bool operator< <int>(A<int>, A<int>) => operator<
+	std::ostream& std::operator<< <char>(std::ostream&, char) => std::operator<<
+	A::operator->() const => A::operator->
+	operator new[](unsigned long) => operator new[]
+	A::operator bool() const => A::operator bool
+	f(int)::{lambda(char)#2}::operator()(char) const => f::{lambda}::operator()
+	main::$_12::operator()() => main::$_::operator()
+	name[abi:cxx11](int) [clone .isra.0] => name
+	parse.constprop.0.cold => parse
+	parse.cold.1 => parse
+	_ZN4core3fmt5write17h0123456789abcdefE => core::fmt::write
+	core::ptr::drop_in_place::<Vec<u8>>::h0123456789abcdef => core::ptr::drop_in_place
+	<alloc::vec::Vec<T> as core::ops::Drop>::drop => <alloc::vec::Vec as core::ops::Drop>::drop
+	app[3f2a9c81d4e5b607]::main::{closure#1} => app::main::{closure}
+	Foo$$Lambda$12/0x0000000800c0a208.run => Foo$$Lambda.run
+	Foo.lambda$main$3 => Foo.lambda$main
+	main.run.func2.1 => main.run.func
+	slices.Sort[go.shape.[]int,go.shape.int] => slices.Sort
+	EOF
+'
+
+test_expect_success '--simplify keeps brackets that are part of a name' '
+	for name in "net/http.(*conn).serve" "<module>" "Foo.<init>" "(garbage collector)" \
+		"[libc.so.6]" "run (app.py:12)" "core::slice::<impl [T]>::len" "a<b" "-[View draw:]" \
+		"pkg.cold.run"; do
+		echo "$name => $name"
+	done | renames --simplify
+'
+
+test_expect_success 'the prefix map moves files, modules and mappings' '
+	stream >in <<-\EOF &&
+	meta|-|-|-|-|mapping|module=/build/app;build_id=ab
+	sample|-|-|1|n:count|f;g|-|/build/f.c,3,/build/app;/builder/g.c
+	EOF
+	gives prof-rename --prefix-map /build=/src in <<-\EOF
+	meta|-|-|-|-|mapping|module=/src/app;build_id=ab
+	sample|-|-|1|n:count|f;g|-|/src/f.c,3,/src/app;/builder/g.c
+	EOF
+'
+
+test_expect_success 'a replaced name does not live on as the linkage name' '
+	echo "sample|-|-|1|n:count|secret|-|f.c,3,,,,,,_Z6secretv" | stream >in &&
+	echo "sample|-|-|1|n:count|f|-|f.c,3" | gives prof-rename -e s/secret/f/ in
+'
+
+test_expect_success 'rules apply in order, to spans too' '
+	cat >rules.yaml <<-\EOF &&
+	# A hidden name is out of reach of later rules.
+	- rename: ^b
+	  to: x
+	- hide: x
+	- {rename: ".", to: "$0$0"}
+	EOF
+	stream >in <<-\EOF &&
+	enter|0|1/1/|-|-|a
+	enter|1|1/1/|-|-|b
+	leave|3|1/1/|2|time:ns|b
+	leave|7|1/1/|7|time:ns|a
+	sample|-|-|1|n:count|ac;b;d
+	EOF
+	costs_are prof-rename --rules rules.yaml in <<-\EOF
+	n:count aacc;dd 1
+	time:ns aa 7
+	EOF
+'
+
+refuses_rules() {
+	printf '%s\n' '- hide: a' "$2" >bad.yaml &&
+		fails_with "bad.yaml:2: .*$1" prof-rename --rules bad.yaml -o out in
+}
+
+test_expect_success 'a mistake in the rules names its line' '
+	refuses_rules "either" "- rename: a" &&
+	refuses_rules "hyde" "- hyde: a" &&
+	refuses_rules "parenthesis" "- hide: (" &&
+	refuses_rules "single value" "- hide: [a]" &&
+	refuses_rules "group" "- {rename: a, to: \$1}" &&
+	refuses_rules "mapping" "- a" &&
+	fails_with "absent.yaml" prof-rename --rules absent.yaml -o out in
+'
+
+test_expect_success 'arcs are renamed, but cannot be hidden' '
+	echo "arc|-|-|5|n:count|a;b|calls:=1" | stream >in &&
+	echo "arc|-|-|5|n:count|a;c|calls:=1" | gives prof-rename -e s/b/c/ in &&
+	fails_with "in:1: hiding a function needs stacks" prof-rename --rules rules.yaml -o out in
+'
+
+keeps_totals() {
+	totals trace >expect &&
+		prof-rename -e 's/[cd]/a/' --rules rules.yaml trace >out &&
+		totals out >actual &&
+		test_cmp expect actual
+}
+
+test_expect_success 'renaming and hiding keep the totals' '
+	for_seeds 10 keeps_totals
+'
+
+test_expect_success 'threads do not change the output' '
+	awk "BEGIN { for (i = 0; i < 100000; i++) print \"sample\t-\t-\t1\tn:count\tf\" i % 5000 }" >big &&
+	sed s/f1/g/ big | gives prof-rename -j4 -e s/f1/g/ big
+'
+
+test_done
