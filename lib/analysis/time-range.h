@@ -1,0 +1,22 @@
+/* When an input begins and ends: the least and greatest time of its records, metas apart. */
+#ifndef PROF_ANALYSIS_TIME_RANGE_H
+#define PROF_ANALYSIS_TIME_RANGE_H
+#include "record/record.h"
+
+/* Zeroed is empty. */
+struct prof_time_range {
+	bool known;
+	struct prof_num first, last;
+};
+
+static inline void prof_time_range_add(struct prof_time_range *range, const struct prof_record *rec)
+{
+	if (!rec->has_time || rec->kind == PROF_META)
+		return;
+	if (!range->known || prof_num_less(rec->time, range->first))
+		range->first = rec->time;
+	if (!range->known || prof_num_less(range->last, rec->time))
+		range->last = rec->time;
+	range->known = true;
+}
+#endif

@@ -1,0 +1,176 @@
+#include "report/stat.h"
+
+#include "base/quote.h"
+#include "base/unit.h"
+
+static bool is_default(const struct prof_stat *stat, const struct prof_metric *metric)
+{
+	return stat->default_metric && stat->default_metric->name == metric->name;
+}
+
+static double share(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+static void start_line(struct prof_buf *to, const char *label)
+{
+	prof_buf_printf(to, "%s%-12s", to->len ? "\n" : "", label);
+}
+
+static void put_count(struct prof_buf *to, uint64_t count)
+{
+	prof_buf_put_quantity(to, prof_num_of((int64_t)count), PROF_TEXT("count"));
+}
+
+static void write_time(const struct prof_time_range *time, struct prof_buf *to)
+{
+	struct prof_num length = time->last;
+	if (prof_num_subtract(&length, time->first)) {
+		prof_buf_put_quantity(to, length, PROF_TEXT("ns"));
+		prof_buf_puts(to, ", ");
+	}
+	prof_buf_puts(to, "from ");
+	prof_buf_put_num(to, time->first);
+	prof_buf_puts(to, "ns to ");
+	prof_buf_put_num(to, time->last);
+	prof_buf_puts(to, "ns");
+}
+
+static void write_counts(const struct prof_stat *stat, struct prof_buf *to)
+{
+	start_line(to, "records");
+	const char *separator = "";
+	for (unsigned kind = 0; kind < PROF_ERROR; kind++) {
+		if (!stat->records[kind])
+			continue;
+		prof_buf_puts(to, separator);
+		put_count(to, stat->records[kind]);
+		prof_buf_printf(to, " %s", prof_kind_names[kind]);
+		separator = ", ";
+	}
+	prof_buf_puts(to, *separator ? "" : "none");
+	if (stat->threads) {
+		start_line(to, "threads");
+		put_count(to, stat->threads);
+		prof_buf_puts(to, " in ");
+		put_count(to, stat->processes);
+		prof_buf_puts(to, stat->processes == 1 ? " process" : " processes");
+	}
+	start_line(to, "functions");
+	put_count(to, stat->functions);
+	if (stat->stacks) {
+		start_line(to, "depth");
+		prof_buf_printf(to, "%u at most, %.1f on average", stat->max_depth,
+				share(stat->depths, stat->stacks));
+	}
+	start_line(to, "unresolved");
+	prof_buf_printf(to, "%.1f%% of frames (",
+			100 * share(stat->unresolved_frames, stat->frames));
+	put_count(to, stat->unresolved_frames);
+	prof_buf_puts(to, " of ");
+	put_count(to, stat->frames);
+	prof_buf_putc(to, ')');
+}
+
+static void write_text(const struct prof_stat *stat, struct prof_buf *to)
+{
+	start_line(to, "format");
+	for (uint32_t i = 0; i < stat->formats.count; i++) {
+		prof_buf_puts(to, i ? ", " : "");
+		prof_quote_plain(to, stat->formats.keys[i]);
+	}
+	for (uint32_t i = 0; i < stat->totals.column_count; i++) {
+		const struct prof_metric *metric = stat->totals.columns[i].metric;
+		start_line(to, i ? "" : "metrics");
+		prof_quote_plain(to, metric->name->text);
+		prof_buf_puts(to, ": ");
+		prof_buf_put_quantity(to, prof_sums_get(&stat->totals, 0, i), metric->unit->text);
+		prof_buf_puts(to, is_default(stat, metric) ? " (default)" : "");
+	}
+	if (stat->time.known) {
+		start_line(to, "time");
+		write_time(&stat->time, to);
+	}
+	write_counts(stat, to);
+	start_line(to, "repairs");
+	prof_buf_puts(to, stat->repair_count ? "" : "none");
+	for (size_t i = 0; i < stat->repair_count; i++) {
+		const struct prof_note *note = &stat->repairs[i].note;
+		if (i)
+			start_line(to, "");
+		prof_quote_plain(to, prof_text_of(note->text));
+		if (note->count > 1)
+			prof_buf_printf(to, " (%ju times)", (uintmax_t)note->count);
+	}
+	prof_buf_putc(to, '\n');
+}
+
+static void write_json_metrics(const struct prof_stat *stat, struct prof_buf *to)
+{
+	prof_buf_puts(to, "  \"metrics\": [");
+	for (uint32_t i = 0; i < stat->totals.column_count; i++) {
+		const struct prof_metric *metric = stat->totals.columns[i].metric;
+		prof_buf_printf(to, "%s\n    {\"name\": ", i ? "," : "");
+		prof_quote_json(to, metric->name->text);
+		prof_buf_puts(to, ", \"unit\": ");
+		prof_quote_json(to, metric->unit->text);
+		prof_buf_puts(to, ", \"total\": ");
+		prof_buf_put_num(to, prof_sums_get(&stat->totals, 0, i));
+		prof_buf_printf(to, ", \"default\": %s}",
+				is_default(stat, metric) ? "true" : "false");
+	}
+	prof_buf_puts(to, stat->totals.column_count ? "\n  ],\n" : "],\n");
+}
+
+static void write_json_repairs(const struct prof_stat *stat, struct prof_buf *to)
+{
+	prof_buf_puts(to, "  \"repairs\": [");
+	for (size_t i = 0; i < stat->repair_count; i++) {
+		const struct prof_stat_repair *repair = &stat->repairs[i];
+		prof_buf_printf(to, "%s\n    {\"kind\": ", i ? "," : "");
+		prof_quote_json(to, repair->kind);
+		prof_buf_printf(to, ", \"count\": %ju, \"text\": ", (uintmax_t)repair->note.count);
+		prof_quote_json(to, prof_text_of(repair->note.text));
+		prof_buf_putc(to, '}');
+	}
+	prof_buf_puts(to, stat->repair_count ? "\n  ]\n" : "]\n");
+}
+
+static void write_json(const struct prof_stat *stat, struct prof_buf *to)
+{
+	prof_buf_puts(to, "{\n  \"formats\": [");
+	for (uint32_t i = 0; i < stat->formats.count; i++) {
+		prof_buf_puts(to, i ? ", " : "");
+		prof_quote_json(to, stat->formats.keys[i]);
+	}
+	prof_buf_puts(to, "],\n");
+	write_json_metrics(stat, to);
+	prof_buf_puts(to, stat->time.known ? "  \"time\": {\"start\": " : "  \"time\": null");
+	if (stat->time.known) {
+		prof_buf_put_num(to, stat->time.first);
+		prof_buf_puts(to, ", \"end\": ");
+		prof_buf_put_num(to, stat->time.last);
+		prof_buf_putc(to, '}');
+	}
+	prof_buf_puts(to, ",\n  \"records\": {");
+	for (unsigned kind = 0; kind < PROF_ERROR; kind++)
+		prof_buf_printf(to, "%s\"%s\": %ju", kind ? ", " : "", prof_kind_names[kind],
+				(uintmax_t)stat->records[kind]);
+	prof_buf_printf(
+		to, "},\n  \"processes\": %ju,\n  \"threads\": %ju,\n  \"functions\": %ju,\n",
+		(uintmax_t)stat->processes, (uintmax_t)stat->threads, (uintmax_t)stat->functions);
+	prof_buf_printf(to, "  \"depth\": {\"max\": %u, \"mean\": %.3f},\n", stat->max_depth,
+			share(stat->depths, stat->stacks));
+	prof_buf_printf(to, "  \"frames\": {\"all\": %ju, \"unresolved\": %ju, \"share\": %.6f},\n",
+			(uintmax_t)stat->frames, (uintmax_t)stat->unresolved_frames,
+			share(stat->unresolved_frames, stat->frames));
+	write_json_repairs(stat, to);
+	prof_buf_puts(to, "}\n");
+}
+
+void prof_stat_write(const struct prof_stat *stat, enum prof_stat_format format,
+		     struct prof_buf *to)
+{
+	(format == PROF_STAT_JSON ? write_json : write_text)(stat, to);
+}
