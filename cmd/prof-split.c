@@ -1,0 +1,64 @@
+#include "filter/split.h"
+#include "format/stream/stream.h"
+#include "run/messages.h"
+
+static struct prof_num every = { .whole = -1 };
+static uint64_t max_size = UINT64_MAX;
+static enum {
+	BY_THREAD,
+	BY_PROCESS,
+	BY_NEITHER
+} by = BY_NEITHER;
+static const char *to = "stream";
+
+static const struct prof_option options[] = {
+	{ 0, "every", "DURATION", prof_option_duration, &every, "a piece for each interval" },
+	{ 0, "max-size", "BYTES", prof_option_size, &max_size, "pieces of at most this size" },
+	{ 0, "by", "thread|process", prof_option_choice, &by, "a piece for each of these" },
+	{ 0, "to", "FORMAT", prof_option_string, &to, "the format of the pieces (stream)" },
+	{ 0 },
+};
+
+static int check(struct prof_run *run, struct prof_error *err)
+{
+	const struct prof_format *format = prof_format_named(to);
+	if ((every.whole >= 0) + (max_size != UINT64_MAX) + (by != BY_NEITHER) != 1)
+		return prof_fail(err, "give one of --every, --max-size and --by");
+	if (prof_num_is_zero(every))
+		return prof_fail(err, "--every must be more than zero");
+	if (!format || !format->emit)
+		return prof_fail(err, "--to: '%s' is not a format that is written as one file", to);
+	if (max_size != UINT64_MAX && format != &prof_stream_format)
+		return prof_fail(err, "--max-size measures streams, so it takes no --to");
+	if (run->output_path && !strcmp(run->output_path, "-"))
+		return prof_fail(err, "the pieces are files, so -o cannot be standard output");
+	return 0;
+}
+
+static const struct prof_command command = {
+	.name = "prof-split",
+	.summary = "split the input into files that each stand alone",
+	.product = PROF_WRITES_FILES,
+	.options = options,
+	.check = check,
+};
+
+int main(int argc, char **argv)
+{
+	struct prof_run run;
+	if (!prof_run_parse(&run, &command, argc, argv))
+		return run.status;
+	struct prof_pieces pieces = { 0 };
+	struct prof_sink *sink = by != BY_NEITHER ? prof_split_by_thread(&pieces, by == BY_PROCESS)
+				 : every.whole >= 0 ? prof_split_by_time(&pieces, every)
+						    : prof_split_by_size(&pieces, max_size);
+	bool failed = !run.path_count && prof_run_read(&run, "-", sink);
+	for (size_t i = 0; i < run.path_count && !failed; i++)
+		failed = prof_run_read(&run, run.paths[i], sink);
+	failed = failed || prof_run_finish(&run, sink) ||
+		 prof_pieces_write(&pieces, run.output_path, prof_format_named(to), &run.error) ||
+		 prof_run_check_strict(&run) || prof_pieces_commit(&pieces, &run.error);
+	prof_sink_destroy(sink);
+	prof_pieces_free(&pieces);
+	return prof_run_end(&run, -failed);
+}

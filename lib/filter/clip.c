@@ -1,0 +1,193 @@
+#include "filter/clip.h"
+
+#include "filter/edges.h"
+#include "filter/spool.h"
+
+struct clip {
+	struct prof_sink sink;
+	struct prof_windows windows;
+	struct prof_spans spans;
+	struct prof_spool_store store;
+};
+
+struct thread_state {
+	struct prof_num now; /* how far the thread's spans have got */
+	bool inside;	     /* the open spans are open in `window` */
+	struct prof_window window;
+	struct prof_edges edges;
+	/* Marks and samples need not be in step with spans, so they cannot move `now`. Those for a
+	 * later window wait here until the next enter or leave shows what is open at their time. */
+	struct prof_spool waiting;
+};
+
+int prof_clip_check(const struct prof_record *rec, struct prof_error *err)
+{
+	if (rec->has_time || (rec->kind != PROF_SAMPLE && rec->kind != PROF_ARC))
+		return 0;
+	return prof_fail(err, "this %s has no time, so the input cannot be cut by time",
+			 prof_kind_names[rec->kind]);
+}
+
+/* Right on an edge, only an enter takes the spans across: a leave belongs to what lies before. */
+static bool stays_before(const struct prof_record *rec, struct prof_num edge)
+{
+	return rec->kind == PROF_ENTER ? prof_num_less(rec->time, edge)
+				       : !prof_num_less(edge, rec->time);
+}
+
+static int cross_edge(struct prof_track *track, uint32_t depth, const struct prof_record *next,
+		      struct prof_error *err)
+{
+	struct thread_state *state = track->state;
+	state->inside = !state->inside;
+	struct prof_num edge = state->inside ? state->window.start : state->window.end;
+	state->now = edge;
+	/* Counters that were read right on the edge are better than earlier ones. */
+	if (next->kind == PROF_ENTER && !prof_num_less(edge, next->time) &&
+	    prof_edges_read(&state->edges, next, err))
+		return -1;
+	for (uint32_t i = 0; i < depth; i++)
+		if (prof_edges_put(&state->edges, state->inside ? PROF_ENTER : PROF_LEAVE, track,
+				   state->inside ? i : depth - 1 - i, edge, state->window.sink,
+				   err))
+			return -1;
+	return 0;
+}
+
+/* Moves the thread up to the next record, with `depth` spans open all the way. */
+static int advance(struct clip *self, struct prof_track *track, uint32_t depth,
+		   const struct prof_record *next, struct prof_error *err)
+{
+	struct thread_state *state = track->state;
+	if (!depth) {
+		state->inside = false;
+		state->now = next->time;
+	}
+	for (;;) {
+		if (!state->inside) {
+			int found = self->windows.find(self->windows.context, state->now,
+						       &state->window, err);
+			if (found < 0)
+				return -1;
+			if (!found || stays_before(next, state->window.start))
+				break;
+		} else if (stays_before(next, state->window.end)) {
+			break;
+		}
+		if (cross_edge(track, depth, next, err))
+			return -1;
+	}
+	state->now = next->time;
+	return 0;
+}
+
+/* 1 with the window that holds the time, or 0. */
+static int window_at(struct clip *self, struct prof_num time, struct prof_window *window,
+		     struct prof_error *err)
+{
+	int found = self->windows.find(self->windows.context, time, window, err);
+	return found > 0 ? !prof_num_less(time, window->start) : found;
+}
+
+static int let_go(struct clip *self, struct prof_track *track, uint32_t depth,
+		  struct prof_num until, struct prof_error *err)
+{
+	struct thread_state *state = track->state;
+	while (!prof_spool_is_empty(&state->waiting)) {
+		struct prof_record rec;
+		struct prof_window window;
+		if (prof_spool_take(&self->store, &state->waiting, &rec, err))
+			return -1;
+		if (!prof_num_less(rec.time, state->now) && !prof_num_less(until, rec.time) &&
+		    advance(self, track, depth, &rec, err))
+			return -1;
+		int found = window_at(self, rec.time, &window, err);
+		if (found < 0 || (found && prof_sink_put(window.sink, &rec, err)))
+			return -1;
+	}
+	return 0;
+}
+
+static int put_span(void *context, struct prof_track *track, const struct prof_record *rec,
+		    struct prof_error *err)
+{
+	struct thread_state *state = track->state;
+	uint32_t depth = track->depth - (rec->kind == PROF_ENTER);
+	if (let_go(context, track, depth, rec->time, err) ||
+	    advance(context, track, depth, rec, err) || prof_edges_read(&state->edges, rec, err))
+		return -1;
+	return state->inside ? prof_put_edge(state->window.sink, track, track->depth - 1, rec, err)
+			     : 0;
+}
+
+static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
+		      bool repaired, struct prof_error *err)
+{
+	(void)repaired;
+	return put_span(context, track, leave, err);
+}
+
+static void release_thread(void *context, struct prof_track *track)
+{
+	(void)context;
+	struct thread_state *state = track->state;
+	prof_edges_free(&state->edges);
+	prof_spool_free(&state->waiting);
+}
+
+static int put_point(struct clip *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_window window;
+	int found = window_at(self, rec->time, &window, err);
+	if (found <= 0)
+		return found;
+	const struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
+	if (!track)
+		return prof_fail_memory(err);
+	struct thread_state *state = track->state;
+	bool in_step = state->inside && prof_num_less(rec->time, state->window.end) &&
+		       prof_spool_is_empty(&state->waiting);
+	if (track->depth && !in_step)
+		return prof_spool_add(&self->store, &state->waiting, rec, err);
+	return prof_sink_put(window.sink, rec, err);
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct clip *self = (struct clip *)sink;
+	if (prof_spans_put(&self->spans, rec, err))
+		return -1;
+	if (prof_is_span(rec))
+		return 0;
+	if (rec->has_time && rec->kind != PROF_META)
+		return put_point(self, rec, err);
+	return prof_clip_check(rec, err) ? -1 : prof_sink_put(sink->next, rec, err);
+}
+
+static int end_input(struct prof_sink *sink, struct prof_error *err)
+{
+	return prof_spans_end_input(&((struct clip *)sink)->spans, err);
+}
+
+static void release(struct prof_sink *sink)
+{
+	struct clip *self = (struct clip *)sink;
+	prof_spans_free(&self->spans);
+	prof_spool_store_free(&self->store);
+}
+
+struct prof_sink *prof_clip_new(struct prof_windows windows, struct prof_sink *next)
+{
+	const struct prof_sink methods = { .put = put, .end_input = end_input, .release = release };
+	struct clip *self = prof_filter_new(sizeof *self, &methods, next);
+	if (!self)
+		return NULL;
+	self->windows = windows;
+	self->spans.handler = (struct prof_span_handler){ .context = self,
+							  .state_size = sizeof(struct thread_state),
+							  .keep_attrs = true,
+							  .open = put_span,
+							  .close = close_span,
+							  .release = release_thread };
+	return &self->sink;
+}

@@ -1,0 +1,29 @@
+/* Keeps what lies inside windows of time. A span that crosses a window's edge is closed or opened
+ * there, with its parents, so each window's records stand alone. */
+#ifndef PROF_FILTER_CLIP_H
+#define PROF_FILTER_CLIP_H
+#include "record/sink.h"
+
+#define PROF_EARLIEST ((struct prof_num){ INT64_MIN, 0 })
+#define PROF_LATEST ((struct prof_num){ INT64_MAX, PROF_BILLION - 1 })
+
+/* From start up to, but without, end. */
+struct prof_window {
+	struct prof_num start, end;
+	struct prof_sink *sink; /* for its records */
+};
+
+/* Windows that do not overlap. */
+struct prof_windows {
+	void *context;
+	/* The first window that ends after `time`: 1, or 0 if there is none. */
+	int (*find)(void *context, struct prof_num time, struct prof_window *window,
+		    struct prof_error *err);
+};
+
+/* `next` gets what only describes: metas, and marks without a time. */
+struct prof_sink *prof_clip_new(struct prof_windows windows, struct prof_sink *next);
+
+/* Fails for a sample or arc without a time, which belongs to no window. */
+int prof_clip_check(const struct prof_record *rec, struct prof_error *err);
+#endif

@@ -1,0 +1,246 @@
+/* Any later record may have an earlier time, or be a span that --during names. So where a window
+ * depends on those, what can still fall inside it is spooled, and cut when all has been read:
+ *
+ *   cut -> clip to the bounds so far -> gather -> spool;  spool -> clip to the windows -> gather */
+#include "filter/cut.h"
+
+#include "analysis/time-range.h"
+#include "base/note.h"
+#include "base/unit.h"
+#include "filter/clip.h"
+#include "filter/spool.h"
+
+enum {
+	UNJUDGED,
+	OTHER,
+	NAMED
+};
+
+struct cut {
+	struct prof_sink sink;
+	struct prof_cut_options *options;
+	struct prof_sink *gather, *out;
+	struct prof_time_range range;
+	bool spooling, kept_any;
+	struct prof_spool_store store;
+	struct prof_spool spool;
+
+	struct prof_window bounds;
+	struct prof_window *windows; /* of --during */
+	size_t window_count, window_capacity;
+	uint8_t *by_name;
+	size_t name_capacity;
+};
+
+/* It has no `next`: what ends and finishes the output depends on whether records are spooled. */
+struct gather {
+	struct prof_sink sink;
+	struct cut *cut;
+};
+
+PROF_OPTION_PARSER(prof_option_moment)
+{
+	struct prof_moment *moment = option->target;
+	struct prof_text rest = prof_text_of(text);
+	*moment = (struct prof_moment){ .given = true, .relative = prof_text_skip(&rest, "+") };
+	bool negative = !moment->relative && prof_text_skip(&rest, "-");
+	struct prof_num size;
+	if (!prof_parse_quantity(rest, PROF_TIME, &size) || size.whole < 0)
+		return prof_fail(
+			err, "'%s' is not a time such as 1.5s, or +20ms from the beginning", text);
+	(negative ? prof_num_subtract : prof_num_add)(&moment->time, size);
+	return 0;
+}
+
+static struct prof_num time_of(const struct cut *self, struct prof_moment moment,
+			       struct prof_num otherwise)
+{
+	if (!moment.given)
+		return otherwise;
+	if (moment.relative && !prof_num_add(&moment.time, self->range.first))
+		return PROF_LATEST;
+	return moment.time;
+}
+
+static int find_bounds(void *context, struct prof_num time, struct prof_window *window,
+		       struct prof_error *err)
+{
+	(void)err;
+	*window = ((struct cut *)context)->bounds;
+	return prof_num_less(time, window->end) && prof_num_less(window->start, window->end);
+}
+
+static int find_during(void *context, struct prof_num time, struct prof_window *window,
+		       struct prof_error *err)
+{
+	(void)err;
+	const struct cut *self = context;
+	size_t low = 0, high = self->window_count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (prof_num_less(time, self->windows[middle].end))
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	if (low < self->window_count)
+		*window = self->windows[low];
+	return low < self->window_count;
+}
+
+static int add_window(struct cut *self, const struct prof_record *leave, struct prof_error *err)
+{
+	const struct prof_name *name = leave->stack[0]->name;
+	if (!PROF_GROW(self->by_name, self->name_capacity, (size_t)name->id + 1))
+		return prof_fail_memory(err);
+	if (self->by_name[name->id] == UNJUDGED) {
+		int found = prof_patterns_match(&self->options->during, name->text, err);
+		if (found < 0)
+			return -1;
+		self->by_name[name->id] = found ? NAMED : OTHER;
+	}
+	if (self->by_name[name->id] == OTHER)
+		return 0;
+	if (!PROF_GROW(self->windows, self->window_capacity, self->window_count + 1))
+		return prof_fail_memory(err);
+	struct prof_window window = { leave->time, leave->time, self->gather };
+	if (!leave->has_duration || !prof_num_subtract(&window.start, leave->duration))
+		return prof_fail_overflow(err);
+	self->windows[self->window_count++] = window;
+	return 0;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	return prof_num_compare(((const struct prof_window *)a)->start,
+				((const struct prof_window *)b)->start);
+}
+
+/* Sorts the windows, joins those that touch, and trims them to the bounds. */
+static void settle_windows(struct cut *self)
+{
+	if (!self->window_count)
+		return;
+	qsort(self->windows, self->window_count, sizeof *self->windows, compare_starts);
+	size_t count = 0;
+	for (size_t i = 0; i < self->window_count; i++) {
+		struct prof_window window = self->windows[i];
+		if (prof_num_less(window.start, self->bounds.start))
+			window.start = self->bounds.start;
+		if (prof_num_less(self->bounds.end, window.end))
+			window.end = self->bounds.end;
+		if (!prof_num_less(window.start, window.end))
+			continue;
+		if (!count || prof_num_less(self->windows[count - 1].end, window.start))
+			self->windows[count++] = window;
+		else if (prof_num_less(self->windows[count - 1].end, window.end))
+			self->windows[count - 1].end = window.end;
+	}
+	self->window_count = count;
+}
+
+static int gather_put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct cut *self = ((struct gather *)sink)->cut;
+	if (!self->spooling) {
+		self->kept_any |= rec->kind != PROF_META;
+		return prof_sink_put(self->out, rec, err);
+	}
+	if (rec->kind == PROF_LEAVE && self->options->during.count && add_window(self, rec, err))
+		return -1;
+	return prof_spool_add(&self->store, &self->spool, rec, err);
+}
+
+static int gather_end_input(struct prof_sink *sink, struct prof_error *err)
+{
+	struct cut *self = ((struct gather *)sink)->cut;
+	return self->spooling ? prof_spool_end_input(&self->store, &self->spool, err)
+			      : prof_sink_end_input(self->out, err);
+}
+
+static struct prof_sink *gather_new(struct cut *cut)
+{
+	const struct prof_sink methods = { .put = gather_put, .end_input = gather_end_input };
+	struct gather *gather = prof_sink_new(sizeof *gather, &methods);
+	if (!gather)
+		return NULL;
+	gather->cut = cut;
+	return &gather->sink;
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct cut *self = (struct cut *)sink;
+	bool may_move = !self->range.known || prof_num_less(rec->time, self->range.first);
+	prof_time_range_add(&self->range, rec);
+	if (may_move)
+		self->bounds.end = time_of(self, self->options->end, PROF_LATEST);
+	return prof_sink_put(sink->next, rec, err);
+}
+
+static int cut_spool(struct cut *self, struct prof_error *err)
+{
+	self->spooling = false;
+	self->bounds.start = time_of(self, self->options->start, PROF_EARLIEST);
+	settle_windows(self);
+	struct prof_windows windows = { self,
+					self->options->during.count ? find_during : find_bounds };
+	struct prof_sink *clip = prof_clip_new(windows, gather_new(self));
+	int result = clip ? prof_spool_drain(&self->store, &self->spool, clip, err)
+			  : prof_fail_memory(err);
+	prof_sink_destroy(clip);
+	return result;
+}
+
+static void warn_of_nothing(const struct prof_time_range *range)
+{
+	struct prof_buf text = { 0 };
+	prof_buf_put_num(&text, range->first);
+	prof_buf_puts(&text, "ns to ");
+	prof_buf_put_num(&text, range->last);
+	prof_warn(1, "nothing lies in the window; the input runs from %sns",
+		  prof_buf_string(&text));
+	prof_buf_free(&text);
+}
+
+static int finish(struct prof_sink *sink, struct prof_error *err)
+{
+	struct cut *self = (struct cut *)sink;
+	if (self->spooling && cut_spool(self, err))
+		return -1;
+	prof_patterns_report(&self->options->during);
+	if (self->range.known && !self->kept_any && !self->options->during.count)
+		warn_of_nothing(&self->range);
+	return prof_sink_finish(self->out, err);
+}
+
+static void release(struct prof_sink *sink)
+{
+	struct cut *self = (struct cut *)sink;
+	prof_sink_destroy(self->out);
+	prof_spool_free(&self->spool);
+	prof_spool_store_free(&self->store);
+	free(self->windows);
+	free(self->by_name);
+}
+
+struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sink *next)
+{
+	const struct prof_sink methods = { .put = put, .finish = finish, .release = release };
+	struct cut *self = prof_filter_new(sizeof *self, &methods, next);
+	if (!self)
+		return NULL;
+	self->options = options;
+	self->out = next;
+	self->spooling = options->start.relative || options->end.relative || options->during.count;
+	self->gather = gather_new(self);
+	self->bounds = (struct prof_window){ options->start.relative
+						     ? PROF_EARLIEST
+						     : time_of(self, options->start, PROF_EARLIEST),
+					     PROF_LATEST, self->gather };
+	self->sink.next = prof_clip_new((struct prof_windows){ self, find_bounds }, self->gather);
+	if (self->sink.next)
+		return &self->sink;
+	prof_sink_destroy(&self->sink);
+	return NULL;
+}

@@ -1,0 +1,163 @@
+#include "filter/pieces.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/note.h"
+#include "format/stream/stream.h"
+
+#define MAX_LABEL 40
+
+struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key, struct prof_error *err)
+{
+	uint64_t known = prof_map_get(&pieces->by_key, key);
+	if (known)
+		return pieces->items[known - 1];
+	if (pieces->count == PROF_MAX_PIECES) {
+		(void)prof_fail(err, "there would be more than %d pieces", PROF_MAX_PIECES);
+		return NULL;
+	}
+	struct prof_piece *piece = NULL;
+	if (PROF_GROW(pieces->items, pieces->capacity, pieces->count + 1) &&
+	    (piece = prof_alloc(1, sizeof *piece))) {
+		pieces->items[pieces->count++] = piece;
+		piece->key = key;
+		piece->sink = prof_spool_sink(&pieces->store, &piece->records);
+		if (piece->sink && prof_map_put(&pieces->by_key, key, pieces->count))
+			return piece;
+	}
+	(void)prof_fail_memory(err);
+	return NULL;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+	const struct prof_piece *a = *(struct prof_piece *const *)left;
+	const struct prof_piece *b = *(struct prof_piece *const *)right;
+	int order = prof_thread_compare(a->thread, b->thread);
+	return order ? order : (a->key > b->key) - (a->key < b->key);
+}
+
+/* An id is any text, so only its letters and digits go into a path. */
+static void put_label(struct prof_buf *path, struct prof_text id)
+{
+	if (id.len)
+		prof_buf_putc(path, '-');
+	for (size_t i = 0; i < PROF_MIN(id.len, MAX_LABEL); i++)
+		prof_buf_putc(path, isalnum((unsigned char)id.data[i]) ? id.data[i] : '_');
+}
+
+static const char *name_piece(struct prof_buf *path, const char *pattern, size_t number,
+			      size_t count, const struct prof_thread *thread)
+{
+	const char *base = prof_text_base_name(prof_text_of(pattern)).data;
+	const char *extension = strchrnul(base + (*base == '.'), '.');
+	int digits = snprintf(NULL, 0, "%zu", count);
+	path->len = 0;
+	prof_buf_put_text(path, prof_text_between(pattern, extension));
+	prof_buf_printf(path, "-%0*zu", PROF_MAX(digits, 4), number);
+	if (thread) {
+		put_label(path, thread->pid->text);
+		put_label(path, thread->tid->text);
+	}
+	prof_buf_puts(path, extension);
+	return prof_buf_string(path);
+}
+
+static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
+		       const struct prof_format *format, struct prof_error *err)
+{
+	if (!(piece->out = prof_output_open(path, false, err)))
+		return -1;
+	struct prof_sink *sink = format->emit(piece->out);
+	if (!sink)
+		return prof_fail_memory(err);
+	struct prof_spool_store *store = &pieces->store;
+	bool failed = prof_spool_replay(store, &pieces->description, sink, err) ||
+		      (piece->parent &&
+		       prof_spool_replay(store, &piece->parent->description, sink, err)) ||
+		      prof_spool_replay(store, &piece->description, sink, err) ||
+		      prof_spool_drain(store, &piece->records, sink, err) ||
+		      prof_sink_end_input(sink, err) || prof_sink_finish(sink, err);
+	prof_sink_destroy(sink);
+	return failed ? prof_error_in(err, path) : prof_output_close(piece->out, err);
+}
+
+static int write_pieces(struct prof_pieces *pieces, const char *pattern,
+			const struct prof_format *format, struct prof_error *err)
+{
+	size_t count = 0, number = 0;
+	for (size_t i = 0; i < pieces->count; i++)
+		count += !prof_spool_is_empty(&pieces->items[i]->records);
+	if (count)
+		qsort(pieces->items, pieces->count, sizeof *pieces->items, compare_pieces);
+	else
+		prof_note("the input has no records, so there are no pieces");
+
+	struct prof_buf path = { 0 };
+	int result = 0;
+	for (size_t i = 0; i < pieces->count && !result; i++) {
+		struct prof_piece *piece = pieces->items[i];
+		if (!prof_spool_is_empty(&piece->records))
+			result = write_piece(
+				pieces, piece,
+				name_piece(&path, pattern, ++number, count, piece->thread), format,
+				err);
+	}
+	if (!access(name_piece(&path, pattern, count + 1, count, NULL), F_OK))
+		prof_warn(1, "%s is left from an earlier split", prof_buf_string(&path));
+	prof_buf_free(&path);
+	return result;
+}
+
+int prof_pieces_write(struct prof_pieces *pieces, const char *target,
+		      const struct prof_format *format, struct prof_error *err)
+{
+	struct stat status;
+	bool has_slash = target && prof_text_ends(prof_text_of(target), "/");
+	if (has_slash && mkdir(target, ACCESSPERMS) && errno != EEXIST)
+		return prof_fail_file(err, target, "cannot create: %s", strerror(errno));
+	if (target && !has_slash && (stat(target, &status) || !S_ISDIR(status.st_mode)))
+		return write_pieces(pieces, target, format, err);
+	struct prof_buf pattern = { 0 };
+	prof_buf_printf(&pattern, "%s%spiece.%s", target ? target : "",
+			target && !has_slash ? "/" : "",
+			format == &prof_stream_format ? "prof" : format->name);
+	int result = write_pieces(pieces, prof_buf_string(&pattern), format, err);
+	prof_buf_free(&pattern);
+	return result;
+}
+
+int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
+{
+	struct prof_output *list = prof_output_open(NULL, false, err);
+	bool failed = !list;
+	for (size_t i = 0; i < pieces->count && !failed; i++) {
+		struct prof_output *out = pieces->items[i]->out;
+		if (!out)
+			continue;
+		prof_buf_printf(&list->buf, "%s\n", out->name);
+		failed = prof_output_commit(out, err);
+	}
+	failed = failed || prof_output_commit(list, err);
+	prof_output_free(list);
+	return -failed;
+}
+
+void prof_pieces_free(struct prof_pieces *pieces)
+{
+	for (size_t i = 0; i < pieces->count; i++) {
+		struct prof_piece *piece = pieces->items[i];
+		prof_output_free(piece->out);
+		prof_sink_destroy(piece->sink);
+		prof_spool_free(&piece->description);
+		prof_spool_free(&piece->records);
+		free(piece);
+	}
+	free(pieces->items);
+	prof_map_free(&pieces->by_key);
+	prof_spool_free(&pieces->description);
+	prof_spool_store_free(&pieces->store);
+}

@@ -1,0 +1,121 @@
+#!/bin/sh
+test_description='prof-cut keeps a window of time'
+. "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-surgery.sh"
+
+test_expect_success 'setup' '
+	stream >in <<-\EOF
+	meta|-|1//|-|-|process|name=app
+	enter|1010|1/1/main|-|-|main|+ops:count=0;cat=top
+	enter|1020|1/1/main|-|-|load|+ops:count=5
+	mark|1030|1/1/main|-|-|tick
+	leave|1040|1/1/main|20|time:ns|load|+ops:count=9
+	leave|1100|1/1/main|90|time:ns|main|+ops:count=20;cat=top
+	enter|1000|1/2/early|-|-|wait
+	leave|1090|1/2/early|90|time:ns|wait
+	sample|1050|1/2/early|3|cpu:ns|wait
+	EOF
+'
+
+test_expect_success 'spans are clipped with their parents' '
+	gives prof-cut --start 1025ns --end 1050ns in <<-\EOF
+	meta|-|1//|-|-|process|name=app
+	enter|1025|1/1/main|-|-|main|+ops:count=5;cat=top
+	enter|1025|1/1/main|-|-|load|+ops:count=5
+	mark|1030|1/1/main|-|-|tick
+	leave|1040|1/1/main|15|time:ns|load|+ops:count=9
+	leave|1050|1/1/main|25|time:ns|main|+ops:count=9;cat=top
+	enter|1025|1/2/early|-|-|wait
+	leave|1050|1/2/early|25|time:ns|wait
+	EOF
+'
+
+test_expect_success '+ counts from the least time, not the first, in a pipe too' '
+	cp output absolute &&
+	prof-cut --start +25ns --for 0.025us <in >relative &&
+	test_cmp absolute relative &&
+	prof-cut --start 1025ns --end +50ns in >mixed &&
+	test_cmp absolute mixed &&
+	echo "time:ns wait 5" | costs_are prof-cut --for 5ns in
+'
+
+test_expect_success '--during cuts every thread' '
+	costs_are prof-cut --during ^load in <<-\EOF &&
+	ops:count main;load 4
+	time:ns main;load 20
+	time:ns wait 20
+	EOF
+	costs_are prof-cut --during load --start +30ns in <<-\EOF
+	ops:count main;load 4
+	time:ns main;load 10
+	time:ns wait 10
+	EOF
+'
+
+test_expect_success 'samples that run ahead of the spans do not disturb them' '
+	stream >ahead <<-\EOF &&
+	enter|0|1/1/|-|-|a
+	sample|50|1/1/|1|cpu:ns|x
+	sample|99|1/1/|1|cpu:ns|y
+	enter|20|1/1/|-|-|b
+	leave|55|1/1/|35|time:ns|b
+	leave|99|1/1/|99|time:ns|a
+	EOF
+	costs_are prof-cut --start 40ns --end 60ns ahead <<-\EOF
+	cpu:ns x 1
+	time:ns a 5
+	time:ns a;b 15
+	EOF
+'
+
+test_expect_success 'negative times' '
+	printf "sample|%s|-|1|n:count|at%s\n" -5 -5 -2 -2 | stream >negative &&
+	echo "n:count at-2 1" | costs_are prof-cut --start -3ns negative
+'
+
+test_expect_success 'input without times is an error, and an empty window is reported' '
+	echo "sample|-|-|1|n:count|a" | stream >untimed &&
+	fails_with "untimed:1: this sample has no time" prof-cut --start +1s -o out untimed &&
+	prof-cut --start 4s in >out 2>err &&
+	grep "runs from 1000ns to 1100ns" err
+'
+
+test_expect_success 'misuse' '
+	test_expect_code 2 prof-cut in &&
+	test_expect_code 2 prof-cut --start 5 in &&
+	test_expect_code 2 prof-cut --start 2s --end 1s in &&
+	test_expect_code 2 prof-cut --end 2s --for 1s in
+'
+
+windows_add_up() {
+	prof-cut --end +$((seed * 20))ns trace >first &&
+		prof-cut --start +$((seed * 20))ns --for 150ns trace >second &&
+		prof-cut --start +$((seed * 20 + 150))ns trace >third &&
+		self_costs trace >expect &&
+		self_costs first second third >actual &&
+		test_cmp expect actual &&
+		test "$(cat first second third | grep -c ^mark)" = "$(grep -c ^mark trace)"
+}
+
+test_expect_success 'adjacent windows add up to the whole, stack by stack' '
+	for_seeds 15 windows_add_up
+'
+
+during_keeps_its_spans() {
+	self_costs trace | grep -E '^time:ns (.*;)?c[; ]' >expect &&
+		prof-cut --during c trace >out &&
+		self_costs out | grep -E '^time:ns (.*;)?c[; ]' >actual &&
+		test_cmp expect actual
+}
+
+test_expect_success '--during keeps all the time of its spans' '
+	for_seeds 10 during_keeps_its_spans
+'
+
+test_expect_success 'what waits in TMPDIR comes back whole' '
+	awk "BEGIN { for (i = 0; i < 40000; i++) print \"sample\t\" i \"\t-\t1\tn:count\tf\" i }" >big &&
+	sed 1,10d big | gives prof-cut --start +10ns big &&
+	fails_with "absent.*TMPDIR" env TMPDIR=absent prof-cut --start +10ns -o out big
+'
+
+test_done
