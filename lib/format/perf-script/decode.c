@@ -1,0 +1,94 @@
+#include "format/perf-script/perf-script.h"
+#include "format/perf-script/samples.h"
+#include "record/meta.h"
+
+struct script {
+	struct prof_script_layout layout;
+	uint64_t lost;
+};
+
+static bool probe(const struct prof_input *in)
+{
+	struct prof_script_layout layout;
+	enum prof_script_guess guess =
+		prof_script_layout_find(prof_input_window(in), in->ended, &layout);
+	return guess == PROF_SCRIPT_FOUND || guess == PROF_SCRIPT_EMPTY;
+}
+
+/* Reads ahead to the first sample. */
+static int find_layout(struct prof_input *in, struct prof_script_layout *layout,
+		       struct prof_error *err)
+{
+	for (;;) {
+		struct prof_text window = prof_input_window(in);
+		enum prof_script_guess guess = prof_script_layout_find(window, in->ended, layout);
+		if (guess == PROF_SCRIPT_FOUND || guess == PROF_SCRIPT_FOREIGN || in->ended)
+			break;
+		if (window.len > PROF_MAX_LINE)
+			return prof_fail_line(err, 1, "no sample in the first %zu MiB",
+					      PROF_MAX_LINE >> 20);
+		if (prof_input_fill(in, 2 * window.len + 1, err) < 0)
+			return -1;
+	}
+	layout->first_event = prof_name(layout->first_event)->text; /* the window will move */
+	return 0;
+}
+
+/* Up to the last line that starts a sample. */
+static size_t whole_records(void *context, struct prof_text lines)
+{
+	const struct prof_script_layout *layout = &((const struct script *)context)->layout;
+	enum prof_script_line boundary =
+		layout->has_headers ? PROF_SCRIPT_HEADER : PROF_SCRIPT_BLANK;
+	while (lines.len) {
+		const char *end = lines.data + lines.len - 1;
+		const char *newline = memrchr(lines.data, '\n', lines.len - 1);
+		struct prof_text line = prof_text_between(newline ? newline + 1 : lines.data, end);
+		struct prof_script_header header;
+		lines.len -= line.len + 1;
+		if (prof_script_classify(layout, line, &header) == boundary)
+			break;
+	}
+	return lines.len;
+}
+
+static int decode_block(void *context, void *state, struct prof_block *block,
+			struct prof_sink *sink, struct prof_error *err)
+{
+	const struct script *script = context;
+	return prof_script_read_block(state, &script->layout, block, sink, err);
+}
+
+static void release(void *context, void *state)
+{
+	struct script *script = context;
+	struct prof_script_reader *reader = state;
+	script->lost += reader->lost;
+	prof_script_reader_free(reader);
+}
+
+static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+{
+	struct script script = { 0 };
+	const struct prof_block_decoder decoder = {
+		.context = &script,
+		.state_size = sizeof(struct prof_script_reader),
+		.whole_records = whole_records,
+		.decode = decode_block,
+		.release = release,
+	};
+	if (find_layout(in, &script.layout, err) < 0 ||
+	    prof_decode_blocks(in, &decoder, sink, err) < 0 ||
+	    prof_put_warning(sink, in->name, "lost", script.lost, err,
+			     "perf lost events while recording") < 0)
+		return -1;
+	return prof_put_warning(sink, in->name, "truncated", in->line_unended, err,
+				"the last line has no newline, so it may be cut");
+}
+
+const struct prof_format prof_perf_script_format = {
+	.name = "perf-script",
+	.probe = probe,
+	.decode = decode,
+	.live = true,
+};

@@ -1,0 +1,34 @@
+/* Makes samples of a block of lines. Each thread has a reader of its own. */
+#ifndef PROF_FORMAT_PERF_SCRIPT_SAMPLES_H
+#define PROF_FORMAT_PERF_SCRIPT_SAMPLES_H
+#include "base/memo.h"
+#include "format/perf-script/layout.h"
+#include "record/blocks.h"
+
+/* Zeroed is ready. */
+struct prof_script_reader {
+	uint64_t lost; /* events that perf says it lost */
+
+	const struct prof_script_layout *layout;
+	struct prof_sink *sink;
+	struct prof_block *block;
+	const char *at, *end;
+
+	struct prof_memo frames, threads, events;
+	struct prof_script_thread *thread;
+	struct prof_script_event *event;
+
+	/* The sample being read. Its stack is leaf first until it is put. */
+	bool is_open, has_chain, lacks_host;
+	struct prof_record sample;
+	struct prof_value values[2];
+	struct prof_buf attrs;
+	const struct prof_frame **stack;
+	size_t depth, stack_capacity;
+};
+
+int prof_script_read_block(struct prof_script_reader *reader,
+			   const struct prof_script_layout *layout, struct prof_block *block,
+			   struct prof_sink *sink, struct prof_error *err);
+void prof_script_reader_free(struct prof_script_reader *reader);
+#endif
