@@ -20,6 +20,8 @@ if test -d "$CORPUS"; then
 	test_set_prereq SHARED
 fi
 if test -n "$PROF_SANITIZED"; then
+	# Not 1, which a test may expect.
+	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 	test_set_prereq SANITIZED
 fi
 
@@ -33,6 +35,13 @@ have() {
 # stream: standard input with each | turned into a tab, for streams and TSV typed in a test.
 stream() {
 	tr '|' '\t'
+}
+
+# test_line_count OPERATOR COUNT FILE
+test_line_count() {
+	test "$(wc -l <"$3")" "$1" "$2" || {
+		echo "$3 should have $1 $2 lines:" && cat "$3" && return 1
+	} >&2
 }
 
 # fails_with PATTERN COMMAND...: it exits 1 and prints one line, which matches.
