@@ -85,7 +85,23 @@ static int by_ends(const void *left, const void *right)
 	return a->from != b->from ? PROF_ORDER(a->from, b->from) : PROF_ORDER(a->to, b->to);
 }
 
-/* A node keeps its costliest caller, however cheap, so that the picture stays in one piece. */
+/* Keeps the picture in one piece: where a node's costliest caller is dropped, a detour leads to it
+ * from further up, and failing that it keeps its costliest drawn call, however cheap. */
+static void add_detours(const struct prof_graph *graph, struct mark *marks,
+			struct prof_pruned *pruned)
+{
+	for (uint32_t to = 0; to < pruned->node_count; to++) {
+		uint32_t node = (uint32_t)(pruned->nodes[to] - graph->nodes);
+		const struct prof_edge *direct = marks[node].costliest_drawn_call;
+		uint32_t from = drawn_ancestor(marks, node);
+		if (!from || from - 1 == to || (direct && marks[direct->caller].place == from))
+			continue;
+		pruned->edges[pruned->edge_count++] =
+			(struct prof_pruned_edge){ from - 1, to, NULL };
+		marks[node].costliest_drawn_call = NULL;
+	}
+}
+
 static void choose_edges(const struct prof_graph *graph, double least, struct mark *marks,
 			 struct prof_pruned *pruned)
 {
@@ -97,6 +113,7 @@ static void choose_edges(const struct prof_graph *graph, double least, struct ma
 		if (marks[edge->caller].place)
 			keep_costlier(graph, &marks[edge->callee].costliest_drawn_call, edge);
 	}
+	add_detours(graph, marks, pruned);
 	for (uint32_t i = 0; i < graph->edge_count; i++) {
 		const struct prof_edge *edge = &graph->edges[i];
 		const struct mark *from = &marks[edge->caller], *to = &marks[edge->callee];
@@ -104,13 +121,6 @@ static void choose_edges(const struct prof_graph *graph, double least, struct ma
 		    (size_of(edge->total) >= least || edge == to->costliest_drawn_call))
 			pruned->edges[pruned->edge_count++] =
 				(struct prof_pruned_edge){ from->place - 1, to->place - 1, edge };
-	}
-	for (uint32_t to = 0; to < pruned->node_count; to++) {
-		uint32_t node = (uint32_t)(pruned->nodes[to] - graph->nodes);
-		uint32_t from = marks[node].costliest_drawn_call ? 0 : drawn_ancestor(marks, node);
-		if (from && from - 1 != to)
-			pruned->edges[pruned->edge_count++] =
-				(struct prof_pruned_edge){ from - 1, to, NULL };
 	}
 	qsort(pruned->edges, pruned->edge_count, sizeof *pruned->edges, by_ends);
 }

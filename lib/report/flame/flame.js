@@ -150,7 +150,7 @@
 		}
 		svg.classList.toggle("searching", query.value !== "");
 		const share = `${leftOut ? "at least " : ""}${((100 * covered) / weight).toFixed(2)}%`;
-		matched.textContent = query.value === "" ? "" : covered ? `${share} matched` : "no match";
+		matched.textContent = query.value === "" ? "" : covered ? `${share} of all` : "no match";
 	};
 
 	/** @type {(frame?: Frame) => void} */

@@ -223,6 +223,11 @@ static void put_summary(struct page *page)
 		describe_cost(page, page->layout->total);
 	else
 		prof_put_amount(text, narrow(page->layout->total.now), page->metric);
+	if (options->chart && page->layout->extent != page->layout->weight) {
+		prof_buf_puts(text, " in all lanes, which are ");
+		prof_put_amount(text, narrow(page->layout->extent), page->metric);
+		prof_buf_puts(text, " wide");
+	}
 	if (options->normalize)
 		prof_buf_puts(text, " · normalized");
 	if (options->reverse)

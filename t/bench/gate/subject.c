@@ -1,5 +1,6 @@
 /* The program that the gate's figures are measured on: 60 functions of three kinds of work under
- * ten callers. `target` takes a tenth of the time. TARGET_PERCENT and OTHER_PERCENT scale the work. */
+ * ten callers. `target` takes a tenth of the time. TARGET_PERCENT and OTHER_PERCENT scale the work.
+ */
 #include <stdint.h>
 #include <stdio.h>
 
@@ -40,26 +41,26 @@ INLINED void divide(unsigned steps)
 }
 
 /* Each gets its own amount of work, so that the compiler cannot merge two of them. */
-#define LEAF(kind, group, size) \
-	FUNCTION void kind##_##group##_##size(void) \
-	{ \
-		kind(((size) * 700 * (group) + 5000 + (group)) * OTHER_PERCENT / 100); \
+#define LEAF(kind, group, size)                                                      \
+	FUNCTION void kind##_##group##_##size(void)                                  \
+	{                                                                            \
+		kind(((size)*700 * (group) + 5000 + (group)) * OTHER_PERCENT / 100); \
 	}
-#define GROUP(n) \
-	LEAF(multiply, n, 1) \
-	LEAF(multiply, n, 6) \
-	LEAF(chase, n, 2) \
-	LEAF(chase, n, 5) \
-	LEAF(divide, n, 3) \
-	LEAF(divide, n, 4) \
+#define GROUP(n)                      \
+	LEAF(multiply, n, 1)          \
+	LEAF(multiply, n, 6)          \
+	LEAF(chase, n, 2)             \
+	LEAF(chase, n, 5)             \
+	LEAF(divide, n, 3)            \
+	LEAF(divide, n, 4)            \
 	FUNCTION void group_##n(void) \
-	{ \
-		multiply_##n##_1(); \
-		chase_##n##_2(); \
-		divide_##n##_3(); \
-		divide_##n##_4(); \
-		chase_##n##_5(); \
-		multiply_##n##_6(); \
+	{                             \
+		multiply_##n##_1();   \
+		chase_##n##_2();      \
+		divide_##n##_3();     \
+		divide_##n##_4();     \
+		chase_##n##_5();      \
+		multiply_##n##_6();   \
 	}
 #define EACH_GROUP(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10)
 #define CALL_GROUP(n) group_##n();
