@@ -98,7 +98,8 @@ static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_run
 	if (!verdict->count)
 		return prof_fail_file(err, rules_path,
 				      "no absolute limit applies, and there is no --base");
-	if (prof_gate_judge(runs, verdict, err))
+	/* Finishing an idle sink holds the rules' warnings to --strict. */
+	if (prof_run_finish(run, &(struct prof_sink){ 0 }) || prof_gate_judge(runs, verdict, err))
 		return -1;
 	report.verdict = verdict;
 	report.runs = runs;

@@ -43,31 +43,30 @@ static struct prof_num cost_of(const struct prof_sides *sides, uint32_t row)
 	return prof_sums_get(&sides->stacks.sums, row, 0);
 }
 
-int prof_sides_reverse(const struct prof_sides *from, struct prof_sides *to, struct prof_error *err)
+int prof_sides_reverse(struct prof_sides *from, struct prof_sides *to, struct prof_error *err)
 {
-	const struct prof_frame **frames = NULL;
-	size_t capacity = 0;
-	int result = 0;
 	to->is_estimated = from->is_estimated;
-	for (uint32_t row = 0; !result && row < prof_stacks_count(&from->stacks); row++) {
-		struct prof_stack stack = prof_stacks_get(&from->stacks, row);
-		if (!PROF_GROW(frames, capacity, (size_t)stack.depth + 1)) {
-			result = prof_fail_memory(err);
-			break;
-		}
-		for (uint32_t i = 0; i < stack.depth; i++)
-			frames[i] = from->stacks.frames[stack.frames[stack.depth - 1 - i]];
+	for (uint32_t row = 0; row < prof_stacks_count(&from->stacks); row++) {
 		struct prof_value value = { from->stacks.sums.columns[0].metric,
 					    cost_of(from, row) };
 		struct prof_record rec = { .kind = PROF_SAMPLE,
-					   .depth = stack.depth,
-					   .stack = frames,
 					   .value_count = 1,
 					   .values = &value };
-		result = prof_stacks_add(&to->stacks, &rec, stack.tag, err) < 0 ? -1 : 0;
+		const struct prof_frame **frames =
+			prof_stacks_frames(&from->stacks, row, &rec.depth);
+		if (!frames)
+			return prof_fail_memory(err);
+		for (uint32_t i = 0; i < rec.depth / 2; i++) {
+			const struct prof_frame *outer = frames[i];
+			frames[i] = frames[rec.depth - 1 - i];
+			frames[rec.depth - 1 - i] = outer;
+		}
+		rec.stack = frames;
+		if (prof_stacks_add(&to->stacks, &rec, prof_stacks_get(&from->stacks, row).tag,
+				    err) < 0)
+			return -1;
 	}
-	free(frames);
-	return result;
+	return 0;
 }
 
 static int find_factor(const struct prof_sides *sides, struct prof_factor *factor,

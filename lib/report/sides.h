@@ -21,8 +21,7 @@ struct prof_sides {
 /* Feed it from behind prof_cost_of_one, with the same metric for both sides. */
 struct prof_sink *prof_sides_sink(struct prof_sides *sides, enum prof_side side);
 /* Adds every stack of `from` to `to`, leaf first. */
-int prof_sides_reverse(const struct prof_sides *from, struct prof_sides *to,
-		       struct prof_error *err);
+int prof_sides_reverse(struct prof_sides *from, struct prof_sides *to, struct prof_error *err);
 
 /* Calls visit for each distinct stack, in the order of prof_stacks_sorted, with a row that has it
  * and its cost on each side. `normalize` scales the new side to the base's total. */

@@ -39,7 +39,7 @@ static int draw(const struct prof_flame_options *options, const struct prof_side
 	return result;
 }
 
-int prof_flame_write(const struct prof_flame_options *options, const struct prof_sides *sides,
+int prof_flame_write(const struct prof_flame_options *options, struct prof_sides *sides,
 		     const struct prof_metric *metric, struct prof_output *out,
 		     struct prof_error *err)
 {

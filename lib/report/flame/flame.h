@@ -25,7 +25,7 @@ struct prof_flame_options {
 struct prof_sink *prof_flame_new(const struct prof_flame_options *options,
 				 const struct prof_metric_choice *choice, struct prof_output *out);
 /* Draws stacks that are already summed by name. */
-int prof_flame_write(const struct prof_flame_options *options, const struct prof_sides *sides,
+int prof_flame_write(const struct prof_flame_options *options, struct prof_sides *sides,
 		     const struct prof_metric *metric, struct prof_output *out,
 		     struct prof_error *err);
 #endif

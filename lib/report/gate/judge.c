@@ -26,8 +26,8 @@ struct standard {
 
 struct estimate {
 	double change, error;
-	double base;	/* what the change is a share of */
-	bool is_steady; /* false if the fastest runs contradict the change */
+	double base;		/* what the change is a share of */
+	double between_fastest; /* the change as a share, by each side's fastest run; or infinity */
 };
 
 struct judge {
@@ -35,8 +35,8 @@ struct judge {
 	double whole;	 /* the base's mean */
 	double *scratch; /* a series */
 	double *pace;	 /* a series, or NULL if it is not known */
-	/* The change of pace that is put down to the code, and its standard error. */
-	double shift, shift_error;
+	/* The change of pace that is put down to the code, and how far off it may be. */
+	double shift, shift_margin;
 	double dispersion; /* the typical function's variance over its mean */
 	size_t borrowed;
 	struct standard for_whole, for_functions, for_ceilings;
@@ -46,6 +46,12 @@ struct judge {
 static bool exceeds(double amount, double limit)
 {
 	return amount > limit + fabs(limit) * 1e-14;
+}
+
+static bool is_over(const struct estimate *estimate, double limit)
+{
+	return exceeds(estimate->change, limit * fabs(estimate->base)) &&
+	       exceeds(estimate->between_fastest, limit);
 }
 
 static size_t degrees_of(const struct prof_runs *runs)
@@ -72,7 +78,7 @@ static struct standard standard_of(double risk, double doubt_risk, size_t checks
 }
 
 /* For costs that still hold the machine's noise, which only ever adds time. */
-static struct estimate estimate_raw(const struct judge *judge, const double *series, double limit)
+static struct estimate estimate_raw(const struct judge *judge, const double *series)
 {
 	const struct prof_runs *runs = judge->runs;
 	double *base_runs = judge->scratch, *new_runs = base_runs + runs->base_count;
@@ -84,7 +90,9 @@ static struct estimate estimate_raw(const struct judge *judge, const double *ser
 		.change = now.mean - base.mean,
 		.error = error_of(variance, base, now),
 		.base = base.mean,
-		.is_steady = exceeds(new_runs[0] - base_runs[0], limit * fabs(base_runs[0])),
+		.between_fastest = base_runs[0] ? (new_runs[0] - base_runs[0]) / fabs(base_runs[0])
+				   : new_runs[0] > 0 ? INFINITY
+						     : 0,
 	};
 }
 
@@ -102,14 +110,16 @@ static struct estimate estimate_at_pace(const struct judge *judge, const double 
 {
 	struct prof_spread base, now;
 	spread_at_pace(judge, series, &base, &now);
+	/* All functions share the shift, so its margin does not grow with their number. */
+	double shift_error = judge->shift_margin / judge->for_functions.alarm;
 	double expected = judge->dispersion * (fabs(base.mean) + fabs(now.mean)) / 2;
 	double variance = (base.squares + now.squares + (double)judge->borrowed * expected) /
 			  (double)(degrees_of(judge->runs) + judge->borrowed);
 	return (struct estimate){
 		.change = now.mean * (1 + judge->shift) - base.mean,
-		.error = hypot(error_of(variance, base, now), now.mean * judge->shift_error),
+		.error = hypot(error_of(variance, base, now), now.mean * shift_error),
 		.base = base.mean,
-		.is_steady = true,
+		.between_fastest = INFINITY,
 	};
 }
 
@@ -145,16 +155,15 @@ static int find_dispersion(struct judge *judge, const struct prof_verdict *verdi
 /* A change of pace is the machine's doing, unless it is itself a regression or a clear gain. */
 static void find_shift(struct judge *judge, double fail_over)
 {
-	const struct prof_runs *runs = judge->runs;
-	struct estimate pace = estimate_raw(judge, judge->pace, fail_over);
-	bool is_clear = fabs(pace.change) > judge->for_whole.alarm * pace.error;
-	bool is_large = pace.is_steady && exceeds(pace.change, fail_over * pace.base);
-	if (!is_clear || (pace.change > 0 && !is_large))
+	struct estimate pace = estimate_raw(judge, judge->pace);
+	double alarm = judge->for_whole.alarm;
+	if (fabs(pace.change) <= alarm * pace.error)
 		return;
-	judge->shift = prof_spread_of(judge->pace + runs->base_count, runs->new_count).mean /
-			       prof_spread_of(judge->pace, runs->base_count).mean -
-		       1;
-	judge->shift_error = pace.error / pace.base;
+	if (pace.change < 0)
+		judge->shift = fmax(pace.change / pace.base, fmin(pace.between_fastest, 0));
+	else if (is_over(&pace, fail_over))
+		judge->shift = pace.change / pace.base;
+	judge->shift_margin = fmin(alarm * pace.error / pace.base, fabs(judge->shift));
 }
 
 /* checks[0] is the whole program's change. */
@@ -194,9 +203,8 @@ static void judge_change(struct judge *judge, struct prof_check *check)
 {
 	const struct prof_runs *runs = judge->runs;
 	struct standard *standard = check->name ? &judge->for_functions : &judge->for_whole;
-	struct estimate found = check->name && judge->pace
-					? estimate_at_pace(judge, check->series)
-					: estimate_raw(judge, check->series, check->fail_over);
+	struct estimate found = check->name && judge->pace ? estimate_at_pace(judge, check->series)
+							   : estimate_raw(judge, check->series);
 	/* Shown against the plain mean, which is what the report calls the base. */
 	double scale = found.base ? check->base / found.base : 1;
 	double margin = standard->alarm * found.error;
@@ -207,11 +215,10 @@ static void judge_change(struct judge *judge, struct prof_check *check)
 		found.error / sqrt(0.5 / (double)runs->base_count + 0.5 / (double)runs->new_count);
 	double tolerance = fmax(check->fail_over, 0.05);
 	double must_see = tolerance * fmax(4 * fabs(found.base), judge->whole);
-	bool is_over =
-		found.is_steady && exceeds(found.change, check->fail_over * fabs(found.base));
-	if (is_over && found.change > margin)
+	bool over = is_over(&found, check->fail_over);
+	if (over && found.change > margin)
 		check->outcome = PROF_REGRESSION;
-	else if (is_over && found.change > standard->doubt * found.error)
+	else if (over && found.change > standard->doubt * found.error)
 		leave_undecided(check, standard, deviation, found.change / 1.5);
 	else if (margin > must_see && found.change + margin > must_see)
 		leave_undecided(check, standard, deviation, must_see);
