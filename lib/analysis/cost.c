@@ -90,6 +90,19 @@ static struct prof_text attrs_of_call(struct cost *cost, const struct prof_track
 	return prof_buf_text(&cost->attrs);
 }
 
+/* A span of the same name further out covers this one only if it has the counter too. */
+static bool is_outermost_in(const struct prof_track *track, const struct prof_metric *counter)
+{
+	const struct prof_name *name = track->stack[track->depth - 1]->name;
+	for (uint32_t depth = track->depth; (depth = track->spans[depth - 1].below_in_bucket);) {
+		const struct prof_span *span = &track->spans[depth - 1];
+		for (uint32_t i = 0; i < span->value_count && track->stack[depth - 1]->name == name; i++)
+			if (track->values[span->first_value + i].metric->name == counter->name)
+				return false;
+	}
+	return true;
+}
+
 static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
 		      bool repaired, struct prof_error *err)
 {
@@ -120,6 +133,8 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 
 	struct prof_record *sample = &cost->sample;
 	cost->call = (struct prof_call){ cost->totals, span->outermost, track->memo };
+	if (cost->values[0].metric != cost->time && !span->outermost)
+		cost->call.outermost = is_outermost_in(track, cost->values[0].metric);
 	sample->time = span->start;
 	sample->thread = track->thread;
 	sample->stack = track->stack;
