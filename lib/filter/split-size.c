@@ -1,6 +1,6 @@
 /* Every piece starts with all of the input's metas, so their size must be known first and the rest
  * is spooled. A piece keeps room for the leaves of its open spans. They close at their thread's
- * last enter or leave, and open again at that time in the piece that has its next record. */
+ * last record, and open again at that time in the piece that has its next record. */
 #include "filter/split.h"
 
 #include "filter/edges.h"
@@ -31,6 +31,9 @@ struct thread_state {
 	uint64_t edge_size; /* the sum of those spans' memos */
 	struct prof_num now;
 	struct prof_edges edges;
+	/* A mark or sample may run ahead of the spans. Only the next enter or leave shows whether
+	 * `now` can move to its time, so it waits for that. */
+	struct prof_spool waiting;
 };
 
 static uint64_t line_size(struct split *self, const struct prof_record *rec)
@@ -91,6 +94,28 @@ static int make_room(struct split *self, struct prof_track *track, uint64_t size
 	return 0;
 }
 
+static int put_point(struct split *self, struct prof_track *track, const struct prof_record *rec,
+		     struct prof_error *err)
+{
+	if (make_room(self, track, line_size(self, rec), err))
+		return -1;
+	return prof_sink_put(self->piece->sink, rec, err);
+}
+
+static int let_go(struct split *self, struct prof_track *track, struct prof_num until,
+		  struct prof_error *err)
+{
+	struct thread_state *state = track->state;
+	for (struct prof_record rec; !prof_spool_is_empty(&state->waiting);) {
+		if (prof_spool_take(&self->pieces->store, &state->waiting, &rec, err) ||
+		    put_point(self, track, &rec, err))
+			return -1;
+		if (prof_num_less(state->now, rec.time) && !prof_num_less(until, rec.time))
+			state->now = rec.time;
+	}
+	return 0;
+}
+
 static int put_span(struct split *self, struct prof_track *track, const struct prof_record *rec,
 		    struct prof_error *err)
 {
@@ -109,7 +134,7 @@ static int open_span(void *context, struct prof_track *track, const struct prof_
 	uint64_t size = line_size(self, enter);
 	uint64_t bound =
 		size + 2 * DURATION_SIZE + (1 + (uint64_t)enter->value_count) * NUMBER_SIZE;
-	if (make_room(self, track, size + bound, err))
+	if (let_go(self, track, enter->time, err) || make_room(self, track, size + bound, err))
 		return -1;
 	track->memo[state->depth++] = (uint32_t)bound;
 	state->edge_size += bound;
@@ -124,7 +149,7 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	struct thread_state *state = track->state;
 	struct prof_record bare = *leave; /* its duration depends on the piece that it gets into */
 	bare.has_duration = false;
-	if (make_room(self, track, line_size(self, &bare) + DURATION_SIZE, err))
+	if (let_go(self, track, leave->time, err) || make_room(self, track, line_size(self, &bare) + DURATION_SIZE, err))
 		return -1;
 	self->size -= track->memo[--state->depth];
 	state->edge_size -= track->memo[state->depth];
@@ -134,7 +159,9 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 static void release_thread(void *context, struct prof_track *track)
 {
 	(void)context;
-	prof_edges_free(&((struct thread_state *)track->state)->edges);
+	struct thread_state *state = track->state;
+	prof_edges_free(&state->edges);
+	prof_spool_free(&state->waiting);
 }
 
 static int deal(struct split *self, const struct prof_record *rec, struct prof_error *err)
@@ -146,9 +173,10 @@ static int deal(struct split *self, const struct prof_record *rec, struct prof_e
 	struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
 	if (!track)
 		return prof_fail_memory(err);
-	if (make_room(self, track, line_size(self, rec), err))
-		return -1;
-	return prof_sink_put(self->piece->sink, rec, err);
+	struct thread_state *state = track->state;
+	if (track->depth && rec->has_time)
+		return prof_spool_add(&self->pieces->store, &state->waiting, rec, err);
+	return put_point(self, track, rec, err);
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
