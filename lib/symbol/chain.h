@@ -14,6 +14,12 @@ bool prof_chain_grow(struct prof_chain *chain);
 /* Points the record at the stack, and empties the chain. Fails if it is too deep. */
 int prof_chain_finish(struct prof_chain *chain, struct prof_record *rec, struct prof_error *err);
 
+/* NULL if it is empty. */
+static inline const struct prof_frame *prof_chain_outermost(const struct prof_chain *chain)
+{
+	return chain->depth ? chain->room[chain->capacity - chain->depth] : NULL;
+}
+
 static inline void prof_chain_add_caller(struct prof_chain *chain, const struct prof_frame *frame)
 {
 	if (chain->depth < chain->capacity || prof_chain_grow(chain))

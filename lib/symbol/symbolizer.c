@@ -5,6 +5,9 @@
 #include "record/meta.h"
 #include "symbol/kernel.h"
 
+/* Bytes of paths in one warning. */
+#define MAX_LIST 900
+
 struct prof_module *prof_symbolizer_module(struct prof_symbolizer *symbolizer,
 					   const struct prof_module_key *key)
 {
@@ -73,38 +76,53 @@ int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_mod
 	return result;
 }
 
-static void list_missing(const struct prof_symbolizer *symbolizer, const char *why,
-			 struct prof_buf *list)
+static bool is_missing(const struct prof_module *module, const char *why)
+{
+	return module->why_missing && strcmp(module->why_missing, why) == 0;
+}
+
+static int put_list(struct prof_buf *list, const char *why, const char *file,
+		    struct prof_sink *sink, struct prof_error *err)
+{
+	int result = prof_put_warning(sink, file, "unresolved", list->len > 0, err,
+				      "no symbols (%s): %s", why, prof_buf_string(list));
+	list->len = 0;
+	return result;
+}
+
+static int report_missing(const struct prof_symbolizer *symbolizer, const char *why,
+			  const char *file, struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_map listed = { 0 };
-	for (size_t i = 0; i < symbolizer->module_keys.count; i++) {
-		const struct prof_module *module = symbolizer->modules[i];
-		if (!module->why_missing || strcmp(module->why_missing, why) != 0 ||
-		    prof_map_get(&listed, module->key.path->id))
+	struct prof_buf list = { 0 };
+	int result = 0;
+	for (size_t i = 0; i < symbolizer->module_keys.count && result == 0; i++) {
+		const struct prof_name *path = symbolizer->modules[i]->key.path;
+		if (!is_missing(symbolizer->modules[i], why) || prof_map_get(&listed, path->id))
 			continue;
-		prof_map_put(&listed, module->key.path->id, 1);
-		prof_buf_printf(list, "%s%s", list->len ? ", " : "", module->key.path->text.data);
+		prof_map_put(&listed, path->id, 1);
+		if (list.len + path->text.len > MAX_LIST)
+			result = put_list(&list, why, file, sink, err);
+		prof_buf_printf(&list, "%s%s", list.len ? ", " : "", path->text.data);
 	}
+	if (result == 0)
+		result = put_list(&list, why, file, sink, err);
+	prof_buf_free(&list);
 	prof_map_free(&listed);
+	return result;
 }
 
 int prof_symbolizer_report(const struct prof_symbolizer *symbolizer, const char *file,
 			   struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_set reasons = { 0 };
-	struct prof_buf list = { 0 };
 	int result = prof_memory_check(err);
 	for (size_t i = 0; i < symbolizer->module_keys.count && result == 0; i++) {
 		const char *why = symbolizer->modules[i]->why_missing;
 		uint32_t count = reasons.count;
-		if (!why || prof_set_add(&reasons, why, strlen(why)) != count)
-			continue;
-		list.len = 0;
-		list_missing(symbolizer, why, &list);
-		result = prof_put_warning(sink, file, "unresolved", 1, err, "no symbols (%s): %s",
-					  why, prof_buf_string(&list));
+		if (why && prof_set_add(&reasons, why, strlen(why)) == count)
+			result = report_missing(symbolizer, why, file, sink, err);
 	}
-	prof_buf_free(&list);
 	prof_set_free(&reasons);
 	return result;
 }

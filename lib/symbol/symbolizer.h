@@ -47,7 +47,7 @@ struct prof_module *prof_symbolizer_module(struct prof_symbolizer *symbolizer,
  * whenever it is not `announced`: two builds of one path take turns. */
 int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_module *module,
 			     struct prof_sink *sink, struct prof_error *err);
-/* Warns of the modules that were needed and not found, in one line for each reason. */
+/* Warns of the modules that were needed and not found, grouped by reason. */
 int prof_symbolizer_report(const struct prof_symbolizer *symbolizer, const char *file,
 			   struct prof_sink *sink, struct prof_error *err);
 void prof_symbolizer_release(struct prof_symbolizer *symbolizer);

@@ -1,0 +1,264 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "format/perf-data/order.h"
+#include "format/perf-data/perf-data.h"
+#include "format/perf-data/stack.h"
+#include "record/meta.h"
+#include "symbol/options.h"
+
+#define LOST_BY_FILTER 0x8000
+
+struct decoder {
+	struct prof_sink *sink;
+	struct prof_perf_reader reader;
+	struct prof_perf_header header;
+	struct prof_perf_order order;
+	struct prof_symbolizer symbolizer;
+	struct prof_perf_tasks tasks;
+	struct prof_perf_stacks stacks;
+
+	const struct prof_metric *all_samples;
+	struct prof_buf attrs;
+	struct prof_set counters; /* of groups that are read with each sample */
+	uint64_t *totals;
+	size_t total_capacity;
+	uint64_t lost_records, lost_samples, strays;
+};
+
+static int put_cost(struct decoder *decoder, struct prof_record rec, struct prof_perf_event *event,
+		    uint64_t period, struct prof_error *err)
+{
+	if (period > INT64_MAX)
+		return prof_fail(err, "a period does not fit in 64 bits");
+	if (!event->period)
+		prof_perf_event_prepare(&decoder->header.events, event);
+	const struct prof_value values[] = {
+		{ event->period, prof_num_of((int64_t)period) },
+		{ event->samples, prof_num_of(1) },
+		{ decoder->all_samples, prof_num_of(1) },
+	};
+	rec.values = values;
+	/* Where the names are our own making, one count is there that does not depend on them. */
+	rec.value_count = event->name || event->samples == decoder->all_samples ? 2 : 3;
+	return prof_sink_put(decoder->sink, &rec, err);
+}
+
+/* With -e '{a,b}:S' a sample has every event's running total, and costs what each has grown by. */
+static int put_counters(struct decoder *decoder, struct prof_record rec,
+			const struct prof_perf_sample *sample, struct prof_error *err)
+{
+	struct prof_perf_fields fields = prof_perf_fields_of(sample->counters);
+	while (fields.at < fields.end) {
+		uint64_t total, key[2] = { 0, sample->attr->inherit ? (uint32_t)sample->tid : 0 };
+		prof_perf_take_counter(&fields, sample->attr->read_format, &key[0], &total);
+		uint32_t number = prof_set_add(&decoder->counters, key, sizeof key);
+		if (number == PROF_SET_NONE ||
+		    !PROF_GROW(decoder->totals, decoder->total_capacity, (size_t)number + 1))
+			return prof_fail_memory(err);
+		uint64_t before = decoder->totals[number];
+		uint64_t growth = total >= before ? total - before : total;
+		decoder->totals[number] = total;
+		struct prof_perf_event *event =
+			prof_perf_event_with_id(&decoder->header.events, key[0]);
+		decoder->strays += !event;
+		if (event && growth && put_cost(decoder, rec, event, growth, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int put_sample(struct decoder *decoder, const struct prof_perf_record *record,
+		      struct prof_error *err)
+{
+	struct prof_perf_event *event = prof_perf_event_of(&decoder->header.events, record);
+	if (!event) {
+		decoder->strays++;
+		return 0;
+	}
+	struct prof_perf_sample sample;
+	struct prof_record rec = { .kind = PROF_SAMPLE, .attrs = PROF_TEXT("") };
+	if (prof_perf_sample_parse(&sample, &event->attr, record, err) < 0 ||
+	    prof_perf_stack(&decoder->stacks, &sample, &rec, err) < 0)
+		return -1;
+
+	uint64_t type = event->attr.sample_type;
+	/* --off-cpu makes up samples whose times are beyond any clock's. */
+	rec.has_time = type & PERF_SAMPLE_TIME && sample.time <= INT64_MAX;
+	rec.time = prof_num_of(rec.has_time ? (int64_t)sample.time : 0);
+	if (type & PERF_SAMPLE_TID) {
+		struct prof_perf_task *task =
+			prof_perf_task(&decoder->tasks, sample.pid, sample.tid);
+		if (!task)
+			return prof_fail_memory(err);
+		rec.thread = prof_perf_task_thread(task);
+	}
+	if (type & PERF_SAMPLE_CPU && decoder->sink->wants & PROF_WANT_ATTRS) {
+		decoder->attrs.len = 0;
+		prof_attrs_add_uint(&decoder->attrs, PROF_TEXT("cpu"), sample.cpu);
+		rec.attrs = prof_buf_text(&decoder->attrs);
+	}
+	if (type & PERF_SAMPLE_READ && event->attr.read_format & PERF_FORMAT_ID)
+		return put_counters(decoder, rec, &sample, err);
+	return put_cost(decoder, rec, event, sample.period, err);
+}
+
+static int deliver(void *context, const struct prof_perf_record *record, struct prof_error *err)
+{
+	struct decoder *decoder = context;
+	int result = record->header.type == PERF_RECORD_SAMPLE
+			     ? put_sample(decoder, record, err)
+			     : prof_perf_tasks_update(&decoder->tasks, record, err);
+	return result < 0 ? prof_error_at(err, PROF_PLACE_BYTE, record->position) : 0;
+}
+
+static int take_in(struct decoder *decoder, const struct prof_perf_record *record,
+		   struct prof_error *err)
+{
+	struct prof_perf_fields fields = prof_perf_fields_of(prof_perf_body(record));
+	switch (record->header.type) {
+	case PERF_RECORD_LOST:
+		prof_perf_u64(&fields); /* id */
+		decoder->lost_records += prof_perf_u64(&fields);
+		return 0;
+	case PERF_RECORD_LOST_SAMPLES:
+		if (!(record->header.misc & LOST_BY_FILTER))
+			decoder->lost_samples += prof_perf_u64(&fields);
+		return 0;
+	case PROF_PERF_CALLCHAIN_DEFERRED:
+		return prof_perf_refuse(err, "--call-graph fp,defer");
+	case PROF_PERF_FINISHED_ROUND:
+		return prof_perf_order_end_round(&decoder->order, err);
+	case PROF_PERF_TRACING_DATA:
+		return prof_perf_reader_skip(&decoder->reader, prof_perf_u32(&fields), err);
+	default:
+		break;
+	}
+	if (record->header.type >= PROF_PERF_ATTR)
+		return prof_perf_header_update(&decoder->header, record, err);
+	const struct prof_perf_events *events = &decoder->header.events;
+	if (!events->count)
+		return prof_fail(err, "a record comes before any event is described");
+	const struct prof_perf_event *event = prof_perf_event_of(events, record);
+	return prof_perf_order_add(&decoder->order, record,
+				   prof_perf_time_of(event ? event : events->list, record), err);
+}
+
+/* Where the kernel counts each event's losses, perf ends by repeating those already reported. */
+static uint64_t count_lost(const struct decoder *decoder)
+{
+	const struct prof_perf_events *events = &decoder->header.events;
+	return events->count && events->list->attr.read_format & PERF_FORMAT_LOST
+		       ? PROF_MAX(decoder->lost_records, decoder->lost_samples)
+		       : decoder->lost_records + decoder->lost_samples;
+}
+
+static int put_warnings(struct decoder *decoder, const char *file, struct prof_error *err)
+{
+	const struct {
+		const char *kind;
+		uint64_t count;
+		const char *text;
+	} warnings[] = {
+		{ "truncated", decoder->reader.is_cut,
+		  decoder->header.is_unfinished
+			  ? "perf did not finish this recording; its complete samples were read"
+			  : "the recording is cut short; its complete samples were read" },
+		{ "lost", count_lost(decoder), "perf lost events while recording" },
+		{ "lost", decoder->strays, "a sample belongs to no event and was dropped" },
+		{ "lost", decoder->stacks.too_deep,
+		  "a stack is deeper than perf copied and lacks its root; record with a larger "
+		  "--call-graph dwarf,SIZE" },
+		{ "repaired", decoder->order.late,
+		  "a record is too far from its place in time to be applied there" },
+	};
+	for (size_t i = 0; i < PROF_COUNT_OF(warnings); i++)
+		if (prof_put_warning(decoder->sink, file, warnings[i].kind, warnings[i].count, err,
+				     "%s", warnings[i].text) < 0)
+			return -1;
+	return prof_symbolizer_report(&decoder->symbolizer, file, decoder->sink, err);
+}
+
+static int read_recording(struct decoder *decoder, struct prof_error *err)
+{
+	if (prof_perf_header_read(&decoder->header, &decoder->reader, err) < 0)
+		return prof_error_at(err, PROF_PLACE_BYTE, 0);
+	if (prof_perf_stacks_init(&decoder->stacks, &decoder->header, &decoder->tasks,
+				  decoder->sink, err) < 0)
+		return -1;
+	struct prof_perf_record record;
+	int more;
+	while ((more = prof_perf_reader_next(&decoder->reader, &record, err)) > 0)
+		if (take_in(decoder, &record, err) < 0)
+			return prof_error_at(err, PROF_PLACE_BYTE, record.position);
+	if (more < 0 || prof_perf_order_finish(&decoder->order, err) < 0)
+		return -1;
+	return put_warnings(decoder, decoder->reader.in->name, err);
+}
+
+static int decode_file(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+{
+	struct decoder decoder = {
+		.sink = sink,
+		.reader.in = in,
+		.order = { .deliver = deliver, .context = &decoder },
+		.symbolizer = { .sites = sink->wants & PROF_WANT_SITES,
+				.lines = prof_symbol_settings.lines },
+		.tasks.symbolizer = &decoder.symbolizer,
+		.all_samples = prof_metric_samples(),
+	};
+	in->allow_cut = true;
+	int result = read_recording(&decoder, err);
+	free(decoder.totals);
+	prof_set_free(&decoder.counters);
+	prof_buf_free(&decoder.attrs);
+	prof_chain_free(&decoder.stacks.chain);
+	prof_perf_tasks_free(&decoder.tasks);
+	prof_symbolizer_release(&decoder.symbolizer);
+	prof_perf_order_free(&decoder.order);
+	prof_perf_header_free(&decoder.header);
+	prof_perf_reader_free(&decoder.reader);
+	return result;
+}
+
+/* With --kcore or --threads, perf makes a directory and calls the recording `data`. */
+static bool probe(const struct prof_input *in)
+{
+	if (!in->is_directory)
+		return prof_perf_has_magic(prof_input_window(in));
+	struct stat status;
+	if (fstatat(in->fd, "data", &status, 0) < 0 || !S_ISREG(status.st_mode))
+		return false;
+	char start[8];
+	int fd = openat(in->fd, "data", O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	bool is_whole = read(fd, start, sizeof start) == sizeof start;
+	close(fd);
+	return is_whole && prof_perf_has_magic((struct prof_text){ start, sizeof start });
+}
+
+static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+{
+	if (!in->is_directory)
+		return decode_file(in, sink, err);
+	struct prof_input inside;
+	struct prof_buf path = { 0 };
+	prof_buf_printf(&path, "%s/data", in->name);
+	int result = prof_input_open(&inside, prof_buf_string(&path), err);
+	if (result == 0)
+		result = decode_file(&inside, sink, err);
+	prof_input_close(&inside);
+	prof_buf_free(&path);
+	return result;
+}
+
+const struct prof_format prof_perf_data_format = {
+	.name = "perf-data",
+	.probe = probe,
+	.decode = decode,
+	.options = prof_symbol_options,
+	.reads_directories = true,
+	.live = true,
+};
