@@ -91,8 +91,12 @@ int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind,
 	return put_and_free(sink, "warning", NULL, &attrs, err);
 }
 
-void prof_meta_repeat_warning(const struct prof_record *rec)
+void prof_meta_repeat_warning(const struct prof_record *rec, unsigned wants)
 {
+	struct prof_attr kind;
+	if (wants & PROF_WANT_UNRESOLVED && prof_attrs_find(rec->attrs, "kind", &kind) &&
+	    prof_text_is(kind.value, "unresolved"))
+		return;
 	struct prof_buf scratch = { 0 }, message = { 0 };
 	uint64_t count;
 	if (!prof_attrs_uint(rec->attrs, "count", &count))

@@ -5,6 +5,7 @@
  *   period   value:=10000000;name=cpu;unit=ns
  *   comment  text=...                     with a thread if it concerns one process
  *   process  name=...                     names the thread column's pid
+ *   thread                                the thread column's thread exists, though it may be idle
  *   mapping  module=...;build_id=HEX;start=0x...;limit=0x...;offset=0x...   all but module optional
  *   warning  kind=truncated;count:=1;file=...;text=...
  */
@@ -27,9 +28,10 @@ int prof_put_meta_period(struct prof_sink *sink, struct prof_value period, struc
 const struct prof_metric *prof_meta_metric(const struct prof_record *rec);
 
 /* What a decoder found wrong with its input: warns here (see prof_warn) and, as a meta, down the
- * pipe. Kinds are single words: truncated, lost, repaired, unresolved. A count of 0 does nothing. */
+ * pipe. Kinds are single words: truncated, lost, repaired, unresolved. A count of 0 does nothing.
+ */
 int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind, uint64_t count,
 		     struct prof_error *err, const char *format, ...) PROF_PRINTF(6, 7);
-/* Warns of what a `warning` meta says. */
-void prof_meta_repeat_warning(const struct prof_record *rec);
+/* Warns of what a `warning` meta says, given the wants of the sink that it goes to. */
+void prof_meta_repeat_warning(const struct prof_record *rec, unsigned wants);
 #endif

@@ -13,6 +13,8 @@ enum prof_want {
 	PROF_WANT_ATTRS = 2,	   /* of samples and arcs; a meta always has its own */
 	PROF_WANT_EVENT_ATTRS = 4, /* of enter, leave and mark */
 	PROF_WANT_ALL = 7,
+	/* The sink will name unknown frames, so earlier warnings about them no longer hold. */
+	PROF_WANT_UNRESOLVED = 8,
 };
 
 struct prof_sink {

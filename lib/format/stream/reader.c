@@ -137,7 +137,7 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 		if (kind == PROF_ERROR)
 			return fail_as_producer(reader, err);
 		if (kind == PROF_META && prof_meta_is(&reader->rec, "warning"))
-			prof_meta_repeat_warning(&reader->rec);
+			prof_meta_repeat_warning(&reader->rec, sink->wants);
 		if (prof_sink_put(sink, &reader->rec, err) < 0)
 			return -1;
 	}
