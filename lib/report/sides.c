@@ -13,7 +13,14 @@ static int add_stack(struct prof_sink *sink, const struct prof_record *rec, stru
 	struct side_sink *self = (struct side_sink *)sink;
 	if (rec->kind != PROF_SAMPLE)
 		return 0;
-	return prof_stacks_add(&self->sides->stacks, rec, self->side, err) < 0 ? -1 : 0;
+	struct prof_stacks *stacks = &self->sides->stacks;
+	/* The sides may name the metric differently, but they share a column. */
+	struct prof_value value = rec->values[0];
+	if (stacks->sums.column_count)
+		value.metric = stacks->sums.columns[0].metric;
+	struct prof_record sample = *rec;
+	sample.values = &value;
+	return prof_stacks_add(stacks, &sample, self->side, err) < 0 ? -1 : 0;
 }
 
 static int notice_graph(struct prof_sink *sink, const struct prof_record *rec,

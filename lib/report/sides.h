@@ -18,7 +18,7 @@ struct prof_sides {
 	bool is_estimated; /* some cost came as a call graph */
 };
 
-/* Feed it from behind prof_cost_of_one, with the same metric for both sides. */
+/* Feed it from behind prof_cost_of_one, with the same unit for both sides. */
 struct prof_sink *prof_sides_sink(struct prof_sides *sides, enum prof_side side);
 /* Adds every stack of `from` to `to`, leaf first. */
 int prof_sides_reverse(struct prof_sides *from, struct prof_sides *to, struct prof_error *err);
