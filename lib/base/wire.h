@@ -1,0 +1,79 @@
+/* The fields of a protocol buffer, one at a time. protobuf-c holds a whole message in memory and
+ * cannot say where it went wrong, so large messages are walked here and it is given their parts. */
+#ifndef PROF_BASE_WIRE_H
+#define PROF_BASE_WIRE_H
+#include <protobuf-c/protobuf-c.h>
+
+#include "base/buf.h"
+
+#define PROF_WIRE_MAX_VARINT 10
+
+enum prof_wire_type {
+	PROF_WIRE_VARINT = 0,
+	PROF_WIRE_FIXED64 = 1,
+	PROF_WIRE_BYTES = 2,
+	PROF_WIRE_FIXED32 = 5,
+};
+
+struct prof_wire_field {
+	uint32_t number;
+	enum prof_wire_type type;
+	uint64_t value;		/* of a varint */
+	struct prof_text bytes; /* of the other types */
+	struct prof_text whole;
+};
+
+enum prof_wire_status {
+	PROF_WIRE_FIELD,
+	PROF_WIRE_END,
+	PROF_WIRE_CUT, /* the field holds what there is of it; its number may be 0 */
+	PROF_WIRE_MALFORMED,
+};
+
+/* Where the varint ends, or NULL if it is cut or too long. */
+static inline const char *prof_wire_varint(const char *p, const char *end, uint64_t *value)
+{
+	*value = 0;
+	for (unsigned shift = 0; p < end && shift < 64; shift += 7) {
+		unsigned char byte = (unsigned char)*p++;
+		*value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return p;
+	}
+	return NULL;
+}
+
+static inline char *prof_wire_format_varint(char *to, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*to++ = (char)(value | 0x80);
+	*to++ = (char)value;
+	return to;
+}
+
+/* Takes the next field off *rest, which stays as it was unless there is a whole one. */
+enum prof_wire_status prof_wire_take(struct prof_text *rest, struct prof_wire_field *field);
+
+/* As prof_wire_take, but 1, 0 at the end, or an error placed at its distance from `origin`. */
+int prof_wire_next(struct prof_text *rest, const char *origin, struct prof_wire_field *field,
+		   struct prof_error *err);
+/* The next field with this number, which must be a string or a message. */
+int prof_wire_next_of(struct prof_text *rest, uint32_t number, const char *origin,
+		      struct prof_text *bytes, struct prof_error *err);
+
+/* The message, for prof_wire_free; or NULL, with an error placed as above. */
+void *prof_wire_unpack(const ProtobufCMessageDescriptor *type, struct prof_text bytes,
+		       const char *origin, struct prof_error *err);
+/* Accepts NULL. */
+void prof_wire_free(void *message);
+
+void prof_wire_put_bytes(struct prof_buf *to, uint32_t number, struct prof_text bytes);
+void prof_wire_put_message(struct prof_buf *to, uint32_t number, const ProtobufCMessage *message);
+/* The fields of a message without a header, which continues the message that `to` is in. */
+void prof_wire_put_fields(struct prof_buf *to, const ProtobufCMessage *message);
+
+static inline struct prof_text prof_wire_text(ProtobufCBinaryData bytes)
+{
+	return (struct prof_text){ bytes.len ? (const char *)bytes.data : "", bytes.len };
+}
+#endif
