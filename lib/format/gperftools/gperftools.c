@@ -1,0 +1,303 @@
+/* The file is machine words: a header, then for each stack its count, its depth and its addresses,
+ * leaf first, then a trailer. A copy of /proc/self/maps follows as text. */
+#include "format/gperftools/gperftools.h"
+
+#include <ctype.h>
+
+#include "record/mappings.h"
+
+#define HEADER_WORDS 5
+#define MOST_HANDLER_FRAMES 2
+/* A frame counts as common to all stacks if no more than one in this many lack it. */
+#define STRAY_SHARE 32
+
+enum header_word {
+	HEADER_ZERO,
+	HEADER_LENGTH,
+	HEADER_VARIANT,
+	HEADER_PERIOD,
+	HEADER_PADDING
+};
+
+struct words {
+	const char *origin;
+	size_t count, width;
+	bool big_endian;
+};
+
+struct stack {
+	uint64_t count, depth;
+	size_t first, next; /* in words: its leaf, and the stack after it */
+};
+
+struct reader {
+	struct words words;
+	size_t stack_count;
+	uint64_t handler[MOST_HANDLER_FRAMES];
+	size_t handler_count;
+
+	struct prof_mappings mappings;
+	struct prof_ranges mapped; /* their rows, whatever the module */
+	const struct prof_frame **frames;
+	size_t frame_capacity;
+	struct prof_buf attrs, path;
+};
+
+/* The text profiles that pprof also calls legacy. */
+static const char *const text_headers[] = {
+	"heap profile: ",
+	"goroutine profile: total ",
+	"threadcreate profile: total ",
+	"--- contention:",
+	"--- contentionz ",
+	"--- mutex:",
+	"--- heapz ",
+	"--- threadz ",
+};
+
+static bool is_text_profile(struct prof_text start)
+{
+	for (size_t i = 0; i < PROF_COUNT_OF(text_headers); i++)
+		if (prof_text_starts(start, text_headers[i]))
+			return true;
+	return false;
+}
+
+static uint64_t word_at(const struct words *words, size_t index)
+{
+	const unsigned char *bytes = (const unsigned char *)words->origin + index * words->width;
+	uint64_t word = 0;
+	for (size_t i = 0; i < words->width; i++)
+		word = word << 8 | bytes[words->big_endian ? i : words->width - 1 - i];
+	return word;
+}
+
+static bool find_layout(struct prof_text file, struct words *words)
+{
+	for (unsigned layout = 0; layout < 4; layout++) {
+		size_t width = layout & 1 ? sizeof(uint32_t) : sizeof(uint64_t);
+		*words = (struct words){ file.data, file.len / width, width, layout & 2 };
+		if (words->count >= HEADER_WORDS && word_at(words, HEADER_ZERO) == 0 &&
+		    word_at(words, HEADER_LENGTH) == 3 && word_at(words, HEADER_VARIANT) <= 1 &&
+		    word_at(words, HEADER_PERIOD) && word_at(words, HEADER_PADDING) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool probe(const struct prof_input *in)
+{
+	struct words words;
+	return find_layout(prof_input_window(in), &words) || is_text_profile(prof_input_window(in));
+}
+
+static struct stack stack_at(const struct words *words, size_t index)
+{
+	uint64_t depth = word_at(words, index + 1);
+	return (struct stack){ word_at(words, index), depth, index + 2, index + 2 + (size_t)depth };
+}
+
+/* Counts the stacks, and finds the word after the trailer. */
+static int check_stacks(struct reader *reader, size_t *end, struct prof_error *err)
+{
+	const struct words *words = &reader->words;
+	for (size_t at = HEADER_WORDS;; at = *end, reader->stack_count++) {
+		if (words->count - at < 2 || word_at(words, at + 1) > words->count - at - 2)
+			return prof_fail_byte(err, at * words->width,
+					      "cut short or corrupt: the samples have no end");
+		struct stack stack = stack_at(words, at);
+		if (stack.depth > PROF_MAX_DEPTH)
+			return prof_fail_byte(err, at * words->width,
+					      "a stack has more than %d frames", PROF_MAX_DEPTH);
+		*end = stack.next;
+		if (!stack.count && stack.depth == 1 && !word_at(words, stack.first))
+			return 0;
+	}
+}
+
+struct tally {
+	uint64_t address; /* the one that most stacks have at a level, if any does */
+	bool is_common, is_reached;
+};
+
+static struct tally tally_level(const struct reader *reader, size_t level)
+{
+	const struct words *words = &reader->words;
+	uint64_t leader = 0;
+	size_t lead = 0, votes = 0, reached = 0;
+	struct stack stack = { .next = HEADER_WORDS };
+	for (size_t i = 0; i < reader->stack_count; i++) {
+		if ((stack = stack_at(words, stack.next)).depth <= level)
+			continue;
+		if (!lead)
+			leader = word_at(words, stack.first + level);
+		lead = word_at(words, stack.first + level) == leader ? lead + 1 : lead - 1;
+		reached++;
+	}
+	stack.next = HEADER_WORDS;
+	for (size_t i = 0; i < reader->stack_count; i++) {
+		stack = stack_at(words, stack.next);
+		votes += stack.depth > level && word_at(words, stack.first + level) == leader;
+	}
+	size_t needed = reader->stack_count - reader->stack_count / STRAY_SHARE;
+	return (struct tally){ leader, votes >= needed, reached >= needed };
+}
+
+/* Some versions leave the signal handler's frames above the leaf. They are the same in all stacks,
+ * but so are the true callers of a program's one hot function: those stay alike up to the root. */
+static void find_handler(struct reader *reader)
+{
+	for (size_t count = 0;; count++) {
+		struct tally tally = tally_level(reader, count + 1);
+		if (!tally.is_common && tally.is_reached)
+			reader->handler_count = count;
+		if (!tally.is_common || count == MOST_HANDLER_FRAMES)
+			return;
+		reader->handler[count] = tally.address;
+	}
+}
+
+/* A line "build=PATH" gives the meaning of "$build" in the paths after it. */
+static const struct prof_name *expand(struct reader *reader, const struct prof_name *module,
+				      struct prof_text build)
+{
+	struct prof_text rest = prof_name_text(module);
+	if (!build.len || !prof_text_skip(&rest, "$build") ||
+	    (rest.len && (isalnum((unsigned char)rest.data[0]) || rest.data[0] == '_')))
+		return module;
+	reader->path.len = 0;
+	prof_buf_put_text(&reader->path, build);
+	prof_buf_put_text(&reader->path, rest);
+	return prof_name(prof_buf_text(&reader->path));
+}
+
+static int put_mappings(struct reader *reader, struct prof_text rest, struct prof_sink *sink,
+			struct prof_error *err)
+{
+	struct prof_text build = { 0 };
+	while (rest.data) {
+		struct prof_text line = prof_text_trim(prof_text_cut(&rest, '\n'));
+		struct prof_mapping mapping;
+		bool executable = false;
+		if (prof_text_skip(&line, "build="))
+			build = line;
+		if (!prof_mapping_parse_line(line, &mapping, &executable) || !executable)
+			continue;
+		mapping.module = expand(reader, mapping.module, build);
+		prof_ranges_add(&reader->mapped, 0, mapping.start, mapping.limit,
+				reader->mappings.count);
+		if (!prof_mappings_add(&reader->mappings, mapping))
+			return prof_fail_memory(err);
+		reader->attrs.len = 0;
+		prof_mapping_describe(&mapping, &reader->attrs);
+		if (prof_put_meta(sink, "mapping", NULL, prof_buf_text(&reader->attrs), err) < 0)
+			return -1;
+	}
+	prof_mappings_sort(&reader->mappings);
+	prof_ranges_sort(&reader->mapped);
+	return 0;
+}
+
+static const struct prof_frame *frame_at(const struct reader *reader, uint64_t address)
+{
+	struct prof_frame frame = { 0 };
+	prof_mappings_place(&reader->mappings, prof_ranges_find(&reader->mapped, 0, address),
+			    address, &frame);
+	frame.name = prof_name_unresolved(prof_name_text(frame.module));
+	return prof_frame(&frame);
+}
+
+static int build_stack(struct reader *reader, struct stack stack, struct prof_record *rec,
+		       struct prof_error *err)
+{
+	if (!stack.depth)
+		return 0;
+	if (!PROF_GROW(reader->frames, reader->frame_capacity, stack.depth))
+		return prof_fail_memory(err);
+	const struct words *words = &reader->words;
+	uint64_t leaf = word_at(words, stack.first);
+	size_t caller = stack.first + 1;
+	for (size_t i = 0; i < reader->handler_count; i++)
+		caller += caller < stack.next && word_at(words, caller) == reader->handler[i];
+	/* The leaf may come twice: from the signal, and from unwinding. */
+	caller += caller < stack.next && word_at(words, caller) == leaf;
+
+	/* A return address lies just after its call. */
+	for (size_t i = stack.next; i-- > caller;)
+		reader->frames[rec->depth++] = frame_at(reader, word_at(words, i) - 1);
+	reader->frames[rec->depth++] = frame_at(reader, leaf);
+	rec->stack = reader->frames;
+	return 0;
+}
+
+static int put_samples(struct reader *reader, struct prof_value period, struct prof_sink *sink,
+		       struct prof_error *err)
+{
+	struct prof_value values[] = { period, { prof_metric_samples(), { 0 } } };
+	struct stack stack = { .next = HEADER_WORDS };
+	for (size_t i = 0; i < reader->stack_count; i++) {
+		uint64_t offset = stack.next * reader->words.width;
+		stack = stack_at(&reader->words, stack.next);
+		if (__builtin_mul_overflow(stack.count, period.amount.whole,
+					   &values[0].amount.whole))
+			return prof_fail_byte(err, offset, "corrupt: a count is too large");
+		values[1].amount.whole = (int64_t)stack.count;
+		struct prof_record rec = { .kind = PROF_SAMPLE,
+					   .values = values,
+					   .value_count = 2 };
+		if (build_stack(reader, stack, &rec, err) < 0 || prof_sink_put(sink, &rec, err) < 0)
+			return prof_error_at(err, PROF_PLACE_BYTE, offset);
+	}
+	return 0;
+}
+
+static int read_profile(struct reader *reader, struct prof_text file, struct prof_sink *sink,
+			struct prof_error *err)
+{
+	struct words *words = &reader->words;
+	bool is_binary = find_layout(file, words);
+	if (is_binary ? word_at(words, HEADER_VARIANT) != 0 : is_text_profile(file))
+		return prof_fail_byte(err, 0,
+				      "this is a legacy %s profile; convert it with pprof -proto",
+				      is_binary ? "Java" : "text");
+	if (!is_binary)
+		return prof_fail_byte(err, 0, "this is not a gperftools CPU profile");
+
+	struct prof_value period = { prof_metric(PROF_TEXT("cpu"), PROF_TEXT("ns")), { 0 } };
+	if (__builtin_mul_overflow(word_at(words, HEADER_PERIOD), 1000, &period.amount.whole))
+		return prof_fail_byte(err, HEADER_PERIOD * words->width,
+				      "corrupt: the period is too large");
+	size_t end;
+	if (check_stacks(reader, &end, err) < 0)
+		return -1;
+	find_handler(reader);
+	struct prof_text maps =
+		prof_text_between(file.data + end * words->width, file.data + file.len);
+	if (prof_put_meta_metric(sink, prof_metric_samples(), err) < 0 ||
+	    prof_put_meta_metric(sink, period.metric, err) < 0 ||
+	    prof_put_meta_period(sink, period, err) < 0 ||
+	    put_mappings(reader, maps, sink, err) < 0)
+		return -1;
+	return put_samples(reader, period, sink, err);
+}
+
+static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+{
+	if (prof_input_fill_all(in, err) < 0)
+		return -1;
+	struct reader reader = { 0 };
+	int result = read_profile(&reader, prof_input_window(in), sink, err);
+	prof_mappings_free(&reader.mappings);
+	prof_ranges_free(&reader.mapped);
+	free(reader.frames);
+	prof_buf_free(&reader.attrs);
+	prof_buf_free(&reader.path);
+	in->at = in->end;
+	return result;
+}
+
+const struct prof_format prof_gperftools_format = {
+	.name = "gperftools",
+	.probe = probe,
+	.decode = decode,
+};
