@@ -164,6 +164,7 @@ static int read_definitions(struct prof_otf2_archive *archive, const char *path,
 	OTF2_Reader_CloseGlobalDefReader(archive->reader, reader);
 	if (prof_memory_check(err) < 0 || prof_otf2_check(code, err) < 0)
 		return -1;
+	archive->definitions_read = archive->defs.count;
 	return prof_otf2_defs_complete(&archive->defs, err);
 }
 

@@ -14,7 +14,7 @@ struct prof_otf2_archive {
 	uint64_t event_chunk_size, definition_chunk_size;
 	bool is_newer; /* than the library */
 	struct prof_otf2_defs defs;
-	uint64_t unknown_definitions;
+	uint64_t definitions_read, unknown_definitions;
 };
 
 /* How many anchors it holds, or -1 if it is no directory. Unless `first` is NULL, what leads from

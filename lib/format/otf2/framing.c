@@ -164,7 +164,7 @@ static void skip_unknown(struct prof_otf2_file *file, struct cursor *in)
 {
 	take_content(in);
 	file->unknown_records++;
-	in->failed |= !file->is_newer && file->content != PROF_OTF2_HOLDS_OTHER_RECORDS;
+	in->failed |= !file->is_newer && file->content != PROF_OTF2_HOLDS_MARKERS;
 }
 
 static void skip_mapping_table(struct cursor *in)
@@ -188,7 +188,7 @@ static void skip_definition(struct prof_otf2_file *file, struct cursor *in)
 		skip_mapping_table(in);
 	else if (is_local && number == CLOCK_OFFSET)
 		skip_content(in, "8c8");
-	else if (kind < PROF_OTF2_KIND_COUNT && file->content != PROF_OTF2_HOLDS_OTHER_RECORDS)
+	else if (kind < PROF_OTF2_KIND_COUNT && file->content != PROF_OTF2_HOLDS_MARKERS)
 		skip_content(in, prof_otf2_kinds[kind].layout);
 	else
 		skip_unknown(file, in);

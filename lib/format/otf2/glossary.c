@@ -1,7 +1,6 @@
 #include "format/otf2/glossary.h"
 
 #include "format/otf2/values.h"
-#include "record/record.h"
 
 static const struct prof_name *string_or_null(const struct prof_otf2_defs *defs, uint64_t id)
 {
@@ -44,7 +43,7 @@ static const struct prof_frame *context_frame(const struct prof_otf2_glossary *g
 	});
 }
 
-static int describe_contexts(struct prof_otf2_glossary *glossary, struct prof_error *err)
+static void describe_contexts(struct prof_otf2_glossary *glossary)
 {
 	const struct prof_otf2_space *space = &glossary->defs->spaces[PROF_OTF2_CALLING_CONTEXT];
 	for (uint32_t i = 0; i < space->count; i++) {
@@ -55,10 +54,7 @@ static int describe_contexts(struct prof_otf2_glossary *glossary, struct prof_er
 		context->frame = context_frame(glossary, space->defs[i]);
 		context->parent = parent ? &glossary->contexts[parent->index] : NULL;
 		context->depth = parent ? context->parent->depth + 1 : 1;
-		if (context->depth > PROF_MAX_DEPTH)
-			return prof_fail(err, "a calling context is over %d deep", PROF_MAX_DEPTH);
 	}
-	return 0;
 }
 
 int prof_otf2_glossary_init(struct prof_otf2_glossary *glossary, struct prof_otf2_defs *defs,
@@ -72,6 +68,8 @@ int prof_otf2_glossary_init(struct prof_otf2_glossary *glossary, struct prof_otf
 		.contexts = prof_alloc(defs->spaces[PROF_OTF2_CALLING_CONTEXT].count + 1,
 				       sizeof *glossary->contexts),
 		.periods = prof_alloc(generators->count + 1, sizeof *glossary->periods),
+		.context_count = defs->spaces[PROF_OTF2_CALLING_CONTEXT].count,
+		.period_count = generators->count,
 		.samples = prof_metric_samples(),
 	};
 	if (!glossary->regions || !glossary->contexts || !glossary->periods)
@@ -84,8 +82,7 @@ int prof_otf2_glossary_init(struct prof_otf2_glossary *glossary, struct prof_otf
 		glossary->regions[i] = region_frame(defs, regions->defs[i]);
 	for (uint32_t i = 0; i < generators->count; i++)
 		glossary->periods[i] = prof_otf2_generator_period(generators->defs[i]);
-	if (describe_contexts(glossary, err) < 0)
-		return -1;
+	describe_contexts(glossary);
 	return prof_otf2_meters_init(&glossary->meters, defs, err);
 }
 

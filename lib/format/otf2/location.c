@@ -158,6 +158,18 @@ void prof_otf2_location_close(struct prof_otf2_location *location)
 	*location = (struct prof_otf2_location){ 0 };
 }
 
+int prof_otf2_read_location(const struct prof_otf2_archive *archive, uint64_t id,
+			    struct prof_otf2_findings *findings, prof_otf2_visit *visit,
+			    void *context, struct prof_error *err)
+{
+	struct prof_otf2_location location;
+	int result = prof_otf2_location_open(&location, archive, id, findings, err);
+	if (result == 0)
+		result = prof_otf2_location_read(&location, UINT64_MAX, visit, context, err);
+	prof_otf2_location_close(&location);
+	return result;
+}
+
 int prof_otf2_put_warnings(const struct prof_otf2_archive *archive,
 			   const struct prof_otf2_findings *findings, struct prof_sink *sink,
 			   struct prof_error *err)

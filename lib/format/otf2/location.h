@@ -40,6 +40,10 @@ int prof_otf2_location_open(struct prof_otf2_location *location,
 int prof_otf2_location_read(struct prof_otf2_location *location, uint64_t limit,
 			    prof_otf2_visit *visit, void *context, struct prof_error *err);
 void prof_otf2_location_close(struct prof_otf2_location *location);
+/* All three in one. */
+int prof_otf2_read_location(const struct prof_otf2_archive *archive, uint64_t id,
+			    struct prof_otf2_findings *findings, prof_otf2_visit *visit,
+			    void *context, struct prof_error *err);
 
 struct prof_sink;
 /* Warns of the findings and of the archive's own flaws. */

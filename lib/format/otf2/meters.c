@@ -54,9 +54,7 @@ static void describe_class(struct prof_otf2_meter *meter, const struct prof_otf2
 						       PROF_OTF2_FIELD(def, MetricMember, unit));
 		uint64_t type = PROF_OTF2_FIELD(def, MetricMember, type);
 		member->metric = prof_metric(def->name, spell_unit(unit));
-		member->type = type == PROF_OTF2_INT64 || type == PROF_OTF2_DOUBLE
-				       ? type
-				       : PROF_OTF2_UINT64;
+		member->type = prof_otf2_is_reading_type(type) ? type : PROF_OTF2_UINT64;
 		set_scale(member, PROF_OTF2_FIELD(def, MetricMember, base),
 			  (int64_t)PROF_OTF2_FIELD(def, MetricMember, exponent));
 		rides &= (PROF_OTF2_FIELD(def, MetricMember, mode) & OTF2_METRIC_VALUE_MASK) ==
@@ -87,6 +85,7 @@ int prof_otf2_meters_init(struct prof_otf2_meters *meters, const struct prof_otf
 							       sizeof *meters->all) };
 	if (!meters->all)
 		return prof_fail_memory(err);
+	meters->count = space->count;
 	for (uint32_t i = 0; i < space->count; i++)
 		if (space->defs[i]->kind == PROF_OTF2_MetricClass)
 			describe_class(&meters->all[i], defs, space->defs[i], &meters->arena);

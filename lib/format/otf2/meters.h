@@ -24,6 +24,7 @@ struct prof_otf2_meter {
 
 struct prof_otf2_meters {
 	struct prof_otf2_meter *all; /* by the index of the definition */
+	uint32_t count;
 	struct prof_map by_first_metric;
 	struct prof_arena arena;
 };
@@ -33,6 +34,11 @@ struct prof_otf2_reading {
 	enum prof_otf2_type type;
 	uint64_t bits;
 };
+
+static inline bool prof_otf2_is_reading_type(uint64_t type)
+{
+	return type == PROF_OTF2_UINT64 || type == PROF_OTF2_INT64 || type == PROF_OTF2_DOUBLE;
+}
 
 /* Free them even after a failure. */
 int prof_otf2_meters_init(struct prof_otf2_meters *meters, const struct prof_otf2_defs *defs,

@@ -124,8 +124,7 @@ static int translate_metric(translator *self, const struct prof_otf2_event *even
 	const OTF2_MetricValue *values = PROF_OTF2_ARRAY(event, Metric, values);
 	struct prof_otf2_reading *readings = &self->readings[self->reading_count];
 	for (uint32_t i = 0; i < meter->count; i++) {
-		if (types[i] != OTF2_TYPE_UINT64 && types[i] != OTF2_TYPE_INT64 &&
-		    types[i] != OTF2_TYPE_DOUBLE)
+		if (!prof_otf2_is_reading_type(types[i]))
 			return prof_fail(err, "a metric's value has the type %d", types[i]);
 		readings[i] = (struct prof_otf2_reading){ types[i], values[i].unsigned_int };
 	}
@@ -256,6 +255,8 @@ static int add_stack_and_period(translator *self, const struct prof_otf2_event *
 			       PROF_OTF2_FIELD(event, CallingContextSample, context));
 	const struct prof_otf2_context *context = leaf ? &glossary->contexts[leaf->index] : NULL;
 	rec->depth = context ? context->depth : 0;
+	if (rec->depth > PROF_MAX_DEPTH)
+		return prof_fail(err, "its stack has more than %d frames", PROF_MAX_DEPTH);
 	if (!PROF_GROW(self->stack, self->stack_capacity, rec->depth))
 		return prof_fail_memory(err);
 	for (; context; context = context->parent)

@@ -1,0 +1,234 @@
+#include "base/note.h"
+#include "format/otf2/encoder.h"
+#include "format/otf2/rewrite.h"
+#include "format/otf2/write.h"
+#include "record/meta.h"
+
+/* Ticks have no sign. In a new archive this is the tick of time 0 until the earliest is known. */
+#define ORIGIN (UINT64_C(1) << 63)
+
+struct encoding_sink {
+	struct prof_sink sink;
+	struct prof_otf2_archive *archive;
+	const struct prof_otf2_destination *destination;
+	struct prof_map kinds; /* by the id of a mark's name */
+	uint64_t shift;
+	struct prof_otf2_encoder encoder;
+};
+
+static int find_location(struct prof_otf2_encoder *encoder, const struct prof_thread *thread,
+			 struct prof_error *err)
+{
+	if (encoder->location && thread == encoder->thread)
+		return 0;
+	encoder->thread = thread;
+	if (!thread)
+		thread = prof_thread_parse(PROF_TEXT(""));
+	struct prof_otf2_def *location = NULL;
+	uint64_t id;
+	if (!encoder->has_source)
+		location = prof_otf2_register_thread(&encoder->registry, thread);
+	else if (prof_parse_uint(thread->tid->text, &id))
+		location = prof_otf2_find(encoder->defs, PROF_OTF2_LOCATION, id);
+	encoder->location = location;
+	if (!location)
+		return prof_fail(err, "thread %.*s is not a location of the archive",
+				 PROF_QUOTE(thread->column));
+	prof_otf2_rename(&encoder->registry, location, thread->name->text);
+	return 0;
+}
+
+static int add_line(struct prof_otf2_encoder *encoder, struct prof_error *err)
+{
+	return prof_otf2_spool_add(&encoder->spool, encoder->location->index, &encoder->line.event,
+				   err);
+}
+
+static int encode_span(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
+		       struct prof_error *err)
+{
+	struct prof_otf2_line *line = &encoder->line;
+	if (prof_otf2_sort_attrs(encoder, rec,
+				 rec->kind == PROF_ENTER ? PROF_OTF2_Enter : PROF_OTF2_Leave,
+				 encoder->has_source, err) < 0)
+		return -1;
+	uint64_t *region = &PROF_OTF2_FIELD(&line->event, Enter, region);
+	*region = prof_otf2_register_region(
+		&encoder->registry, rec->stack[0],
+		line->given ? prof_otf2_find(encoder->defs, PROF_OTF2_REGION, *region) : NULL);
+	if ((rec->value_count || line->meter_count) &&
+	    prof_otf2_encode_readings(encoder, rec, err) < 0)
+		return -1;
+	return add_line(encoder, err);
+}
+
+static int encode_event(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
+			enum prof_otf2_kind kind, struct prof_error *err)
+{
+	const struct prof_otf2_kind_info *info = &prof_otf2_kinds[kind];
+	if (prof_otf2_sort_attrs(encoder, rec, kind, true, err) < 0)
+		return -1;
+	if (kind == PROF_OTF2_Metric)
+		return prof_otf2_encode_readings(encoder, rec, err);
+	for (unsigned i = 0; i < info->field_count; i++) {
+		enum prof_otf2_form form = prof_otf2_types[info->fields[i].type].form;
+		if (!prof_otf2_is_given(&encoder->line, i) && form != PROF_OTF2_IS_COUNT &&
+		    form != PROF_OTF2_IS_ARRAY)
+			return prof_fail(err, "%s needs the attr %.*s", info->name,
+					 PROF_QUOTE(info->fields[i].key));
+	}
+	encoder->lost.values += rec->value_count;
+	return add_line(encoder, err);
+}
+
+/* OTF2 has no event that is just a name. The nearest is a parameter's taking that name. */
+static int encode_foreign_mark(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
+			       struct prof_error *err)
+{
+	struct prof_text name = rec->depth ? rec->stack[rec->depth - 1]->name->text : PROF_TEXT("");
+	struct prof_otf2_event *event = &encoder->line.event;
+	if (prof_otf2_sort_attrs(encoder, rec, PROF_OTF2_ParameterString, false, err) < 0)
+		return -1;
+	if (rec->value_count) {
+		prof_otf2_add_text_attribute(encoder, PROF_TEXT("mark"), name);
+		return prof_otf2_encode_readings(encoder, rec, err);
+	}
+	encoder->lost.marks++;
+	PROF_OTF2_FIELD(event, ParameterString, parameter) =
+		prof_otf2_register_parameter(&encoder->registry, PROF_TEXT("mark"));
+	PROF_OTF2_FIELD(event, ParameterString, value) =
+		prof_otf2_define_string(encoder->defs, name);
+	return add_line(encoder, err);
+}
+
+static void note_process_name(struct prof_otf2_encoder *encoder, const struct prof_record *rec)
+{
+	if (encoder->has_source || !rec->thread || !prof_meta_is(rec, "process"))
+		return;
+	struct prof_otf2_def *group =
+		prof_otf2_register_process(&encoder->registry, rec->thread->pid);
+	if (group)
+		prof_otf2_rename(&encoder->registry, group,
+				 prof_attrs_text(rec->attrs, "name", &encoder->value));
+}
+
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct encoding_sink *sink = (struct encoding_sink *)self;
+	struct prof_otf2_encoder *encoder = &sink->encoder;
+	uint64_t *tick = &encoder->line.event.tick;
+	if (rec->kind == PROF_META) {
+		note_process_name(encoder, rec);
+		return 0;
+	}
+	if (rec->kind == PROF_ARC || rec->graph)
+		return prof_fail(err, "OTF2 holds events in time, not a call graph");
+	if (!rec->has_time)
+		return prof_fail(err, "OTF2 holds events in time, and this %s has no time",
+				 prof_kind_names[rec->kind]);
+	if (!prof_otf2_tick_of(&encoder->defs->clock, rec->time, tick))
+		return prof_fail(err, "the time is outside the archive's clock");
+	if (find_location(encoder, rec->thread, err) < 0)
+		return -1;
+	encoder->first_tick = PROF_MIN(encoder->first_tick, *tick);
+	encoder->lost.times += !encoder->has_source && rec->time.billionths;
+
+	if (prof_is_span(rec))
+		return encode_span(encoder, rec, err);
+	if (rec->kind == PROF_SAMPLE)
+		return prof_otf2_encode_sample(encoder, rec, err);
+	uint64_t kind = rec->depth == 1 ? prof_map_get(&sink->kinds, rec->stack[0]->name->id) : 0;
+	return kind ? encode_event(encoder, rec, kind - 1, err)
+		    : encode_foreign_mark(encoder, rec, err);
+}
+
+static int supply(void *context, const struct prof_otf2_def *location, prof_otf2_visit *visit,
+		  void *visitor, struct prof_error *err)
+{
+	const struct encoding_sink *sink = context;
+	return prof_otf2_spool_replay(&sink->encoder.spool, location->index, sink->shift, visit,
+				      visitor, err);
+}
+
+static void warn_of_losses(const struct prof_otf2_encoder *encoder)
+{
+	prof_warn(encoder->lost.times, "rounded a time to whole nanoseconds");
+	prof_warn(encoder->lost.marks, "wrote a mark as a value of the parameter \"mark\"");
+	prof_warn(encoder->lost.attrs, "dropped an attr that is repeated, or past the first %d",
+		  PROF_OTF2_MAX_ATTRIBUTES);
+	prof_warn(encoder->lost.values, "dropped a value that its OTF2 event cannot hold");
+	prof_warn(encoder->lost.units,
+		  "wrote a sample as a count: OTF2 has no other unit but time");
+	prof_warn(encoder->registry.addresses > 0, "dropped modules and addresses: OTF2 has none");
+}
+
+static int finish(struct prof_sink *self, struct prof_error *err)
+{
+	struct encoding_sink *sink = (struct encoding_sink *)self;
+	struct prof_otf2_encoder *encoder = &sink->encoder;
+	const struct prof_otf2_supplier supplier = { .context = sink, .supply = supply };
+	if (!encoder->has_source) {
+		/* Readers refuse an archive without a location. */
+		if (!encoder->location && find_location(encoder, NULL, err) < 0)
+			return -1;
+		uint64_t first = encoder->first_tick == UINT64_MAX ? ORIGIN : encoder->first_tick;
+		sink->shift = PROF_MIN(first, ORIGIN);
+		PROF_OTF2_FIELD(encoder->defs->clock_properties, ClockProperties, offset) =
+			first - sink->shift;
+	}
+	warn_of_losses(encoder);
+	return prof_otf2_write(sink->archive, &supplier, sink->destination, err);
+}
+
+static void release(struct prof_sink *self)
+{
+	struct encoding_sink *sink = (struct encoding_sink *)self;
+	struct prof_otf2_encoder *encoder = &sink->encoder;
+	prof_map_free(&sink->kinds);
+	prof_otf2_glossary_free(&encoder->glossary);
+	prof_otf2_registry_free(&encoder->registry);
+	prof_otf2_spool_free(&encoder->spool);
+	prof_buf_free(&encoder->line.arguments);
+	prof_buf_free(&encoder->key);
+	prof_buf_free(&encoder->value);
+	free(encoder->last_stacks);
+	free(encoder->chain);
+}
+
+static int start(struct encoding_sink *sink, struct prof_error *err)
+{
+	struct prof_otf2_encoder *encoder = &sink->encoder;
+	struct prof_otf2_archive *archive = sink->archive;
+	encoder->defs = encoder->registry.defs = &archive->defs;
+	encoder->has_source = archive->reader != NULL;
+	encoder->first_tick = UINT64_MAX;
+	if (!encoder->has_source) {
+		archive->event_chunk_size = OTF2_CHUNK_SIZE_EVENTS_DEFAULT;
+		archive->definition_chunk_size = OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT;
+		archive->defs.clock = prof_otf2_clock(PROF_BILLION, ORIGIN);
+		prof_otf2_register_machine(&encoder->registry);
+		return prof_memory_check(err);
+	}
+	if (prof_otf2_glossary_init(&encoder->glossary, encoder->defs, err) < 0)
+		return -1;
+	for (unsigned kind = 0; kind < PROF_OTF2_EVENT_COUNT; kind++)
+		prof_map_put(&sink->kinds, encoder->glossary.marks[kind]->name->id, kind + 1);
+	return 0;
+}
+
+struct prof_sink *prof_otf2_encoder_new(struct prof_otf2_archive *archive,
+					const struct prof_otf2_destination *destination)
+{
+	static const struct prof_sink methods = {
+		.wants = PROF_WANT_ALL, .put = put, .finish = finish, .release = release
+	};
+	struct encoding_sink *sink = prof_sink_new(sizeof *sink, &methods);
+	if (!sink)
+		return NULL;
+	sink->archive = archive;
+	sink->destination = destination;
+	if (start(sink, &(struct prof_error){ 0 }) == 0)
+		return &sink->sink;
+	prof_sink_destroy(&sink->sink);
+	return NULL;
+}
