@@ -19,11 +19,22 @@ static int pile_stack(void *context, uint32_t row, const struct prof_num costs[P
 	return prof_flame_pile_add(&drawing->pile, row, cost, err);
 }
 
+/* Knowing this first saves keeping boxes that turn out too thin. */
+static prof_wide least_extent(const struct prof_stacks *stacks, bool normalize)
+{
+	prof_wide extent = 0;
+	for (uint32_t row = 0; row < prof_stacks_count(stacks); row++)
+		if (!normalize || prof_stacks_get(stacks, row).tag == PROF_BASE)
+			extent += prof_magnitude(prof_sums_get(&stacks->sums, row, 0));
+	return extent;
+}
+
 static int draw(const struct prof_flame_options *options, const struct prof_sides *sides,
 		const struct prof_metric *metric, struct prof_output *out, struct prof_error *err)
 {
 	struct prof_flame_layout layout = prof_flame_layout_for(options);
 	layout.is_estimated = sides->is_estimated;
+	prof_flame_layout_widen(&layout, least_extent(&sides->stacks, options->normalize));
 	struct drawing drawing = {
 		.differential = options->differential,
 		.pile = { .layout = &layout,
