@@ -1,13 +1,13 @@
 #include "filter/clip.h"
 
 #include "filter/edges.h"
-#include "filter/spool.h"
+#include "filter/queue.h"
 
 struct clip {
 	struct prof_sink sink;
 	struct prof_windows windows;
 	struct prof_spans spans;
-	struct prof_spool_store store;
+	struct prof_queue_store store;
 };
 
 struct thread_state {
@@ -17,7 +17,7 @@ struct thread_state {
 	struct prof_edges edges;
 	/* Marks and samples need not be in step with spans, so they cannot move `now`. Those for a
 	 * later window wait here until the next enter or leave shows what is open at their time. */
-	struct prof_spool waiting;
+	struct prof_queue waiting;
 };
 
 int prof_clip_check(const struct prof_record *rec, struct prof_error *err)
@@ -93,10 +93,10 @@ static int let_go(struct clip *self, struct prof_track *track, uint32_t depth,
 		  struct prof_num until, struct prof_error *err)
 {
 	struct thread_state *state = track->state;
-	while (!prof_spool_is_empty(&state->waiting)) {
+	while (!prof_queue_is_empty(&state->waiting)) {
 		struct prof_record rec;
 		struct prof_window window;
-		if (prof_spool_take(&self->store, &state->waiting, &rec, err))
+		if (prof_queue_take(&self->store, &state->waiting, &rec, err))
 			return -1;
 		if (!prof_num_less(rec.time, state->now) && !prof_num_less(until, rec.time) &&
 		    advance(self, track, depth, &rec, err))
@@ -132,7 +132,7 @@ static void release_thread(void *context, struct prof_track *track)
 	(void)context;
 	struct thread_state *state = track->state;
 	prof_edges_free(&state->edges);
-	prof_spool_free(&state->waiting);
+	prof_queue_free(&state->waiting);
 }
 
 static int put_point(struct clip *self, const struct prof_record *rec, struct prof_error *err)
@@ -146,9 +146,9 @@ static int put_point(struct clip *self, const struct prof_record *rec, struct pr
 		return prof_fail_memory(err);
 	struct thread_state *state = track->state;
 	bool in_step = state->inside && prof_num_less(rec->time, state->window.end) &&
-		       prof_spool_is_empty(&state->waiting);
+		       prof_queue_is_empty(&state->waiting);
 	if (track->depth && !in_step)
-		return prof_spool_add(&self->store, &state->waiting, rec, err);
+		return prof_queue_add(&self->store, &state->waiting, rec, err);
 	return prof_sink_put(window.sink, rec, err);
 }
 
@@ -173,7 +173,7 @@ static void release(struct prof_sink *sink)
 {
 	struct clip *self = (struct clip *)sink;
 	prof_spans_free(&self->spans);
-	prof_spool_store_free(&self->store);
+	prof_queue_store_free(&self->store);
 }
 
 struct prof_sink *prof_clip_new(struct prof_windows windows, struct prof_sink *next)

@@ -1,14 +1,14 @@
 /* Any later record may have an earlier time, or be a span that --during names. So where a window
- * depends on those, what can still fall inside it is spooled, and cut when all has been read:
+ * depends on those, what can still fall inside it is queued, and cut when all has been read:
  *
- *   cut -> clip to the bounds so far -> gather -> spool;  spool -> clip to the windows -> gather */
+ *   cut -> clip to the bounds so far -> gather -> queue;  queue -> clip to the windows -> gather */
 #include "filter/cut.h"
 
 #include "analysis/time-range.h"
 #include "base/note.h"
 #include "base/unit.h"
 #include "filter/clip.h"
-#include "filter/spool.h"
+#include "filter/queue.h"
 
 enum {
 	UNJUDGED,
@@ -21,9 +21,9 @@ struct cut {
 	struct prof_cut_options *options;
 	struct prof_sink *gather, *out;
 	struct prof_time_range range;
-	bool spooling, kept_any;
-	struct prof_spool_store store;
-	struct prof_spool spool;
+	bool queueing, kept_any;
+	struct prof_queue_store store;
+	struct prof_queue queue;
 
 	struct prof_window bounds;
 	struct prof_window *windows; /* of --during */
@@ -32,7 +32,7 @@ struct cut {
 	size_t name_capacity;
 };
 
-/* It has no `next`: what ends and finishes the output depends on whether records are spooled. */
+/* It has no `next`: what ends and finishes the output depends on whether records are queued. */
 struct gather {
 	struct prof_sink sink;
 	struct cut *cut;
@@ -142,19 +142,19 @@ static void settle_windows(struct cut *self)
 static int gather_put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct cut *self = ((struct gather *)sink)->cut;
-	if (!self->spooling) {
+	if (!self->queueing) {
 		self->kept_any |= rec->kind != PROF_META;
 		return prof_sink_put(self->out, rec, err);
 	}
 	if (rec->kind == PROF_LEAVE && self->options->during.count && add_window(self, rec, err))
 		return -1;
-	return prof_spool_add(&self->store, &self->spool, rec, err);
+	return prof_queue_add(&self->store, &self->queue, rec, err);
 }
 
 static int gather_end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct cut *self = ((struct gather *)sink)->cut;
-	return self->spooling ? prof_spool_end_input(&self->store, &self->spool, err)
+	return self->queueing ? prof_queue_end_input(&self->store, &self->queue, err)
 			      : prof_sink_end_input(self->out, err);
 }
 
@@ -178,15 +178,15 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	return prof_sink_put(sink->next, rec, err);
 }
 
-static int cut_spool(struct cut *self, struct prof_error *err)
+static int cut_queue(struct cut *self, struct prof_error *err)
 {
-	self->spooling = false;
+	self->queueing = false;
 	self->bounds.start = time_of(self, self->options->start, PROF_EARLIEST);
 	settle_windows(self);
 	struct prof_windows windows = { self,
 					self->options->during.count ? find_during : find_bounds };
 	struct prof_sink *clip = prof_clip_new(windows, gather_new(self));
-	int result = clip ? prof_spool_drain(&self->store, &self->spool, clip, err)
+	int result = clip ? prof_queue_drain(&self->store, &self->queue, clip, err)
 			  : prof_fail_memory(err);
 	prof_sink_destroy(clip);
 	return result;
@@ -206,7 +206,7 @@ static void warn_of_nothing(const struct prof_time_range *range)
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct cut *self = (struct cut *)sink;
-	if (self->spooling && cut_spool(self, err))
+	if (self->queueing && cut_queue(self, err))
 		return -1;
 	prof_patterns_report(&self->options->during);
 	if (self->range.known && !self->kept_any && !self->options->during.count)
@@ -218,8 +218,8 @@ static void release(struct prof_sink *sink)
 {
 	struct cut *self = (struct cut *)sink;
 	prof_sink_destroy(self->out);
-	prof_spool_free(&self->spool);
-	prof_spool_store_free(&self->store);
+	prof_queue_free(&self->queue);
+	prof_queue_store_free(&self->store);
 	free(self->windows);
 	free(self->by_name);
 }
@@ -232,7 +232,7 @@ struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sin
 		return NULL;
 	self->options = options;
 	self->out = next;
-	self->spooling = options->start.relative || options->end.relative || options->during.count;
+	self->queueing = options->start.relative || options->end.relative || options->during.count;
 	self->gather = gather_new(self);
 	self->bounds = (struct prof_window){ options->start.relative
 						     ? PROF_EARLIEST

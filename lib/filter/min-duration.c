@@ -4,19 +4,19 @@
 
 #include "base/note.h"
 #include "filter/orphans.h"
-#include "filter/spool.h"
+#include "filter/queue.h"
 
 struct min_duration {
 	struct prof_sink sink;
 	struct prof_num limit;
 	bool saw_span;
 	struct prof_spans spans; /* a span's memo counts the records that began to wait before it */
-	struct prof_spool_store store;
+	struct prof_queue_store store;
 };
 
 struct thread_state {
 	uint32_t shown; /* so many of the open spans have been passed on */
-	struct prof_spool waiting;
+	struct prof_queue waiting;
 	struct prof_orphans orphans;
 };
 
@@ -29,7 +29,7 @@ static int let_go(struct min_duration *self, struct prof_track *track, uint32_t 
 		state->shown < depth ? track->memo[state->shown] : (uint32_t)state->waiting.added;
 	struct prof_record rec;
 	while ((uint32_t)state->waiting.taken != until)
-		if (prof_spool_take(&self->store, &state->waiting, &rec, err) ||
+		if (prof_queue_take(&self->store, &state->waiting, &rec, err) ||
 		    prof_sink_put(self->sink.next, &rec, err))
 			return -1;
 	return 0;
@@ -82,7 +82,7 @@ static void release_thread(void *context, struct prof_track *track)
 {
 	(void)context;
 	struct thread_state *state = track->state;
-	prof_spool_free(&state->waiting);
+	prof_queue_free(&state->waiting);
 	prof_orphans_free(&state->orphans);
 }
 
@@ -98,7 +98,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return prof_fail_memory(err);
 	struct thread_state *state = track->state;
 	if (rec->has_time && state->shown < track->depth)
-		return prof_spool_add(&self->store, &state->waiting, rec, err);
+		return prof_queue_add(&self->store, &state->waiting, rec, err);
 	return prof_sink_put(sink->next, rec, err);
 }
 
@@ -128,7 +128,7 @@ static void release(struct prof_sink *sink)
 {
 	struct min_duration *self = (struct min_duration *)sink;
 	prof_spans_free(&self->spans);
-	prof_spool_store_free(&self->store);
+	prof_queue_store_free(&self->store);
 }
 
 struct prof_sink *prof_min_duration_new(struct prof_num limit, struct prof_sink *next)

@@ -24,7 +24,7 @@ struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key, str
 	    (piece = prof_alloc(1, sizeof *piece))) {
 		pieces->items[pieces->count++] = piece;
 		piece->key = key;
-		piece->sink = prof_spool_sink(&pieces->store, &piece->records);
+		piece->sink = prof_queue_sink(&pieces->store, &piece->records);
 		if (piece->sink && prof_map_put(&pieces->by_key, key, pieces->count))
 			return piece;
 	}
@@ -74,12 +74,12 @@ static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, con
 	struct prof_sink *sink = format->emit(piece->out);
 	if (!sink)
 		return prof_fail_memory(err);
-	struct prof_spool_store *store = &pieces->store;
-	bool failed = prof_spool_replay(store, &pieces->description, sink, err) ||
+	struct prof_queue_store *store = &pieces->store;
+	bool failed = prof_queue_replay(store, &pieces->description, sink, err) ||
 		      (piece->parent &&
-		       prof_spool_replay(store, &piece->parent->description, sink, err)) ||
-		      prof_spool_replay(store, &piece->description, sink, err) ||
-		      prof_spool_drain(store, &piece->records, sink, err) ||
+		       prof_queue_replay(store, &piece->parent->description, sink, err)) ||
+		      prof_queue_replay(store, &piece->description, sink, err) ||
+		      prof_queue_drain(store, &piece->records, sink, err) ||
 		      prof_sink_end_input(sink, err) || prof_sink_finish(sink, err);
 	prof_sink_destroy(sink);
 	return failed ? prof_error_in(err, path) : prof_output_close(piece->out, err);
@@ -90,7 +90,7 @@ static int write_pieces(struct prof_pieces *pieces, const char *pattern,
 {
 	size_t count = 0, number = 0;
 	for (size_t i = 0; i < pieces->count; i++)
-		count += !prof_spool_is_empty(&pieces->items[i]->records);
+		count += !prof_queue_is_empty(&pieces->items[i]->records);
 	if (count)
 		qsort(pieces->items, pieces->count, sizeof *pieces->items, compare_pieces);
 	else
@@ -100,7 +100,7 @@ static int write_pieces(struct prof_pieces *pieces, const char *pattern,
 	int result = 0;
 	for (size_t i = 0; i < pieces->count && !result; i++) {
 		struct prof_piece *piece = pieces->items[i];
-		if (!prof_spool_is_empty(&piece->records))
+		if (!prof_queue_is_empty(&piece->records))
 			result = write_piece(
 				pieces, piece,
 				name_piece(&path, pattern, ++number, count, piece->thread), format,
@@ -152,12 +152,12 @@ void prof_pieces_free(struct prof_pieces *pieces)
 		struct prof_piece *piece = pieces->items[i];
 		prof_output_free(piece->out);
 		prof_sink_destroy(piece->sink);
-		prof_spool_free(&piece->description);
-		prof_spool_free(&piece->records);
+		prof_queue_free(&piece->description);
+		prof_queue_free(&piece->records);
 		free(piece);
 	}
 	free(pieces->items);
 	prof_map_free(&pieces->by_key);
-	prof_spool_free(&pieces->description);
-	prof_spool_store_free(&pieces->store);
+	prof_queue_free(&pieces->description);
+	prof_queue_store_free(&pieces->store);
 }

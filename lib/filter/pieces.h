@@ -1,9 +1,9 @@
-/* The files that prof-split writes. Records gather in spools, so that there can be thousands of
+/* The files that prof-split writes. Records gather in queues, so that there can be thousands of
  * pieces with one file open, and at the end the files appear all or none. Zeroed is empty. */
 #ifndef PROF_FILTER_PIECES_H
 #define PROF_FILTER_PIECES_H
 #include "base/map.h"
-#include "filter/spool.h"
+#include "filter/queue.h"
 #include "format/format.h"
 
 #define PROF_MAX_PIECES 100000
@@ -12,7 +12,7 @@ struct prof_piece {
 	uint64_t key;
 	const struct prof_thread *thread; /* for the order and the file's name; or NULL */
 	struct prof_piece *parent;	  /* whose description holds for this one too; or NULL */
-	struct prof_spool description, records;
+	struct prof_queue description, records;
 	struct prof_sink *sink; /* adds to the records */
 	uint64_t input;		/* the caller's own */
 
@@ -20,8 +20,8 @@ struct prof_piece {
 };
 
 struct prof_pieces {
-	struct prof_spool_store store;
-	struct prof_spool description; /* for every piece */
+	struct prof_queue_store store;
+	struct prof_queue description; /* for every piece */
 
 	struct prof_piece **items;
 	size_t count, capacity;

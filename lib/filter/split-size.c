@@ -1,5 +1,5 @@
 /* Every piece starts with all of the input's metas, so their size must be known first and the rest
- * is spooled. A piece keeps room for the leaves of its open spans. They close at their thread's
+ * is queued. A piece keeps room for the leaves of its open spans. They close at their thread's
  * last record, and open again at that time in the piece that has its next record. */
 #include "filter/split.h"
 
@@ -14,8 +14,8 @@ struct split {
 	struct prof_sink sink;
 	struct prof_pieces *pieces;
 	uint64_t max_size, description_size;
-	struct prof_spool input;
-	bool dealing; /* the input is coming back from the spool */
+	struct prof_queue input;
+	bool dealing; /* the input is coming back from the queue */
 	struct prof_buf line;
 
 	struct prof_spans spans; /* a span's memo bounds the size of its made-up enter or leave */
@@ -33,7 +33,7 @@ struct thread_state {
 	struct prof_edges edges;
 	/* A mark or sample may run ahead of the spans. Only the next enter or leave shows whether
 	 * `now` can move to its time, so it waits for that. */
-	struct prof_spool waiting;
+	struct prof_queue waiting;
 };
 
 static uint64_t line_size(struct split *self, const struct prof_record *rec)
@@ -106,8 +106,8 @@ static int let_go(struct split *self, struct prof_track *track, struct prof_num 
 		  struct prof_error *err)
 {
 	struct thread_state *state = track->state;
-	for (struct prof_record rec; !prof_spool_is_empty(&state->waiting);) {
-		if (prof_spool_take(&self->pieces->store, &state->waiting, &rec, err) ||
+	for (struct prof_record rec; !prof_queue_is_empty(&state->waiting);) {
+		if (prof_queue_take(&self->pieces->store, &state->waiting, &rec, err) ||
 		    put_point(self, track, &rec, err))
 			return -1;
 		if (prof_num_less(state->now, rec.time) && !prof_num_less(until, rec.time))
@@ -149,7 +149,8 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	struct thread_state *state = track->state;
 	struct prof_record bare = *leave; /* its duration depends on the piece that it gets into */
 	bare.has_duration = false;
-	if (let_go(self, track, leave->time, err) || make_room(self, track, line_size(self, &bare) + DURATION_SIZE, err))
+	if (let_go(self, track, leave->time, err) ||
+	    make_room(self, track, line_size(self, &bare) + DURATION_SIZE, err))
 		return -1;
 	self->size -= track->memo[--state->depth];
 	state->edge_size -= track->memo[state->depth];
@@ -161,7 +162,7 @@ static void release_thread(void *context, struct prof_track *track)
 	(void)context;
 	struct thread_state *state = track->state;
 	prof_edges_free(&state->edges);
-	prof_spool_free(&state->waiting);
+	prof_queue_free(&state->waiting);
 }
 
 static int deal(struct split *self, const struct prof_record *rec, struct prof_error *err)
@@ -175,7 +176,7 @@ static int deal(struct split *self, const struct prof_record *rec, struct prof_e
 		return prof_fail_memory(err);
 	struct thread_state *state = track->state;
 	if (track->depth && rec->has_time)
-		return prof_spool_add(&self->pieces->store, &state->waiting, rec, err);
+		return prof_queue_add(&self->pieces->store, &state->waiting, rec, err);
 	return put_point(self, track, rec, err);
 }
 
@@ -189,29 +190,29 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 				 "a part of a call graph does not stand alone, so it cannot be "
 				 "split by size");
 	if (rec->kind != PROF_META)
-		return prof_spool_add(&self->pieces->store, &self->input, rec, err);
+		return prof_queue_add(&self->pieces->store, &self->input, rec, err);
 	self->description_size += line_size(self, rec);
-	return prof_spool_add(&self->pieces->store, &self->pieces->description, rec, err);
+	return prof_queue_add(&self->pieces->store, &self->pieces->description, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
 	return self->dealing ? prof_spans_end_input(&self->spans, err)
-			     : prof_spool_end_input(&self->pieces->store, &self->input, err);
+			     : prof_queue_end_input(&self->pieces->store, &self->input, err);
 }
 
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
 	self->dealing = true;
-	return prof_spool_drain(&self->pieces->store, &self->input, sink, err);
+	return prof_queue_drain(&self->pieces->store, &self->input, sink, err);
 }
 
 static void release(struct prof_sink *sink)
 {
 	struct split *self = (struct split *)sink;
-	prof_spool_free(&self->input);
+	prof_queue_free(&self->input);
 	prof_spans_free(&self->spans);
 	prof_buf_free(&self->line);
 	free(self->shown);

@@ -50,11 +50,11 @@ static struct prof_piece *piece_of(struct split *self, const struct prof_thread 
 static int put_meta(struct split *self, const struct prof_record *rec, struct prof_error *err)
 {
 	if (!rec->thread)
-		return prof_spool_add(&self->pieces->store, &self->pieces->description, rec, err);
+		return prof_queue_add(&self->pieces->store, &self->pieces->description, rec, err);
 	struct prof_piece *piece = prof_meta_describes_thread(rec)
 					   ? piece_of(self, rec->thread, err)
 					   : process_of(self, rec->thread, err);
-	return piece ? prof_spool_add(&self->pieces->store, &piece->description, rec, err) : -1;
+	return piece ? prof_queue_add(&self->pieces->store, &piece->description, rec, err) : -1;
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
@@ -65,8 +65,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct prof_piece *piece = piece_of(self, rec->thread, err);
 	if (!piece)
 		return -1;
-	if (piece->input != self->input && !prof_spool_is_empty(&piece->records) &&
-	    prof_spool_end_input(&self->pieces->store, &piece->records, err))
+	if (piece->input != self->input && !prof_queue_is_empty(&piece->records) &&
+	    prof_queue_end_input(&self->pieces->store, &piece->records, err))
 		return -1;
 	piece->input = self->input;
 	return prof_sink_put(piece->sink, rec, err);

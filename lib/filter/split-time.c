@@ -1,4 +1,4 @@
-/* The first interval starts at the least time, which any record may have. So all is spooled. */
+/* The first interval starts at the least time, which any record may have. So all is queued. */
 #include "filter/split.h"
 
 #include "analysis/time-range.h"
@@ -9,7 +9,7 @@ struct split {
 	struct prof_pieces *pieces;
 	struct prof_num interval;
 	struct prof_time_range range;
-	struct prof_spool input;
+	struct prof_queue input;
 	struct prof_window last; /* that was found */
 };
 
@@ -41,30 +41,30 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	prof_time_range_add(&self->range, rec);
 	if (prof_clip_check(rec, err))
 		return -1;
-	return prof_spool_add(&self->pieces->store, &self->input, rec, err);
+	return prof_queue_add(&self->pieces->store, &self->input, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	return prof_spool_end_input(&self->pieces->store, &self->input, err);
+	return prof_queue_end_input(&self->pieces->store, &self->input, err);
 }
 
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	struct prof_spool_store *store = &self->pieces->store;
+	struct prof_queue_store *store = &self->pieces->store;
 	struct prof_sink *clip = prof_clip_new((struct prof_windows){ self, find_interval },
-					       prof_spool_sink(store, &self->pieces->description));
+					       prof_queue_sink(store, &self->pieces->description));
 	int result =
-		clip ? prof_spool_drain(store, &self->input, clip, err) : prof_fail_memory(err);
+		clip ? prof_queue_drain(store, &self->input, clip, err) : prof_fail_memory(err);
 	prof_sink_destroy(clip);
 	return result;
 }
 
 static void release(struct prof_sink *sink)
 {
-	prof_spool_free(&((struct split *)sink)->input);
+	prof_queue_free(&((struct split *)sink)->input);
 }
 
 struct prof_sink *prof_split_by_time(struct prof_pieces *pieces, struct prof_num interval)

@@ -1,51 +1,51 @@
 /* Queues of records that wait for their turn. Past a budget they wait in one file in TMPDIR, so
  * any number of queues can hold any number of records. Zeroed is empty, for both types. */
-#ifndef PROF_FILTER_SPOOL_H
-#define PROF_FILTER_SPOOL_H
+#ifndef PROF_FILTER_QUEUE_H
+#define PROF_FILTER_QUEUE_H
 #include "record/sink.h"
 
 /* What a set of queues shares. */
-struct prof_spool_store {
+struct prof_queue_store {
 	bool is_open;
 	int fd;
 	uint64_t size; /* of the file */
 	size_t held;   /* bytes that could still be moved there */
 };
 
-struct prof_spool {
+struct prof_queue {
 	uint64_t added, taken; /* counts of records */
 
 	/* From oldest to newest: head from `at` on, the extents from next_extent on, tail. */
 	struct prof_buf head, tail;
 	size_t at;
-	struct prof_spool_extent {
+	struct prof_queue_extent {
 		uint64_t offset;
 		size_t len;
 	} * extents;
 	size_t next_extent, extent_count, extent_capacity;
 };
 
-int prof_spool_add(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_add(struct prof_queue_store *store, struct prof_queue *queue,
 		   const struct prof_record *rec, struct prof_error *err);
 /* Adds the end of an input, which drain and replay then repeat. */
-int prof_spool_end_input(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_end_input(struct prof_queue_store *store, struct prof_queue *queue,
 			 struct prof_error *err);
 /* Removes the oldest record of a queue that has one. It is valid until the next is taken. */
-int prof_spool_take(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_take(struct prof_queue_store *store, struct prof_queue *queue,
 		    struct prof_record *rec, struct prof_error *err);
 /* Takes every record and gives it to the sink. */
-int prof_spool_drain(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_drain(struct prof_queue_store *store, struct prof_queue *queue,
 		     struct prof_sink *sink, struct prof_error *err);
 /* Gives every record to the sink and keeps it too. For a queue that nothing was taken from. */
-int prof_spool_replay(struct prof_spool_store *store, const struct prof_spool *spool,
+int prof_queue_replay(struct prof_queue_store *store, const struct prof_queue *queue,
 		      struct prof_sink *sink, struct prof_error *err);
 /* A sink that adds to the queue, and ignores the ends of inputs. */
-struct prof_sink *prof_spool_sink(struct prof_spool_store *store, struct prof_spool *spool);
-void prof_spool_free(struct prof_spool *spool);
-void prof_spool_store_free(struct prof_spool_store *store);
+struct prof_sink *prof_queue_sink(struct prof_queue_store *store, struct prof_queue *queue);
+void prof_queue_free(struct prof_queue *queue);
+void prof_queue_store_free(struct prof_queue_store *store);
 
-static inline bool prof_spool_is_empty(const struct prof_spool *spool)
+static inline bool prof_queue_is_empty(const struct prof_queue *queue)
 {
-	return spool->taken == spool->added;
+	return queue->taken == queue->added;
 }
 #endif

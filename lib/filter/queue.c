@@ -1,4 +1,4 @@
-#include "filter/spool.h"
+#include "filter/queue.h"
 
 #include <unistd.h>
 
@@ -90,44 +90,44 @@ static size_t unpack(const void *from, struct prof_record *rec)
 	return size_of(entry);
 }
 
-static int spill(struct prof_spool_store *store, struct prof_spool *spool, struct prof_error *err)
+static int spill(struct prof_queue_store *store, struct prof_queue *queue, struct prof_error *err)
 {
 	if (!store->is_open && (store->fd = prof_spill_open(err)) < 0)
 		return -1;
 	store->is_open = true;
-	if (!PROF_GROW(spool->extents, spool->extent_capacity, spool->extent_count + 1))
+	if (!PROF_GROW(queue->extents, queue->extent_capacity, queue->extent_count + 1))
 		return prof_fail_memory(err);
-	size_t len = spool->tail.len;
-	if (prof_spill_write(store->fd, store->size, prof_buf_text(&spool->tail), err))
+	size_t len = queue->tail.len;
+	if (prof_spill_write(store->fd, store->size, prof_buf_text(&queue->tail), err))
 		return -1;
-	spool->extents[spool->extent_count++] = (struct prof_spool_extent){ store->size, len };
+	queue->extents[queue->extent_count++] = (struct prof_queue_extent){ store->size, len };
 	store->size += len;
 	if (store->held > STORE_BUDGET / 2)
-		prof_buf_free(&spool->tail);
+		prof_buf_free(&queue->tail);
 	store->held -= len;
-	spool->tail.len = 0;
+	queue->tail.len = 0;
 	return 0;
 }
 
-int prof_spool_add(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_add(struct prof_queue_store *store, struct prof_queue *queue,
 		   const struct prof_record *rec, struct prof_error *err)
 {
-	size_t size = pack(&spool->tail, rec);
+	size_t size = pack(&queue->tail, rec);
 	if (!size)
 		return prof_fail_memory(err);
-	spool->added++;
+	queue->added++;
 	store->held += size;
 	size_t enough = store->held > STORE_BUDGET ? LEAST_EXTENT : FULL_EXTENT;
-	return spool->tail.len < enough ? 0 : spill(store, spool, err);
+	return queue->tail.len < enough ? 0 : spill(store, queue, err);
 }
 
-int prof_spool_end_input(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_end_input(struct prof_queue_store *store, struct prof_queue *queue,
 			 struct prof_error *err)
 {
-	return prof_spool_add(store, spool, &(struct prof_record){ .kind = END_OF_INPUT }, err);
+	return prof_queue_add(store, queue, &(struct prof_record){ .kind = END_OF_INPUT }, err);
 }
 
-static int load(const struct prof_spool_store *store, struct prof_spool_extent extent,
+static int load(const struct prof_queue_store *store, struct prof_queue_extent extent,
 		struct prof_buf *buf, struct prof_error *err)
 {
 	buf->len = 0;
@@ -137,27 +137,27 @@ static int load(const struct prof_spool_store *store, struct prof_spool_extent e
 	return prof_spill_read(store->fd, extent.offset, buf->data, extent.len, err);
 }
 
-static int refill_head(struct prof_spool_store *store, struct prof_spool *spool,
+static int refill_head(struct prof_queue_store *store, struct prof_queue *queue,
 		       struct prof_error *err)
 {
-	spool->at = 0;
-	if (spool->next_extent < spool->extent_count)
-		return load(store, spool->extents[spool->next_extent++], &spool->head, err);
-	struct prof_buf used = spool->head;
+	queue->at = 0;
+	if (queue->next_extent < queue->extent_count)
+		return load(store, queue->extents[queue->next_extent++], &queue->head, err);
+	struct prof_buf used = queue->head;
 	used.len = 0;
-	store->held -= spool->tail.len;
-	spool->head = spool->tail;
-	spool->tail = used;
+	store->held -= queue->tail.len;
+	queue->head = queue->tail;
+	queue->tail = used;
 	return 0;
 }
 
-int prof_spool_take(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_take(struct prof_queue_store *store, struct prof_queue *queue,
 		    struct prof_record *rec, struct prof_error *err)
 {
-	if (spool->at == spool->head.len && refill_head(store, spool, err))
+	if (queue->at == queue->head.len && refill_head(store, queue, err))
 		return -1;
-	spool->at += unpack(spool->head.data + spool->at, rec);
-	spool->taken++;
+	queue->at += unpack(queue->head.data + queue->at, rec);
+	queue->taken++;
 	return 0;
 }
 
@@ -167,14 +167,14 @@ static int deliver(const struct prof_record *rec, struct prof_sink *sink, struct
 					 : prof_sink_put(sink, rec, err);
 }
 
-int prof_spool_drain(struct prof_spool_store *store, struct prof_spool *spool,
+int prof_queue_drain(struct prof_queue_store *store, struct prof_queue *queue,
 		     struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_record rec;
-	while (!prof_spool_is_empty(spool))
-		if (prof_spool_take(store, spool, &rec, err) || deliver(&rec, sink, err))
+	while (!prof_queue_is_empty(queue))
+		if (prof_queue_take(store, queue, &rec, err) || deliver(&rec, sink, err))
 			return -1;
-	prof_spool_free(spool);
+	prof_queue_free(queue);
 	return 0;
 }
 
@@ -189,52 +189,52 @@ static int deliver_all(const struct prof_buf *buf, struct prof_sink *sink, struc
 	return 0;
 }
 
-int prof_spool_replay(struct prof_spool_store *store, const struct prof_spool *spool,
+int prof_queue_replay(struct prof_queue_store *store, const struct prof_queue *queue,
 		      struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_buf loaded = { 0 };
 	bool failed = false;
-	for (size_t i = 0; i < spool->extent_count && !failed; i++)
-		failed = load(store, spool->extents[i], &loaded, err) ||
+	for (size_t i = 0; i < queue->extent_count && !failed; i++)
+		failed = load(store, queue->extents[i], &loaded, err) ||
 			 deliver_all(&loaded, sink, err);
 	prof_buf_free(&loaded);
-	return failed ? -1 : deliver_all(&spool->tail, sink, err);
+	return failed ? -1 : deliver_all(&queue->tail, sink, err);
 }
 
-void prof_spool_free(struct prof_spool *spool)
+void prof_queue_free(struct prof_queue *queue)
 {
-	prof_buf_free(&spool->head);
-	prof_buf_free(&spool->tail);
-	free(spool->extents);
-	*spool = (struct prof_spool){ 0 };
+	prof_buf_free(&queue->head);
+	prof_buf_free(&queue->tail);
+	free(queue->extents);
+	*queue = (struct prof_queue){ 0 };
 }
 
-void prof_spool_store_free(struct prof_spool_store *store)
+void prof_queue_store_free(struct prof_queue_store *store)
 {
 	if (store->is_open)
 		close(store->fd);
-	*store = (struct prof_spool_store){ 0 };
+	*store = (struct prof_queue_store){ 0 };
 }
 
-struct spooler {
+struct adder {
 	struct prof_sink sink;
-	struct prof_spool_store *store;
-	struct prof_spool *spool;
+	struct prof_queue_store *store;
+	struct prof_queue *queue;
 };
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
-	struct spooler *self = (struct spooler *)sink;
-	return prof_spool_add(self->store, self->spool, rec, err);
+	struct adder *self = (struct adder *)sink;
+	return prof_queue_add(self->store, self->queue, rec, err);
 }
 
-struct prof_sink *prof_spool_sink(struct prof_spool_store *store, struct prof_spool *spool)
+struct prof_sink *prof_queue_sink(struct prof_queue_store *store, struct prof_queue *queue)
 {
 	const struct prof_sink methods = { .put = put };
-	struct spooler *self = prof_sink_new(sizeof *self, &methods);
+	struct adder *self = prof_sink_new(sizeof *self, &methods);
 	if (!self)
 		return NULL;
 	self->store = store;
-	self->spool = spool;
+	self->queue = queue;
 	return &self->sink;
 }
