@@ -72,6 +72,7 @@ struct prof_sink *prof_batch_new(struct prof_sink *target)
 {
 	struct prof_sink methods = {
 		.wants = target->wants,
+		.takes_spelled_stacks = target->takes_spelled_stacks,
 		.put = put,
 		.end_input = end_input,
 		.release = release,

@@ -46,6 +46,10 @@ struct prof_record {
 	struct prof_text attrs;
 	int64_t calls; /* of an arc; -1 if unknown */
 
+	/* For a sink that takes_spelled_stacks: a sample's columns, unread and padded. Each that is
+	 * not empty stands in for the frames' names, or their sites. */
+	struct prof_text spelled_stack, spelled_sites;
+
 	const struct prof_call *call; /* only on samples that analysis/cost.h made from a span */
 	uint32_t line;		      /* in a block of text, for errors; else 0 */
 };

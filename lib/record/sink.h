@@ -22,6 +22,10 @@ struct prof_sink {
 	/* The sink keeps no frame beyond a call to put, so a decoder that meets each site only once
 	 * may pass frames that are not interned: filled in, with interned names, and an id of 0. */
 	bool takes_lent_frames;
+	/* The stream reader may leave a sample's frames unread: see record/record.h. Their text
+	 * lasts until the fork is joined. The stream writer can take such samples, but does not
+	 * ask. */
+	bool takes_spelled_stacks;
 	struct prof_sink *next; /* the sink that this one feeds, or NULL */
 
 	/* rec is lent for the call; its frames, thread and metrics live as long as the run. */

@@ -161,11 +161,13 @@ static inline int check_shape(const struct prof_record *rec, struct prof_error *
 }
 
 int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
-		   const struct prof_text columns[PROF_STREAM_COLUMNS], unsigned wants,
-		   struct prof_error *err)
+		   const struct prof_text columns[PROF_STREAM_COLUMNS],
+		   const struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_record *rec = &reader->rec;
 	struct prof_text thread = columns[PROF_THREAD_COLUMN], sites = columns[PROF_SITES_COLUMN];
+	struct prof_text stack = columns[PROF_STACK_COLUMN];
+	unsigned wants = sink->wants;
 	rec->kind = kind;
 	rec->graph = false;
 	rec->calls = -1;
@@ -174,10 +176,16 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	rec->thread = thread.len ? read_thread(reader, thread) : NULL;
 	if (!(wants & PROF_WANT_SITES))
 		sites.len = 0;
+	rec->spelled_stack.len = rec->spelled_sites.len = 0;
+	if (kind == PROF_SAMPLE && sink->takes_spelled_stacks && stack.len) {
+		rec->spelled_stack = stack;
+		rec->spelled_sites = sites;
+		stack.len = sites.len = 0;
+	}
 	if (read_time(rec, columns[PROF_TIME_COLUMN], err) < 0 ||
 	    read_value(reader, columns[PROF_VALUE_COLUMN], columns[PROF_METRIC_COLUMN], err) < 0 ||
 	    read_attrs(reader, columns[PROF_ATTRS_COLUMN], err) < 0 ||
-	    prof_stack_read(&reader->stacks, columns[PROF_STACK_COLUMN], sites, rec, err) < 0)
+	    prof_stack_read(&reader->stacks, stack, sites, rec, err) < 0)
 		return -1;
 	rec->values = reader->values;
 	rec->no_default = rec->value_count && !columns[PROF_VALUE_COLUMN].len && !prof_is_span(rec);

@@ -34,7 +34,7 @@ struct prof_line_reader {
 enum prof_kind prof_kind_named(struct prof_text word);
 /* The columns have padding behind them, and are empty where the line has "-" or has ended. */
 int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
-		   const struct prof_text columns[PROF_STREAM_COLUMNS], unsigned wants,
-		   struct prof_error *err);
+		   const struct prof_text columns[PROF_STREAM_COLUMNS],
+		   const struct prof_sink *sink, struct prof_error *err);
 void prof_line_reader_free(struct prof_line_reader *reader);
 #endif

@@ -132,7 +132,7 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 		if (line.column_count > PROF_STREAM_COLUMNS)
 			return prof_fail(err, "the line has %zu columns, and a record has 8",
 					 line.column_count);
-		if (prof_line_read(reader, kind, line.columns, sink->wants, err) < 0)
+		if (prof_line_read(reader, kind, line.columns, sink, err) < 0)
 			return -1;
 		if (kind == PROF_ERROR)
 			return fail_as_producer(reader, err);

@@ -57,6 +57,10 @@ static inline char *put_attrs(char *to, const struct prof_record *rec, uint32_t 
 static inline char *put_sites(char *start, const struct prof_record *rec, bool lacks_attrs)
 {
 	char *sites = lacks_attrs ? put_literal(start, "-;") : start, *to = sites;
+	if (rec->spelled_sites.len) {
+		sites[-1] = '\t';
+		return put_literal(prof_padded_copy(to, rec->spelled_sites), ";");
+	}
 	for (uint32_t i = 0; i < rec->depth; i++) {
 		const struct prof_frame *frame = rec->stack[i];
 		if (!frame->id)
@@ -93,8 +97,9 @@ static inline size_t measure(const struct prof_record *rec, bool *with_sites)
 		if (*with_sites && prof_frame_has_site(frame))
 			sites += frame->id ? prof_site_text(frame).len : prof_site_room(frame);
 	}
+	sites += *with_sites ? rec->spelled_sites.len : 0;
 	*with_sites = sites > 0;
-	return room + sites;
+	return room + sites + rec->spelled_stack.len;
 }
 
 void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, bool with_sites)
@@ -109,7 +114,12 @@ void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, b
 	to = rec->thread ? prof_padded_copy(to, rec->thread->column) : put_literal(to, "-");
 	*to++ = '\t';
 	to = put_value(to, rec, in_column);
-	to = put_literal(to, rec->depth ? "\t" : "\t-;");
+	*to++ = '\t';
+	if (!rec->depth) {
+		to = rec->spelled_stack.len ? prof_padded_copy(to, rec->spelled_stack)
+					    : put_literal(to, "-");
+		*to++ = ';';
+	}
 	for (uint32_t i = 0; i < rec->depth; i++) {
 		to = prof_padded_copy(to, rec->stack[i]->name->escaped);
 		*to++ = ';';
