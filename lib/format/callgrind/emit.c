@@ -37,6 +37,9 @@ static void read_meta(struct writer *writer, const struct prof_record *rec)
 {
 	if (!writer->declared && prof_meta_is(rec, "metric"))
 		writer->declared = prof_meta_metric(rec);
+	/* A thread that never ran gets its column too. */
+	if (writer->per_thread && rec->thread && prof_meta_is(rec, "thread"))
+		number_thread(writer, rec->thread);
 	if (!writer->profile.command && prof_meta_is(rec, "process")) {
 		struct prof_buf scratch = { 0 };
 		writer->profile.command =

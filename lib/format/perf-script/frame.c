@@ -112,33 +112,22 @@ static const struct prof_frame *intern(struct prof_frame frame, const struct pro
 	return with_sites ? prof_frame(&frame) : &name->bare;
 }
 
-static int split_java(struct prof_text symbol, struct prof_frame site, bool with_sites,
-		      struct prof_arena *arena, struct prof_script_frames *frames,
-		      struct prof_error *err)
+/* Pushes the inlined methods, and leaves their host in *symbol. */
+static int push_java(struct prof_text *symbol, struct prof_frame site, bool with_sites,
+		     struct prof_script_stack *stack, struct prof_error *err)
 {
-	size_t count = 1;
-	const char *arrow;
-	for (struct prof_text rest = symbol; (arrow = last_java_arrow(rest)); count++)
-		rest = prof_text_between(rest.data, arrow);
-	const struct prof_frame **all = prof_arena_alloc(arena, count * sizeof *all);
-	if (!all)
-		return prof_fail_memory(err);
-	struct prof_frame inlined = site;
-	inlined.flags |= PROF_FRAME_INLINED;
-	for (size_t i = 0; (arrow = last_java_arrow(symbol)); i++) {
-		struct prof_text callee = prof_text_between(arrow + 2, symbol.data + symbol.len);
-		all[i] = intern(inlined, prof_name(callee), with_sites);
-		symbol = prof_text_between(symbol.data, arrow);
+	site.flags |= PROF_FRAME_INLINED;
+	for (const char *arrow; (arrow = last_java_arrow(*symbol));) {
+		struct prof_text callee = prof_text_between(arrow + 2, symbol->data + symbol->len);
+		if (prof_script_push(stack, intern(site, prof_name(callee), with_sites), err) < 0)
+			return -1;
+		*symbol = prof_text_between(symbol->data, arrow);
 	}
-	all[count - 1] = intern(site, prof_name(symbol), with_sites);
-	frames->leaf = all[0];
-	frames->callers = all + 1;
-	frames->caller_count = (uint32_t)count - 1;
 	return 0;
 }
 
-int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_arena *arena,
-			    struct prof_script_frames *frames, struct prof_error *err)
+int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_script_stack *stack,
+			    struct prof_error *err)
 {
 	struct prof_text symbol = prof_text_trim(prof_text_cut(&text, '\n'));
 	struct prof_frame site = { 0 };
@@ -158,23 +147,21 @@ int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_
 	bool inlined = source.inlined || prof_text_is(module, "inlined");
 	if (inlined || prof_text_is(module, "[unknown]"))
 		module.len = 0;
-	*frames = (struct prof_script_frames){ .lacks_host = inlined && with_sites };
 	if (with_sites) {
 		site.module = prof_name_or_null(module);
 		site.file = prof_name_or_null(source.file);
 		site.line = source.line;
 		site.flags |= inlined ? PROF_FRAME_INLINED : 0;
 	}
-	if (!symbol.len || prof_text_is(symbol, "[unknown]"))
-		frames->leaf = intern(site, prof_name_unresolved(module), with_sites);
-	else if (prof_text_ends(module, ".map") && last_java_arrow(symbol))
-		return split_java(symbol, site, with_sites, arena, frames, err);
-	else
-		frames->leaf = intern(site, prof_name(symbol), with_sites);
-	return 0;
+	if (prof_text_ends(module, ".map") && push_java(&symbol, site, with_sites, stack, err) < 0)
+		return -1;
+	bool is_unknown = !symbol.len || prof_text_is(symbol, "[unknown]");
+	const struct prof_name *name =
+		is_unknown ? prof_name_unresolved(module) : prof_name(symbol);
+	return prof_script_push(stack, intern(site, name, with_sites), err);
 }
 
-void prof_script_find_hosts(const struct prof_frame **stack, size_t depth)
+static void find_hosts(const struct prof_frame **stack, size_t depth)
 {
 	for (size_t i = 0; i < depth; i++) {
 		if (!(stack[i]->flags & PROF_FRAME_INLINED) || stack[i]->module)
@@ -188,4 +175,16 @@ void prof_script_find_hosts(const struct prof_frame **stack, size_t depth)
 			frame.flags &= ~(uint32_t)PROF_FRAME_INLINED;
 		stack[i] = prof_frame(&frame);
 	}
+}
+
+void prof_script_finish_stack(struct prof_script_stack *stack, bool with_sites)
+{
+	const struct prof_frame **frames = stack->frames;
+	for (size_t low = 0, high = stack->depth; low + 1 < high; low++, high--) {
+		const struct prof_frame *frame = frames[low];
+		frames[low] = frames[high - 1];
+		frames[high - 1] = frame;
+	}
+	if (with_sites)
+		find_hosts(frames, stack->depth);
 }

@@ -1,7 +1,7 @@
 /* A frame, "ADDRESS SYMBOL+OFFSET (MODULE)", and the line of -F +srcline that may follow it. */
 #ifndef PROF_FORMAT_PERF_SCRIPT_FRAME_H
 #define PROF_FORMAT_PERF_SCRIPT_FRAME_H
-#include "record/frame.h"
+#include "record/record.h"
 
 struct prof_script_source {
 	struct prof_text file; /* empty if unknown */
@@ -9,21 +9,30 @@ struct prof_script_source {
 	bool inlined;
 };
 
-/* What one line stands for, leaf first: Java's inlined methods make several frames of it. */
-struct prof_script_frames {
-	const struct prof_frame *leaf;
-	const struct prof_frame **callers;
-	uint32_t caller_count;
-	bool lacks_host; /* "(inlined)" stood in place of the module */
+/* Zeroed is empty. */
+struct prof_script_stack {
+	const struct prof_frame **frames; /* leaf first, as perf prints them */
+	size_t depth, capacity;
 };
 
 /* Without the registers and instruction bytes that may follow a frame. */
 struct prof_text prof_script_without_extras(struct prof_text text);
 /* False if the line is not of that form. */
 bool prof_script_read_source(struct prof_text line, struct prof_script_source *source);
-/* Reads a frame's one or two lines. `callers` comes from the arena. */
-int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_arena *arena,
-			    struct prof_script_frames *frames, struct prof_error *err);
-/* Completes the frames that lacked a host, given the stack root first. */
-void prof_script_find_hosts(const struct prof_frame **stack, size_t depth);
+/* Pushes the frame of these one or two lines. Java's inlined methods make several of one line. */
+int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_script_stack *stack,
+			    struct prof_error *err);
+/* Turns the stack root first, and gives frames that perf calls "(inlined)" their module. */
+void prof_script_finish_stack(struct prof_script_stack *stack, bool with_sites);
+
+static inline int prof_script_push(struct prof_script_stack *stack, const struct prof_frame *frame,
+				   struct prof_error *err)
+{
+	if (stack->depth == PROF_MAX_DEPTH)
+		return prof_fail(err, "a stack has more than %d frames", PROF_MAX_DEPTH);
+	if (!PROF_GROW(stack->frames, stack->capacity, stack->depth + 1))
+		return prof_fail_memory(err);
+	stack->frames[stack->depth++] = frame;
+	return 0;
+}
 #endif

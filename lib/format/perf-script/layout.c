@@ -21,7 +21,7 @@ bool prof_script_is_source(struct prof_text line)
 	       prof_script_read_source(line, &source) && !prof_script_header_timed(line, &header);
 }
 
-bool prof_script_is_frame(struct prof_text line)
+static bool is_frame(struct prof_text line)
 {
 	struct prof_text rest = line, word = prof_first_word(&rest);
 	uint64_t address;
@@ -50,7 +50,7 @@ enum prof_script_line prof_script_classify(const struct prof_script_layout *layo
 	line = without_cr(line);
 	if (!prof_text_trim(line).len)
 		return PROF_SCRIPT_BLANK;
-	if (line.data[0] == '\t' && prof_script_is_frame(line))
+	if (line.data[0] == '\t' && is_frame(line))
 		return PROF_SCRIPT_FRAME;
 	if (prof_text_starts(line, "# ") || prof_text_is(line, "#"))
 		return PROF_SCRIPT_COMMENT;
@@ -60,7 +60,7 @@ enum prof_script_line prof_script_classify(const struct prof_script_layout *layo
 		return PROF_SCRIPT_COMMENT;
 	if (is_extra(line))
 		return PROF_SCRIPT_EXTRA;
-	if ((layout->has_time || layout->has_chains) && prof_script_is_frame(line))
+	if ((layout->has_time || layout->has_chains) && is_frame(line))
 		return PROF_SCRIPT_FRAME;
 
 	prof_script_header_untimed(line, header);
@@ -93,7 +93,7 @@ static bool learn(struct prof_text line, struct prof_text next, struct prof_scri
 	bool has_time = prof_script_header_timed(line, &header);
 	if (!has_time)
 		prof_script_header_untimed(line, &header);
-	bool chain_follows = next.len && prof_script_is_frame(next) &&
+	bool chain_follows = next.len && is_frame(next) &&
 			     !prof_script_header_timed(next, &other) &&
 			     (next.data[0] == '\t' || (!header.frame.len && line.data[0] != ' '));
 	*layout = (struct prof_script_layout){

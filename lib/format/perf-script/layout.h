@@ -36,8 +36,6 @@ enum prof_script_guess prof_script_layout_find(struct prof_text text, bool ended
 enum prof_script_line prof_script_classify(const struct prof_script_layout *layout,
 					   struct prof_text line,
 					   struct prof_script_header *header);
-/* True for an indented address with what follows it in a call chain. */
-bool prof_script_is_frame(struct prof_text line);
 /* True for a line of -F +srcline, which belongs to the frame above it. */
 bool prof_script_is_source(struct prof_text line);
 #endif

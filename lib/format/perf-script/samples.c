@@ -1,13 +1,11 @@
 #include "format/perf-script/samples.h"
 
-#include "base/pipeline.h"
 #include "base/words.h"
-#include "format/perf-script/frame.h"
 #include "record/meta.h"
 #include "record/perf-event.h"
 
-/* Bytes of frame lines that all threads together remember. */
-#define MEMO_BUDGET ((size_t)12 << 20)
+/* Frames whose rows of the cache are fetched side by side. */
+#define BATCH 32
 
 struct prof_script_thread {
 	struct prof_text who;
@@ -19,73 +17,59 @@ struct prof_script_event {
 	const struct prof_metric *period, *occurrences, *samples;
 };
 
-/* Few frame lines are distinct, and each is mostly followed by the same one, so the usual line
- * costs one comparison with the line that came next last time. */
-struct frame_line {
+/* A frame's line, with its source line if it has one. */
+struct frame_text {
 	struct prof_text text;
-	struct frame_line *next;
-	struct prof_script_frames frames;
 	uint32_t lines;
+	struct prof_script_key key;
 };
 
-static struct prof_text peek_line(const char *at, const char *end)
+static inline struct prof_text peek_line(const char *at, const char *end)
 {
 	struct prof_text rest = prof_text_between(at, end);
 	return prof_text_cut(&rest, '\n');
 }
 
-static inline bool may_be_source(const char *line)
+/* The frame that starts with this text, in a line that ends before `next`. */
+static inline struct frame_text find_frame(const struct prof_script_reader *reader,
+					   struct prof_text text, const char *next)
 {
-	return line[0] == ' ' && line[1] == ' ' && line[2] != ' ';
+	uint32_t lines = 1;
+	if (next < reader->end && next[0] == ' ' && next[1] == ' ' && next[2] != ' ') {
+		struct prof_text source = peek_line(next, reader->end);
+		if (prof_script_is_source(source)) {
+			text = prof_text_between(text.data, source.data + source.len);
+			lines++;
+		}
+	}
+	return (struct frame_text){ text, lines, prof_script_cache_key(&reader->cache, text) };
 }
 
-static inline bool comes_next(const struct frame_line *line, const char *at, const char *end)
+static int push_new_frame(struct prof_script_reader *reader, const struct frame_text *frame,
+			  struct prof_error *err)
 {
-	size_t len = line->text.len;
-	return len <= (size_t)(end - at) && !memcmp(at, line->text.data, len) &&
-	       !may_be_source(at + len);
-}
-
-static inline int push(struct prof_script_reader *reader, const struct prof_script_frames *frames,
-		       struct prof_error *err)
-{
-	size_t depth = reader->depth + 1 + frames->caller_count;
-	if (depth > PROF_MAX_DEPTH)
-		return prof_fail(err, "a stack has more than %d frames", PROF_MAX_DEPTH);
-	if (!PROF_GROW(reader->stack, reader->stack_capacity, depth))
-		return prof_fail_memory(err);
-	reader->stack[reader->depth] = frames->leaf;
-	for (uint32_t i = 0; i < frames->caller_count; i++)
-		reader->stack[reader->depth + 1 + i] = frames->callers[i];
-	reader->depth = depth;
-	reader->lacks_host |= frames->lacks_host;
+	struct prof_script_stack *stack = &reader->stack;
+	size_t depth = stack->depth;
+	if (prof_script_read_frames(frame->text, reader->sink->wants & PROF_WANT_SITES, stack,
+				    err) < 0)
+		return -1;
+	if (stack->depth == depth + 1)
+		prof_script_cache_put(&reader->cache, frame->key, stack->frames[depth]);
 	return 0;
 }
 
-/* Pushes a frame of the line just read, taking in a source line if one follows. */
-static struct frame_line *read_frame(struct prof_script_reader *reader, struct prof_text text,
-				     struct prof_error *err)
+/* The frame on the header's own line, which has been read. */
+static int read_only_frame(struct prof_script_reader *reader, struct prof_text text,
+			   struct prof_error *err)
 {
-	uint32_t lines = 1;
-	if (reader->at < reader->end && may_be_source(reader->at)) {
-		struct prof_text next = peek_line(reader->at, reader->end);
-		if (prof_script_is_source(next)) {
-			reader->at += next.len + 1;
-			reader->block->lines++;
-			text = prof_text_between(text.data, reader->at);
-			lines = 2;
-		}
+	struct frame_text frame = find_frame(reader, text, reader->at);
+	if (frame.lines > 1) {
+		reader->at = frame.text.data + frame.text.len + 1;
+		reader->block->lines++;
 	}
-	struct frame_line *line = prof_memo_get(&reader->frames, text, sizeof *line);
-	if (!line) {
-		prof_fail_memory(err);
-		return NULL;
-	}
-	if (!line->lines && prof_script_read_frames(text, reader->sink->wants & PROF_WANT_SITES,
-						    &reader->frames.arena, &line->frames, err) < 0)
-		return NULL;
-	line->lines = lines;
-	return push(reader, &line->frames, err) < 0 ? NULL : line;
+	const struct prof_frame *known = prof_script_cache_get(frame.key);
+	return known ? prof_script_push(&reader->stack, known, err)
+		     : push_new_frame(reader, &frame, err);
 }
 
 static int find_thread(struct prof_script_reader *reader, const struct prof_script_header *header,
@@ -150,8 +134,8 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 	*sample =
 		(struct prof_record){ .has_time = header->time.len, .line = reader->block->lines };
 	reader->is_open = true;
-	reader->has_chain = reader->lacks_host = false;
-	reader->depth = reader->attrs.len = 0;
+	reader->has_chain = false;
+	reader->stack.depth = reader->attrs.len = 0;
 	if (sample->has_time && prof_num_parse(header->time, 9, &sample->time) != PROF_PARSE_PLAIN)
 		return prof_fail(err, "time does not fit in 64 bits: %.*s",
 				 PROF_QUOTE(header->time));
@@ -164,7 +148,7 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 		if (header->detail.len)
 			prof_attrs_add_text(&reader->attrs, PROF_TEXT("trace"), header->detail);
 	}
-	return header->frame.len && !read_frame(reader, header->frame, err) ? -1 : 0;
+	return header->frame.len ? read_only_frame(reader, header->frame, err) : 0;
 }
 
 static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
@@ -172,16 +156,9 @@ static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
 	if (!reader->is_open)
 		return 0;
 	reader->is_open = false;
-	const struct prof_frame **stack = reader->stack;
-	for (size_t low = 0, high = reader->depth; low + 1 < high; low++, high--) {
-		const struct prof_frame *frame = stack[low];
-		stack[low] = stack[high - 1];
-		stack[high - 1] = frame;
-	}
-	if (reader->lacks_host)
-		prof_script_find_hosts(stack, reader->depth);
-	reader->sample.stack = stack;
-	reader->sample.depth = (uint32_t)reader->depth;
+	prof_script_finish_stack(&reader->stack, reader->sink->wants & PROF_WANT_SITES);
+	reader->sample.stack = reader->stack.frames;
+	reader->sample.depth = (uint32_t)reader->stack.depth;
 	reader->sample.attrs = prof_buf_text(&reader->attrs);
 	return prof_sink_put(reader->sink, &reader->sample, err);
 }
@@ -195,39 +172,41 @@ static int start_chain(struct prof_script_reader *reader, struct prof_error *err
 	if (!reader->is_open && open_sample(reader, &none, err) < 0)
 		return -1;
 	/* What passed for the header's frame was a data address. */
-	reader->depth = 0;
+	reader->stack.depth = 0;
 	reader->has_chain = true;
 	return 0;
 }
 
-/* Reads the frame just classified, and those after it for as long as they start with a tab. */
-static int read_chain(struct prof_script_reader *reader, struct prof_text text,
-		      struct prof_error *err)
+static bool is_frame(const struct prof_script_reader *reader, const struct frame_text *frame)
 {
-	if ((!reader->is_open || !reader->has_chain) && start_chain(reader, err) < 0)
-		return -1;
-	for (struct frame_line *last = NULL;;) {
-		struct frame_line *line =
-			read_frame(reader, prof_text_between(text.data, reader->at), err);
-		if (!line)
-			return -1;
-		if (last)
-			last->next = line;
-		const char *at = reader->at, *end = reader->end;
-		for (last = line; (line = last->next) && comes_next(line, at, end); last = line) {
-			at += line->text.len;
-			reader->block->lines += line->lines;
-			if (push(reader, &line->frames, err) < 0)
-				return -1;
-		}
-		reader->at = at;
-		text = peek_line(at, end);
-		if (!prof_script_is_frame(text) ||
-		    (text.data[0] != '\t' && !reader->layout->has_chains))
-			return 0;
-		reader->at += text.len + 1;
-		reader->block->lines++;
+	struct prof_script_header header;
+	struct prof_text rest = frame->text;
+	return prof_script_classify(reader->layout, prof_text_cut(&rest, '\n'), &header) ==
+	       PROF_SCRIPT_FRAME;
+}
+
+/* Reads frames from `at`, where there is one, for as long as the lines are indented alike. */
+static int read_chain(struct prof_script_reader *reader, struct prof_error *err)
+{
+	struct frame_text batch[BATCH];
+	size_t count = 0;
+	for (const char *at = reader->at; count < BATCH && at < reader->end && *at == *reader->at;
+	     count++) {
+		struct prof_text line = peek_line(at, reader->end);
+		batch[count] = find_frame(reader, line, at + line.len + 1);
+		at += batch[count].text.len + 1;
 	}
+	for (const struct frame_text *frame = batch; frame < batch + count; frame++) {
+		const struct prof_frame *known = prof_script_cache_get(frame->key);
+		if (!known && !is_frame(reader, frame))
+			break;
+		reader->at += frame->text.len + 1;
+		reader->block->lines += frame->lines;
+		if (known ? prof_script_push(&reader->stack, known, err) < 0
+			  : push_new_frame(reader, frame, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 static int put_comment(struct prof_sink *sink, struct prof_text line, struct prof_error *err)
@@ -273,7 +252,11 @@ static int read_line(struct prof_script_reader *reader, struct prof_error *err)
 		count_lost(reader, header.side_band);
 		return 0;
 	case PROF_SCRIPT_FRAME:
-		return read_chain(reader, line, err);
+		if ((!reader->is_open || !reader->has_chain) && start_chain(reader, err) < 0)
+			return -1;
+		reader->at = line.data;
+		reader->block->lines--;
+		return read_chain(reader, err);
 	case PROF_SCRIPT_EXTRA:
 		return 0;
 	default:
@@ -293,8 +276,8 @@ int prof_script_read_block(struct prof_script_reader *reader,
 	reader->at = block->text.data;
 	reader->end = reader->at + block->text.len;
 	reader->is_open = false;
-	if (reader->frames.arena.total > MEMO_BUDGET / prof_jobs())
-		prof_memo_clear(&reader->frames);
+	if (!prof_script_cache_prepare(&reader->cache))
+		return prof_fail_memory(err);
 
 	bool cut = is_cut(reader);
 	if (cut) {
@@ -313,9 +296,9 @@ int prof_script_read_block(struct prof_script_reader *reader,
 
 void prof_script_reader_free(struct prof_script_reader *reader)
 {
-	prof_memo_clear(&reader->frames);
+	prof_script_cache_free(&reader->cache);
 	prof_memo_clear(&reader->threads);
 	prof_memo_clear(&reader->events);
 	prof_buf_free(&reader->attrs);
-	free(reader->stack);
+	free(reader->stack.frames);
 }

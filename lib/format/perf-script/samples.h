@@ -2,6 +2,8 @@
 #ifndef PROF_FORMAT_PERF_SCRIPT_SAMPLES_H
 #define PROF_FORMAT_PERF_SCRIPT_SAMPLES_H
 #include "base/memo.h"
+#include "format/perf-script/cache.h"
+#include "format/perf-script/frame.h"
 #include "format/perf-script/layout.h"
 #include "record/blocks.h"
 
@@ -14,17 +16,17 @@ struct prof_script_reader {
 	struct prof_block *block;
 	const char *at, *end;
 
-	struct prof_memo frames, threads, events;
+	struct prof_script_cache cache;
+	struct prof_memo threads, events;
 	struct prof_script_thread *thread;
 	struct prof_script_event *event;
 
-	/* The sample being read. Its stack is leaf first until it is put. */
-	bool is_open, has_chain, lacks_host;
+	/* The sample being read. */
+	bool is_open, has_chain;
 	struct prof_record sample;
 	struct prof_value values[2];
 	struct prof_buf attrs;
-	const struct prof_frame **stack;
-	size_t depth, stack_capacity;
+	struct prof_script_stack stack;
 };
 
 int prof_script_read_block(struct prof_script_reader *reader,
