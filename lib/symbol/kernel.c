@@ -13,7 +13,7 @@ static struct prof_build_id recorded_id(const struct prof_module *module)
 /* Without a build id, a kernel is known by where its code starts and ends. */
 static bool has_recorded_layout(const struct prof_module *kernel)
 {
-	const struct prof_listing *listing = &kernel->own_listing;
+	const struct prof_listing *listing = &kernel->system_listing;
 	uint64_t limit = kernel->key.limit;
 	return limit &&
 	       prof_listing_address_of(listing, kernel->key.anchor->text.data) ==
@@ -22,8 +22,8 @@ static bool has_recorded_layout(const struct prof_module *kernel)
 		prof_listing_address_of(listing, "_edata") == limit);
 }
 
-/* Reads the kallsyms of the system at `root`, unless that is of another kernel. */
-static bool read_system(struct prof_module *kernel, const char *root, const char **why)
+/* Reads the kallsyms of the system at `root`. Returns NULL, or why it will not do. */
+static const char *read_system(struct prof_module *kernel, const char *root)
 {
 	struct prof_buf path = { 0 };
 	prof_buf_printf(&path, "%s/sys/kernel/notes", root);
@@ -33,21 +33,27 @@ static bool read_system(struct prof_module *kernel, const char *root, const char
 	path.len = 0;
 	prof_buf_printf(&path, "%s/proc/kallsyms", root);
 
-	bool found = false;
+	const char *why = NULL;
 	if (has_ids && !prof_build_id_matches(&wanted, &actual))
-		*why = PROF_OTHER_BUILD;
-	else if (!prof_listing_read_kallsyms(&kernel->own_listing, prof_buf_string(&path)))
-		*why = "kallsyms is missing, or hidden by kernel.kptr_restrict";
-	else if (has_ids || is_named || has_recorded_layout(kernel))
-		found = true;
-	else
-		*why = PROF_NO_BUILD_ID;
-	if (!found)
-		prof_listing_free(&kernel->own_listing);
+		why = PROF_OTHER_BUILD;
+	else if (!prof_listing_read_kallsyms(&kernel->system_listing, prof_buf_string(&path)))
+		why = "kallsyms is missing, or hidden by kernel.kptr_restrict";
+	else if (!has_ids && !is_named && !has_recorded_layout(kernel))
+		why = PROF_NO_BUILD_ID;
+	if (why)
+		prof_listing_free(&kernel->system_listing);
 	else if (!kernel->build_id)
 		kernel->build_id = prof_name_or_null(prof_text_of(actual.hex));
 	prof_buf_free(&path);
-	return found;
+	return why;
+}
+
+/* The kallsyms under --symfs, or else of this machine. Returns NULL, or why there is none. */
+static const char *read_some_system(struct prof_module *kernel)
+{
+	const char *symfs = prof_symbol_settings.symfs;
+	kernel->sought_system = true;
+	return symfs && !read_system(kernel, symfs) ? NULL : read_system(kernel, "");
 }
 
 static bool read_cached(struct prof_module *kernel)
@@ -59,16 +65,6 @@ static bool read_cached(struct prof_module *kernel)
 	found = found && prof_listing_read_kallsyms(&kernel->own_listing, prof_buf_string(&path));
 	prof_buf_free(&path);
 	return found;
-}
-
-/* Returns NULL, or why there is none. */
-static const char *read_kallsyms(struct prof_module *kernel)
-{
-	const char *symfs = prof_symbol_settings.symfs, *why = NULL;
-	bool found = kernel->own_listing.symbols.count ||
-		     (symfs && read_system(kernel, symfs, &why)) || read_system(kernel, "", &why) ||
-		     read_cached(kernel);
-	return found ? NULL : why;
 }
 
 static bool find_vmlinux(struct prof_module *kernel, uint64_t *anchor)
@@ -93,16 +89,16 @@ void prof_kernel_load(struct prof_module *kernel)
 	}
 	uint64_t anchor = 0;
 	if (!find_vmlinux(kernel, &anchor)) {
-		kernel->why_missing = read_kallsyms(kernel);
+		/* perf's copy goes first: the kernel takes ten times as long to print its own. */
+		bool is_cached = read_cached(kernel);
+		kernel->why_missing = is_cached ? NULL : read_some_system(kernel);
 		if (kernel->why_missing)
 			return;
-		anchor = prof_listing_address_of(&kernel->own_listing,
-						 kernel->key.anchor->text.data);
-		if (!anchor) {
-			kernel->why_missing = PROF_OTHER_BUILD;
-			return;
-		}
-		kernel->listing = &kernel->own_listing;
+		const struct prof_listing *listing =
+			is_cached ? &kernel->own_listing : &kernel->system_listing;
+		anchor = prof_listing_address_of(listing, kernel->key.anchor->text.data);
+		kernel->listing = anchor ? listing : NULL;
+		kernel->why_missing = anchor ? NULL : PROF_OTHER_BUILD;
 	}
 	/* The kernel is put somewhere else at every boot. */
 	kernel->shift = anchor - kernel->key.start;
@@ -131,24 +127,32 @@ static bool is_loaded_in_another_build(const struct prof_module *driver, struct 
 	return wanted.hex[0] && actual.hex[0] && !prof_build_id_matches(&wanted, &actual);
 }
 
+static bool adopt_listing(struct prof_module *driver, struct prof_text name,
+			  const struct prof_listing *listing)
+{
+	uint32_t number = prof_set_find(&listing->modules, name.data, name.len);
+	if (number == PROF_SET_NONE ||
+	    prof_listing_lowest_address(listing, number + 1) - driver->key.start >= PAGE_BYTES)
+		return false;
+	driver->listing = listing;
+	driver->tag = number + 1;
+	driver->shift = driver->key.start;
+	return true;
+}
+
 bool prof_kernel_lists_driver(struct prof_module *kernel, struct prof_module *driver)
 {
-	if (kernel->why_missing || read_kallsyms(kernel))
+	if (kernel->why_missing)
 		return false;
-	const struct prof_listing *listing = &kernel->own_listing;
-	struct prof_buf name = { 0 };
-	put_driver_name(&name, driver->key.path->text);
-	uint32_t number = prof_set_find(&listing->modules, name.data, name.len);
-	bool listed =
-		number != PROF_SET_NONE &&
-		prof_listing_lowest_address(listing, number + 1) - driver->key.start < PAGE_BYTES &&
-		!is_loaded_in_another_build(driver, prof_buf_text(&name));
-	prof_buf_free(&name);
-	if (listed) {
-		driver->listing = listing;
-		driver->tag = number + 1;
-		driver->shift = driver->key.start;
-	}
+	if (!kernel->sought_system)
+		read_some_system(kernel);
+	struct prof_buf made = { 0 };
+	put_driver_name(&made, driver->key.path->text);
+	struct prof_text name = prof_buf_text(&made);
+	bool listed = !is_loaded_in_another_build(driver, name) &&
+		      (adopt_listing(driver, name, &kernel->system_listing) ||
+		       adopt_listing(driver, name, &kernel->own_listing));
+	prof_buf_free(&made);
 	return listed;
 }
 

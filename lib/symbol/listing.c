@@ -38,6 +38,14 @@ static void add_row(struct prof_listing *listing, uint64_t start, uint64_t size,
 				 tag);
 }
 
+/* The end of the code and the padding before a function have symbols too. */
+static bool is_function(char type, struct prof_text name)
+{
+	return (type == 't' || type == 'T' || type == 'w' || type == 'W') &&
+	       !prof_text_is(name, "_etext") && !prof_text_is(name, "_einittext") &&
+	       !prof_text_starts(name, "__pfx_") && !prof_text_starts(name, "__cfi_");
+}
+
 /* "ADDRESS TYPE NAME", then a tab and "[MODULE]". Without privileges all addresses are 0. */
 static void add_kernel_symbol(struct prof_listing *listing, struct prof_text line)
 {
@@ -48,10 +56,8 @@ static void add_kernel_symbol(struct prof_listing *listing, struct prof_text lin
 	line = (struct prof_text){ line.data + 2, line.len - 2 };
 	struct prof_text name = prof_text_cut(&line, '\t');
 	uint32_t tag = line.len ? prof_set_add(&listing->modules, line.data, line.len) + 1 : 0;
-	if ((type != 't' && type != 'T' && type != 'w' && type != 'W') ||
-	    prof_text_is(name, "_etext") || prof_text_is(name, "_einittext"))
-		tag = NOT_CODE;
-	add_row(listing, start, PAGE_BYTES - start % PAGE_BYTES, name, tag);
+	add_row(listing, start, PAGE_BYTES - start % PAGE_BYTES, name,
+		is_function(type, name) ? tag : NOT_CODE);
 }
 
 bool prof_listing_read_kallsyms(struct prof_listing *listing, const char *path)

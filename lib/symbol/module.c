@@ -123,6 +123,7 @@ void prof_module_release(struct prof_module *module)
 {
 	prof_binary_free(module->binary);
 	prof_listing_free(&module->own_listing);
+	prof_listing_free(&module->system_listing);
 	for (size_t i = 0; i < PROF_COUNT_OF(module->known); i++)
 		prof_map_free(&module->known[i]);
 }

@@ -37,9 +37,11 @@ struct prof_module {
 	bool loaded, announced;
 	const char *why_missing; /* or NULL */
 	struct prof_binary *binary;
-	struct prof_listing own_listing;
-	const struct prof_listing *listing;
-	uint32_t tag;	/* of its rows in the listing */
+	struct prof_listing own_listing;    /* a JIT map, or perf's copy of kallsyms */
+	struct prof_listing system_listing; /* kallsyms as it is now */
+	bool sought_system;
+	const struct prof_listing *listing; /* the one in use, or NULL */
+	uint32_t tag;			    /* of its rows in the listing */
 	uint64_t shift; /* from a recorded address to one in the listing, or in vmlinux */
 
 	struct prof_map known[4]; /* the symbolizer's, by kind of lookup */

@@ -1,8 +1,6 @@
 #include "symbol/symbolizer.h"
 
-#include <inttypes.h>
-
-#include "record/meta.h"
+#include "record/mappings.h"
 #include "symbol/kernel.h"
 
 /* Bytes of paths in one warning. */
@@ -40,13 +38,6 @@ void prof_symbolizer_release(struct prof_symbolizer *symbolizer)
 	prof_map_free(&symbolizer->bare_frames);
 }
 
-static void add_address(struct prof_buf *attrs, const char *key, uint64_t address)
-{
-	char text[PROF_NUMBER_ROOM];
-	snprintf(text, sizeof text, "0x%" PRIx64, address);
-	prof_attrs_add_text(attrs, prof_text_of(key), prof_text_of(text));
-}
-
 int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_module *module,
 			     struct prof_sink *sink, struct prof_error *err)
 {
@@ -62,13 +53,9 @@ int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_mod
 		     (uint64_t)prof_set_find(&symbolizer->module_keys, key, sizeof *key) + 1);
 
 	struct prof_buf attrs = { 0 };
-	prof_attrs_add_text(&attrs, PROF_TEXT("module"), key->path->text);
-	if (module->build_id)
-		prof_attrs_add_text(&attrs, PROF_TEXT("build_id"), module->build_id->text);
-	if (key->start) {
-		add_address(&attrs, "start", key->start);
-		add_address(&attrs, "limit", key->limit);
-	}
+	const struct prof_mapping mapping = { key->path, module->build_id, key->start, key->limit,
+					      0 };
+	prof_mapping_describe(&mapping, &attrs);
 	if (key->anchor)
 		prof_attrs_add_text(&attrs, PROF_TEXT("anchor"), key->anchor->text);
 	int result = prof_put_meta(sink, "mapping", NULL, prof_buf_text(&attrs), err);

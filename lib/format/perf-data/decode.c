@@ -6,12 +6,16 @@
 #include "format/perf-data/perf-data.h"
 #include "format/perf-data/stack.h"
 #include "record/meta.h"
+#include "record/producer.h"
 #include "symbol/options.h"
 
+#define BATCH_FRAMES 16384
 #define LOST_BY_FILTER 0x8000
 
 struct decoder {
 	struct prof_sink *sink;
+	bool wants_attrs, has_read_all;
+	size_t frames_put; /* in this batch */
 	struct prof_perf_reader reader;
 	struct prof_perf_header header;
 	struct prof_perf_order order;
@@ -40,6 +44,7 @@ static int put_cost(struct decoder *decoder, struct prof_record rec, struct prof
 		{ decoder->all_samples, prof_num_of(1) },
 	};
 	rec.values = values;
+	decoder->frames_put += rec.depth + 8;
 	/* Where the names are our own making, one count is there that does not depend on them. */
 	rec.value_count = event->name || event->samples == decoder->all_samples ? 2 : 3;
 	return prof_sink_put(decoder->sink, &rec, err);
@@ -94,7 +99,7 @@ static int put_sample(struct decoder *decoder, const struct prof_perf_record *re
 			return prof_fail_memory(err);
 		rec.thread = prof_perf_task_thread(task);
 	}
-	if (type & PERF_SAMPLE_CPU && decoder->sink->wants & PROF_WANT_ATTRS) {
+	if (type & PERF_SAMPLE_CPU && decoder->wants_attrs) {
 		decoder->attrs.len = 0;
 		prof_attrs_add_uint(&decoder->attrs, PROF_TEXT("cpu"), sample.cpu);
 		rec.attrs = prof_buf_text(&decoder->attrs);
@@ -104,9 +109,9 @@ static int put_sample(struct decoder *decoder, const struct prof_perf_record *re
 	return put_cost(decoder, rec, event, sample.period, err);
 }
 
-static int deliver(void *context, const struct prof_perf_record *record, struct prof_error *err)
+static int deliver(struct decoder *decoder, const struct prof_perf_record *record,
+		   struct prof_error *err)
 {
-	struct decoder *decoder = context;
 	int result = record->header.type == PERF_RECORD_SAMPLE
 			     ? put_sample(decoder, record, err)
 			     : prof_perf_tasks_update(&decoder->tasks, record, err);
@@ -141,8 +146,9 @@ static int take_in(struct decoder *decoder, const struct prof_perf_record *recor
 	if (!events->count)
 		return prof_fail(err, "a record comes before any event is described");
 	const struct prof_perf_event *event = prof_perf_event_of(events, record);
-	return prof_perf_order_add(&decoder->order, record,
-				   prof_perf_time_of(event ? event : events->list, record), err);
+	uint64_t time = prof_perf_time_of(event ? event : events->list, record);
+	return time ? prof_perf_order_add(&decoder->order, record, time, err)
+		    : deliver(decoder, record, err);
 }
 
 /* Where the kernel counts each event's losses, perf ends by repeating those already reported. */
@@ -180,36 +186,60 @@ static int put_warnings(struct decoder *decoder, const char *file, struct prof_e
 	return prof_symbolizer_report(&decoder->symbolizer, file, decoder->sink, err);
 }
 
-static int read_recording(struct decoder *decoder, struct prof_error *err)
+/* Takes one step: 1, or 0 at the end. */
+static int advance(struct decoder *decoder, struct prof_error *err)
+{
+	struct prof_perf_record record;
+	if (prof_perf_order_take(&decoder->order, &record))
+		return deliver(decoder, &record, err) < 0 ? -1 : 1;
+	if (decoder->has_read_all)
+		return 0;
+	int result = prof_perf_reader_next(&decoder->reader, &record, err);
+	decoder->has_read_all = !result;
+	if (!result)
+		result = prof_perf_order_finish(&decoder->order, err);
+	else if (result > 0 && take_in(decoder, &record, err) < 0)
+		return prof_error_at(err, PROF_PLACE_BYTE, record.position);
+	return result < 0 ? -1 : 1;
+}
+
+static int produce(void *context, struct prof_sink *sink, struct prof_error *err)
+{
+	struct decoder *decoder = context;
+	decoder->sink = decoder->stacks.sink = sink;
+	decoder->frames_put = 0;
+	int more;
+	do
+		more = advance(decoder, err);
+	while (more > 0 && decoder->frames_put < BATCH_FRAMES);
+	return more;
+}
+
+static int read_recording(struct decoder *decoder, struct prof_sink *sink, struct prof_error *err)
 {
 	if (prof_perf_header_read(&decoder->header, &decoder->reader, err) < 0)
 		return prof_error_at(err, PROF_PLACE_BYTE, 0);
-	if (prof_perf_stacks_init(&decoder->stacks, &decoder->header, &decoder->tasks,
-				  decoder->sink, err) < 0)
+	/* A live recording's output is flushed when the pipe falls silent, so it has one thread. */
+	const struct prof_producer producer = { decoder, produce, decoder->reader.is_file };
+	if (prof_perf_stacks_init(&decoder->stacks, &decoder->header, &decoder->tasks, err) < 0 ||
+	    prof_producer_run(&producer, sink, err) < 0)
 		return -1;
-	struct prof_perf_record record;
-	int more;
-	while ((more = prof_perf_reader_next(&decoder->reader, &record, err)) > 0)
-		if (take_in(decoder, &record, err) < 0)
-			return prof_error_at(err, PROF_PLACE_BYTE, record.position);
-	if (more < 0 || prof_perf_order_finish(&decoder->order, err) < 0)
-		return -1;
+	decoder->sink = sink;
 	return put_warnings(decoder, decoder->reader.in->name, err);
 }
 
 static int decode_file(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
 {
 	struct decoder decoder = {
-		.sink = sink,
+		.wants_attrs = sink->wants & PROF_WANT_ATTRS,
 		.reader.in = in,
-		.order = { .deliver = deliver, .context = &decoder },
 		.symbolizer = { .sites = sink->wants & PROF_WANT_SITES,
 				.lines = prof_symbol_settings.lines },
 		.tasks.symbolizer = &decoder.symbolizer,
 		.all_samples = prof_metric_samples(),
 	};
 	in->allow_cut = true;
-	int result = read_recording(&decoder, err);
+	int result = read_recording(&decoder, sink, err);
 	free(decoder.totals);
 	prof_set_free(&decoder.counters);
 	prof_buf_free(&decoder.attrs);

@@ -1,6 +1,7 @@
 #include "format/perf-data/order.h"
 
 #define MAX_ROUND ((size_t)256 << 20)
+#define LOOK_AHEAD 4
 
 struct prof_perf_waiting {
 	uint64_t time;
@@ -10,8 +11,6 @@ struct prof_perf_waiting {
 int prof_perf_order_add(struct prof_perf_order *order, const struct prof_perf_record *record,
 			uint64_t time, struct prof_error *err)
 {
-	if (!time)
-		return order->deliver(order->context, record, err);
 	struct prof_buf *round = &order->rounds[order->round];
 	size_t size = sizeof record->position + record->header.size;
 	char *to = prof_buf_reserve(round, size);
@@ -69,23 +68,16 @@ static bool sort(struct prof_perf_order *order)
 
 int prof_perf_order_end_round(struct prof_perf_order *order, struct prof_error *err)
 {
+	order->count -= order->ready;
+	if (order->ready)
+		memmove(order->waiting, order->waiting + order->ready,
+			order->count * sizeof *order->waiting);
+	order->ready = order->taken = 0;
 	if (!sort(order))
 		return prof_fail_memory(err);
-	size_t done = 0;
-	for (; done < order->count && order->waiting[done].time <= order->safe_until; done++) {
-		const struct prof_perf_waiting *next = &order->waiting[done];
-		const char *from = order->rounds[next->round].data + next->offset;
-		struct prof_perf_record record;
-		memcpy(&record.position, from, sizeof record.position);
-		memcpy(&record.header, from + sizeof record.position, sizeof record.header);
-		record.body = from + sizeof record.position + sizeof record.header;
-		if (order->deliver(order->context, &record, err) < 0)
-			return -1;
-	}
-	order->count -= done;
-	if (done)
-		memmove(order->waiting, order->waiting + done,
-			order->count * sizeof *order->waiting);
+	while (order->ready < order->count &&
+	       order->waiting[order->ready].time <= order->safe_until)
+		order->ready++;
 	order->delivered_until = order->safe_until;
 	order->safe_until = order->latest;
 	order->round ^= 1;
@@ -97,6 +89,27 @@ int prof_perf_order_finish(struct prof_perf_order *order, struct prof_error *err
 {
 	order->safe_until = order->latest;
 	return prof_perf_order_end_round(order, err);
+}
+
+static const char *bytes_of(const struct prof_perf_order *order, size_t index)
+{
+	return order->rounds[order->waiting[index].round].data + order->waiting[index].offset;
+}
+
+bool prof_perf_order_take(struct prof_perf_order *order, struct prof_perf_record *record)
+{
+	if (order->taken == order->ready)
+		return false;
+	if (order->taken + LOOK_AHEAD < order->ready) {
+		const char *later = bytes_of(order, order->taken + LOOK_AHEAD);
+		for (size_t line = 0; line < 4; line++)
+			__builtin_prefetch(later + 64 * line);
+	}
+	const char *from = bytes_of(order, order->taken++);
+	memcpy(&record->position, from, sizeof record->position);
+	memcpy(&record->header, from + sizeof record->position, sizeof record->header);
+	record->body = from + sizeof record->position + sizeof record->header;
+	return true;
 }
 
 void prof_perf_order_free(struct prof_perf_order *order)

@@ -5,11 +5,8 @@
 #include "base/buf.h"
 #include "format/perf-data/fields.h"
 
-/* Set the first two, and zero the rest. */
+/* Zeroed is empty. */
 struct prof_perf_order {
-	int (*deliver)(void *context, const struct prof_perf_record *record,
-		       struct prof_error *err);
-	void *context;
 	/* Records that came after their time, because a round was too large to hold. */
 	uint64_t late;
 
@@ -17,14 +14,17 @@ struct prof_perf_order {
 	unsigned round;
 	struct prof_perf_waiting *waiting, *spare;
 	size_t count, capacity, spare_capacity;
+	size_t ready, taken; /* of those that are waiting */
 	uint64_t latest, safe_until, delivered_until;
 	bool overflowed;
 };
 
-/* Copies the record. One without a time, which is 0, is delivered at once. */
+/* After each of these three, take all the records that are ready. The first makes a copy. */
 int prof_perf_order_add(struct prof_perf_order *order, const struct prof_perf_record *record,
 			uint64_t time, struct prof_error *err);
 int prof_perf_order_end_round(struct prof_perf_order *order, struct prof_error *err);
 int prof_perf_order_finish(struct prof_perf_order *order, struct prof_error *err);
+/* False if none is ready. */
+bool prof_perf_order_take(struct prof_perf_order *order, struct prof_perf_record *record);
 void prof_perf_order_free(struct prof_perf_order *order);
 #endif

@@ -8,11 +8,10 @@ struct view {
 };
 
 int prof_perf_stacks_init(struct prof_perf_stacks *stacks, const struct prof_perf_header *header,
-			  struct prof_perf_tasks *tasks, struct prof_sink *sink,
-			  struct prof_error *err)
+			  struct prof_perf_tasks *tasks, struct prof_error *err)
 {
 	static const struct prof_module_key none = { .kind = PROF_MODULE_NONE };
-	*stacks = (struct prof_perf_stacks){ .header = header, .tasks = tasks, .sink = sink };
+	*stacks = (struct prof_perf_stacks){ .header = header, .tasks = tasks };
 	uname(&stacks->host);
 	stacks->nowhere.module = prof_symbolizer_module(tasks->symbolizer, &none);
 	return stacks->nowhere.module ? 0 : prof_fail_memory(err);
@@ -53,8 +52,10 @@ static inline const struct prof_region *region_of(struct prof_perf_stacks *stack
 }
 
 /* Adds the frames at an address, and sets *lookup for the next one out. */
-static inline int add_frames(struct prof_perf_stacks *stacks, const struct prof_region *region,
-			     uint64_t address, unsigned *lookup, struct prof_error *err)
+__attribute__((always_inline)) static inline int add_frames(struct prof_perf_stacks *stacks,
+							    const struct prof_region *region,
+							    uint64_t address, unsigned *lookup,
+							    struct prof_error *err)
 {
 	struct prof_symbolizer *symbolizer = stacks->tasks->symbolizer;
 	if (!region->module->announced && announce(stacks, region->module, err) < 0)
@@ -62,7 +63,10 @@ static inline int add_frames(struct prof_perf_stacks *stacks, const struct prof_
 	union prof_found found =
 		prof_symbolizer_find(symbolizer, region->module, address + region->shift, *lookup);
 	prof_chain_add_found(&stacks->chain, symbolizer, found);
-	*lookup = found.is_trap_entry ? 0 : PROF_LOOKUP_CALLER;
+	/* As a branch, so that the next lookup need not wait for this one's cache miss. */
+	*lookup = PROF_LOOKUP_CALLER;
+	if (__builtin_expect_with_probability(found.is_trap_entry, false, 0.999))
+		*lookup = 0;
 	return 0;
 }
 

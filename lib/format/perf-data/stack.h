@@ -10,7 +10,7 @@
 struct prof_perf_stacks {
 	const struct prof_perf_header *header;
 	struct prof_perf_tasks *tasks;
-	struct prof_sink *sink; /* for `mapping` metas */
+	struct prof_sink *sink; /* for `mapping` metas; the owner sets it */
 	struct prof_region nowhere;
 	struct utsname host;
 	struct prof_chain chain;
@@ -18,8 +18,7 @@ struct prof_perf_stacks {
 };
 
 int prof_perf_stacks_init(struct prof_perf_stacks *stacks, const struct prof_perf_header *header,
-			  struct prof_perf_tasks *tasks, struct prof_sink *sink,
-			  struct prof_error *err);
+			  struct prof_perf_tasks *tasks, struct prof_error *err);
 /* Sets the record's stack, which lasts until the next call. */
 int prof_perf_stack(struct prof_perf_stacks *stacks, const struct prof_perf_sample *sample,
 		    struct prof_record *rec, struct prof_error *err);
