@@ -3,42 +3,19 @@
 #include <inttypes.h>
 
 #include "record/anonymous.h"
-
-static int read_name(struct prof_json *json, const struct prof_name **name, struct prof_error *err)
-{
-	struct prof_text text;
-	if (prof_json_peek(json, err) == PROF_JSON_NULL)
-		return prof_json_skip(json, err);
-	if (prof_json_string(json, &text, err) < 0)
-		return -1;
-	*name = prof_name_or_null(text);
-	return 0;
-}
-
-/* V8 gives -1 for unknown. Ours count from 1, and 0 is unknown. */
-static int read_position(struct prof_json *json, int first, int32_t *position,
-			 struct prof_error *err)
-{
-	int64_t value;
-	if (prof_json_peek(json, err) == PROF_JSON_NULL)
-		return prof_json_skip(json, err);
-	if (prof_json_int(json, &value, err) < 0)
-		return -1;
-	*position = value >= first && value < INT32_MAX ? (int32_t)value + 1 - first : 0;
-	return 0;
-}
+#include "record/json-frame.h"
 
 static int read_frame_member(struct prof_json *json, struct prof_text key, int first_line,
 			     struct prof_v8_node *node, struct prof_error *err)
 {
 	if (prof_text_is(key, "functionName"))
-		return read_name(json, &node->name, err);
+		return prof_json_name(json, &node->name, err);
 	if (prof_text_is(key, "url"))
-		return read_name(json, &node->url, err);
+		return prof_json_name(json, &node->url, err);
 	if (prof_text_is(key, "lineNumber"))
-		return read_position(json, first_line, &node->line, err);
+		return prof_json_position(json, first_line, &node->line, err);
 	if (prof_text_is(key, "columnNumber"))
-		return read_position(json, first_line, &node->column, err);
+		return prof_json_position(json, first_line, &node->column, err);
 	return prof_json_skip(json, err);
 }
 

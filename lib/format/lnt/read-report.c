@@ -1,6 +1,6 @@
 /* The profiles inside an LNT report, as base64. Format 2 has them as a test's `profile`; format 1
  * as the `Data` of a test whose `Name` ends in ".profile". */
-#include "base/json.h"
+#include "base/json-fields.h"
 #include "base/set.h"
 #include "format/lnt/read.h"
 #include "record/meta.h"
@@ -82,8 +82,9 @@ static int put_test(struct reader *r, struct prof_error *err)
 	return 0;
 }
 
-static int keep_if_string(struct reader *r, struct prof_error *err)
+static int keep_if_string(void *context, struct prof_error *err)
 {
+	struct reader *r = context;
 	struct prof_text text;
 	if (prof_json_peek(&r->json, err) != PROF_JSON_STRING)
 		return prof_json_skip(&r->json, err);
@@ -95,23 +96,13 @@ static int keep_if_string(struct reader *r, struct prof_error *err)
 	return prof_memory_check(err);
 }
 
-static int keep_strings(struct reader *r, struct prof_error *err)
+static int read_test_member(void *context, struct prof_text key, struct prof_error *err)
 {
-	int more;
-	if (prof_json_peek(&r->json, err) != PROF_JSON_ARRAY)
-		return keep_if_string(r, err);
-	if (prof_json_array(&r->json, err) < 0)
-		return -1;
-	while ((more = prof_json_element(&r->json, err)) > 0)
-		if (keep_if_string(r, err) < 0)
-			return -1;
-	return more;
-}
-
-static int read_test_member(struct reader *r, struct prof_text key, struct prof_error *err)
-{
+	struct reader *r = context;
 	if (prof_text_is(key, r->is_format_1 ? "Data" : "profile"))
-		return keep_strings(r, err);
+		return prof_json_peek(&r->json, err) == PROF_JSON_ARRAY
+			       ? prof_json_each_element(&r->json, keep_if_string, r, err)
+			       : keep_if_string(r, err);
 	if (!prof_text_is(key, "name") && !prof_text_is(key, "Name"))
 		return prof_json_skip(&r->json, err);
 	struct prof_text name;
@@ -122,43 +113,27 @@ static int read_test_member(struct reader *r, struct prof_text key, struct prof_
 	return 0;
 }
 
-static int read_test(struct reader *r, struct prof_error *err)
+static int read_test(void *context, struct prof_error *err)
 {
-	struct prof_text key;
-	int more;
+	struct reader *r = context;
 	r->name.len = r->strings.len = 0;
-	if (prof_json_object(&r->json, err) < 0)
-		return -1;
-	while ((more = prof_json_member(&r->json, &key, err)) > 0)
-		if (read_test_member(r, key, err) < 0)
-			return -1;
-	return more < 0 ? -1 : put_test(r, err);
+	return prof_json_each_member(&r->json, read_test_member, r, err) < 0 ? -1
+									     : put_test(r, err);
 }
 
-static int read_tests(struct reader *r, struct prof_error *err)
+static int read_report_member(void *context, struct prof_text key, struct prof_error *err)
 {
-	int more;
-	if (prof_json_array(&r->json, err) < 0)
-		return -1;
-	while ((more = prof_json_element(&r->json, err)) > 0)
-		if (read_test(r, err) < 0)
-			return -1;
-	return more;
+	struct reader *r = context;
+	r->is_format_1 = prof_text_is(key, "Tests");
+	if (r->is_format_1 || prof_text_is(key, "tests"))
+		return prof_json_each_element(&r->json, read_test, r, err);
+	return prof_json_skip(&r->json, err);
 }
 
 static int read_report(struct reader *r, struct prof_error *err)
 {
-	struct prof_text key;
-	int more;
-	if (prof_json_object(&r->json, err) < 0)
-		return -1;
-	while ((more = prof_json_member(&r->json, &key, err)) > 0) {
-		r->is_format_1 = prof_text_is(key, "Tests");
-		bool is_tests = r->is_format_1 || prof_text_is(key, "tests");
-		if ((is_tests ? read_tests(r, err) : prof_json_skip(&r->json, err)) < 0)
-			return -1;
-	}
-	if (more < 0 || prof_json_end(&r->json, err) < 0)
+	if (prof_json_each_member(&r->json, read_report_member, r, err) < 0 ||
+	    prof_json_end(&r->json, err) < 0)
 		return -1;
 	return r->names.count ? 0 : prof_fail(err, "no test in this LNT report has a profile");
 }
