@@ -111,7 +111,7 @@ static int read_batch(void *context, const struct prof_task *task, struct prof_e
 	struct decoder *decoder = context;
 	struct batch *batch = &decoder->batches[task->slot];
 	struct lane *lane = batch->lane;
-	lane->translator.sink = batch->fork;
+	lane->translator.sink = task->first_in_line ? decoder->sink : batch->fork;
 	int result = read_lane(decoder, lane, err);
 	lane->has_failed = result < 0;
 	set_busy(decoder, lane, false);
@@ -153,8 +153,10 @@ static int read_archive(struct decoder *decoder, const char *path, struct prof_e
 	    announce_locations(decoder, err) < 0)
 		return -1;
 	decoder->lane_count = PROF_MIN(MAX_LANES, CHUNK_BUDGET / 2 / archive->event_chunk_size);
-	for (unsigned i = 0; i < MAX_LANES; i++)
+	for (unsigned i = 0; i < MAX_LANES; i++) {
 		decoder->lanes[i].translator.wants = decoder->sink->wants;
+		decoder->lanes[i].translator.input_name = path;
+	}
 	for (unsigned i = 0; i < prof_pipeline_slots(); i++)
 		if (!(decoder->batches[i].fork = prof_sink_fork(decoder->sink)))
 			return prof_fail_memory(err);

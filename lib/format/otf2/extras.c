@@ -58,6 +58,12 @@ static uint32_t count_of(const struct prof_otf2_archive *archive,
 	return count;
 }
 
+bool prof_otf2_has_summaries(const struct prof_otf2_archive *archive)
+{
+	return count_of(archive, OTF2_Reader_GetNumberOfSnapshots) ||
+	       count_of(archive, OTF2_Reader_GetNumberOfThumbnails);
+}
+
 static const char *thumbnail_path(const char *anchor_path, struct prof_buf *path, uint32_t number)
 {
 	return prof_otf2_path(anchor_path, path, ".%" PRIu32 ".thumb", number);

@@ -4,6 +4,8 @@
 #define PROF_FORMAT_OTF2_EXTRAS_H
 #include "format/otf2/archive.h"
 
+/* True if it has snapshots or thumbnails. */
+bool prof_otf2_has_summaries(const struct prof_otf2_archive *archive);
 /* Before the new archive is closed. Failures are the library's to tell. */
 void prof_otf2_copy_anchor(const struct prof_otf2_archive *from, OTF2_Archive *to, bool changed);
 /* After it is closed. */

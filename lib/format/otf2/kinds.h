@@ -108,6 +108,11 @@ static inline bool prof_otf2_is_reference(enum prof_otf2_type type)
 	return type >= PROF_OTF2_STRING && type <= PROF_OTF2_LAST_REFERENCE;
 }
 
+static inline bool prof_otf2_is_span(enum prof_otf2_kind kind)
+{
+	return kind == PROF_OTF2_Enter || kind == PROF_OTF2_Leave;
+}
+
 /* These start with the rank of the other side and a communicator. */
 static inline bool prof_otf2_is_message(enum prof_otf2_kind kind)
 {

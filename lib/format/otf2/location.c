@@ -22,8 +22,10 @@ static int blame(struct prof_otf2_location *location, uint64_t event, struct pro
 	return prof_error_in(err, prof_buf_string(&location->path));
 }
 
-static int take_attributes(struct prof_otf2_location *location, struct prof_otf2_event *event,
-			   OTF2_AttributeList *list, struct prof_error *err)
+static __attribute__((noinline)) int take_attributes(struct prof_otf2_location *location,
+						     struct prof_otf2_event *event,
+						     OTF2_AttributeList *list,
+						     struct prof_error *err)
 {
 	uint32_t count = OTF2_AttributeList_GetNumberOfElements(list);
 	if (!PROF_GROW(location->attributes, location->attribute_capacity, count))
@@ -44,13 +46,21 @@ static int take_attributes(struct prof_otf2_location *location, struct prof_otf2
 	return 0;
 }
 
+/* Most events are, and need no further check. */
+static bool is_plain_span(const struct prof_otf2_defs *defs, const struct prof_otf2_event *event)
+{
+	return prof_otf2_is_span(event->kind) && !event->attribute_count &&
+	       prof_otf2_find(defs, PROF_OTF2_REGION, PROF_OTF2_FIELD(event, Enter, region));
+}
+
 static OTF2_CallbackCode receive(struct prof_otf2_event_receiver *self,
 				 struct prof_otf2_event *event, OTF2_AttributeList *list)
 {
 	struct prof_otf2_location *location = (struct prof_otf2_location *)self;
+	const struct prof_otf2_defs *defs = &location->archive->defs;
 	struct prof_error *err = location->err;
 	if ((location->file.has_attributes && take_attributes(location, event, list, err) < 0) ||
-	    prof_otf2_check_event(&location->archive->defs, event, err) < 0 ||
+	    (!is_plain_span(defs, event) && prof_otf2_check_event(defs, event, err) < 0) ||
 	    location->visit(location->context, event, err) < 0)
 		return OTF2_CALLBACK_INTERRUPT;
 	return OTF2_CALLBACK_SUCCESS;

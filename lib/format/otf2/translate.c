@@ -2,22 +2,32 @@
 
 #include <inttypes.h>
 
+/* Keeps the path of a plain enter or leave short. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 typedef struct prof_otf2_translator translator;
 
-static int start_record(translator *self, struct prof_record *rec, enum prof_kind kind,
-			uint64_t tick, struct prof_error *err)
+static inline int convert_time(const translator *self, uint64_t tick, struct prof_num *time,
+			       struct prof_error *err)
 {
-	*rec = (struct prof_record){ .kind = kind, .has_time = true, .thread = self->thread };
-	self->attrs.text.len = 0;
-	if (!prof_otf2_time_of(&self->glossary->defs->clock, tick, &rec->time))
+	if (!prof_otf2_time_of(&self->glossary->defs->clock, tick, time))
 		return prof_fail(err, "its time does not fit in 64 bits of nanoseconds");
 	return 0;
+}
+
+static inline void start_record(translator *self, struct prof_record *rec, enum prof_kind kind,
+				struct prof_num time)
+{
+	*rec = self->blank;
+	rec->kind = kind;
+	self->attrs.text.len = 0;
+	rec->time = time;
 }
 
 static int put_record(translator *self, struct prof_record *rec, struct prof_error *err)
 {
 	rec->attrs = prof_buf_text(&self->attrs.text);
-	return prof_sink_put(self->sink, rec, err);
+	return prof_sink_put(self->sink, rec, err) < 0 ? prof_error_in(err, self->input_name) : 0;
 }
 
 /* Makes a value of a reading. Where that does not give the reading back, an attr holds it too:
@@ -53,9 +63,10 @@ static int put_metric_mark(translator *self, const struct prof_otf2_event *event
 			   const struct prof_otf2_reading *readings, struct prof_error *err)
 {
 	struct prof_record rec;
-	if (start_record(self, &rec, PROF_MARK, event->tick, err) < 0)
+	struct prof_num time;
+	if (convert_time(self, event->tick, &time, err) < 0)
 		return -1;
-	rec.depth = 1;
+	start_record(self, &rec, PROF_MARK, time);
 	rec.stack = &self->glossary->marks[PROF_OTF2_Metric];
 	name_meter(self, meter);
 	if (meter->scope.len && self->wants & PROF_WANT_EVENT_ATTRS) {
@@ -81,7 +92,7 @@ static int put_held_as_marks(translator *self, struct prof_error *err)
 	return 0;
 }
 
-static void add_held_readings(translator *self, struct prof_record *rec)
+static OUT_OF_LINE void add_held_readings(translator *self, struct prof_record *rec)
 {
 	bool needs_ids = false;
 	for (uint32_t i = 0, place = 0; i < self->meter_count; i++) {
@@ -108,8 +119,8 @@ static bool can_join_held(const translator *self, const struct prof_otf2_meter *
 	return self->reading_count + meter->count <= PROF_OTF2_MAX_READINGS;
 }
 
-static int translate_metric(translator *self, const struct prof_otf2_event *event,
-			    struct prof_error *err)
+static OUT_OF_LINE int translate_metric(translator *self, const struct prof_otf2_event *event,
+					struct prof_error *err)
 {
 	const struct prof_otf2_def *def = prof_otf2_find(self->glossary->defs, PROF_OTF2_METRIC,
 							 PROF_OTF2_FIELD(event, Metric, metric));
@@ -172,7 +183,7 @@ static struct prof_text pop_span(translator *self)
 }
 
 /* As where spans become cost, a leave closes its region's innermost span and all above it. */
-static void close_span(translator *self, const struct prof_otf2_def *region,
+static void close_span(translator *self, const struct prof_otf2_def *region, struct prof_num time,
 		       struct prof_record *rec)
 {
 	if (!self->open_of_region[region->index]) {
@@ -185,8 +196,8 @@ static void close_span(translator *self, const struct prof_otf2_def *region,
 	while (self->open[self->depth].region != region->index);
 	if (attrs.len)
 		prof_buf_put_text(&self->attrs.text, attrs);
-	rec->duration = rec->time;
-	rec->has_duration = prof_num_subtract(&rec->duration, self->open[self->depth].start);
+	rec->has_duration = prof_num_subtract(&time, self->open[self->depth].start);
+	rec->duration = time;
 }
 
 static int translate_span(translator *self, const struct prof_otf2_event *event,
@@ -196,15 +207,16 @@ static int translate_span(translator *self, const struct prof_otf2_event *event,
 	const struct prof_otf2_def *region = prof_otf2_find(self->glossary->defs, PROF_OTF2_REGION,
 							    PROF_OTF2_FIELD(event, Enter, region));
 	struct prof_record rec;
+	struct prof_num time;
 	if (!region)
 		return prof_fail(err, "it has no region");
-	if (start_record(self, &rec, is_enter ? PROF_ENTER : PROF_LEAVE, event->tick, err) < 0)
+	if (convert_time(self, event->tick, &time, err) < 0)
 		return -1;
-	rec.depth = 1;
+	start_record(self, &rec, is_enter ? PROF_ENTER : PROF_LEAVE, time);
 	rec.stack = &self->glossary->regions[region->index];
 	if (!is_enter)
-		close_span(self, region, &rec);
-	else if (open_span(self, event, region, rec.time, err) < 0)
+		close_span(self, region, time, &rec);
+	else if (open_span(self, event, region, time, err) < 0)
 		return -1;
 
 	if (self->meter_count || event->attribute_count) {
@@ -275,14 +287,15 @@ static int add_stack_and_period(translator *self, const struct prof_otf2_event *
 	return 0;
 }
 
-static int translate_other(translator *self, const struct prof_otf2_event *event,
-			   struct prof_error *err)
+static OUT_OF_LINE int translate_other(translator *self, const struct prof_otf2_event *event,
+				       struct prof_error *err)
 {
 	bool is_sample = event->kind == PROF_OTF2_CallingContextSample;
 	struct prof_record rec;
-	if (start_record(self, &rec, is_sample ? PROF_SAMPLE : PROF_MARK, event->tick, err) < 0)
+	struct prof_num time;
+	if (convert_time(self, event->tick, &time, err) < 0)
 		return -1;
-	rec.depth = 1;
+	start_record(self, &rec, is_sample ? PROF_SAMPLE : PROF_MARK, time);
 	rec.stack = &self->glossary->marks[event->kind];
 	if (is_sample && add_stack_and_period(self, event, &rec, err) < 0)
 		return -1;
@@ -297,7 +310,7 @@ static int translate_other(translator *self, const struct prof_otf2_event *event
 int prof_otf2_translate(void *context, const struct prof_otf2_event *event, struct prof_error *err)
 {
 	translator *self = context;
-	bool is_span = event->kind == PROF_OTF2_Enter || event->kind == PROF_OTF2_Leave;
+	bool is_span = prof_otf2_is_span(event->kind);
 	bool is_metric = event->kind == PROF_OTF2_Metric;
 	if (self->meter_count && (event->tick != self->held_tick || !(is_span || is_metric)) &&
 	    put_held_as_marks(self, err) < 0)
@@ -313,7 +326,9 @@ int prof_otf2_translator_start(translator *self, const struct prof_otf2_glossary
 	self->glossary = glossary;
 	self->attrs.defs = glossary->defs;
 	self->location = location;
-	self->thread = prof_otf2_thread(location);
+	self->blank = (struct prof_record){ .has_time = true,
+					    .depth = 1,
+					    .thread = prof_otf2_thread(location) };
 	if (!self->open_of_region)
 		self->open_of_region =
 			prof_alloc(glossary->defs->spaces[PROF_OTF2_REGION].count + 1,

@@ -9,10 +9,11 @@
 struct prof_otf2_translator {
 	struct prof_sink *sink; /* may change between events */
 	unsigned wants;
+	const char *input_name; /* for the sink's errors, which are no fault of the event's */
 
 	const struct prof_otf2_glossary *glossary;
 	const struct prof_otf2_def *location;
-	const struct prof_thread *thread;
+	struct prof_record blank; /* copying it is faster than clearing a record */
 	struct prof_otf2_attrs attrs;
 	struct prof_map sides;
 	const struct prof_frame **stack;

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/pipeline.h"
+#include "format/otf2/digest.h"
 #include "format/otf2/extras.h"
 
 /* One location's events, as they pass. */
@@ -16,7 +17,6 @@ struct location_writer {
 	struct writer *writer;
 	OTF2_EvtWriter *events;
 	OTF2_AttributeList *attributes;
-	bool is_compared;
 	struct tally tally;
 };
 
@@ -26,7 +26,8 @@ struct writer {
 	const char *directory; /* for messages */
 	struct prof_buf anchor_path;
 	OTF2_Archive *output;
-	atomic_bool changed; /* some location's events are not the archive's */
+	uint64_t *digests; /* by location, if the events may be the archive's and may not */
+	bool changed;
 	/* After a failed write the library frees a buffer twice if it is closed, so it is not. */
 	atomic_bool is_broken;
 
@@ -107,44 +108,6 @@ static int open_output(struct writer *writer, const char *staging, struct prof_e
 	return check_written(writer, OTF2_Archive_OpenEvtFiles(output), err);
 }
 
-static uint64_t mix(uint64_t digest, uint64_t number)
-{
-	return prof_hash_int(digest + number + 1) ^ digest >> 7;
-}
-
-static int digest_event(void *context, const struct prof_otf2_event *event, struct prof_error *err)
-{
-	struct tally *tally = context;
-	const struct prof_otf2_kind_info *kind = &prof_otf2_kinds[event->kind];
-	uint64_t digest = mix(mix(tally->digest, event->kind), event->tick);
-	(void)err;
-	for (unsigned i = 0; i < kind->field_count; i++) {
-		if (prof_otf2_types[kind->fields[i].type].form != PROF_OTF2_IS_ARRAY) {
-			digest = mix(digest, event->fields[i].number);
-			continue;
-		}
-		size_t size = prof_otf2_array_size(event->kind, event->fields, i);
-		digest = mix(digest, size ? prof_hash(event->fields[i].array, size) : 0);
-	}
-	if (event->attribute_count)
-		digest = mix(digest, prof_hash(event->attributes,
-					       event->attribute_count * sizeof *event->attributes));
-	tally->digest = digest;
-	return 0;
-}
-
-/* Events that cannot be read are not the same: only the definitions were asked for. */
-static bool matches_archive(const struct writer *writer, const struct prof_otf2_def *location,
-			    uint64_t digest)
-{
-	struct prof_otf2_findings findings = { 0 };
-	struct prof_error ignored = { 0 };
-	struct tally original = { 0 };
-	return prof_otf2_read_location(writer->archive, prof_otf2_id(location), &findings,
-				       digest_event, &original, &ignored) == 0 &&
-	       original.digest == digest && !findings.unknown_events;
-}
-
 static int write_event(void *context, const struct prof_otf2_event *event, struct prof_error *err)
 {
 	struct location_writer *location = context;
@@ -154,8 +117,8 @@ static int write_event(void *context, const struct prof_otf2_event *event, struc
 	if (!tally->count++)
 		tally->first = event->tick;
 	tally->last = event->tick;
-	if (location->is_compared)
-		digest_event(tally, event, err);
+	if (location->writer->digests)
+		tally->digest = prof_otf2_digest(tally->digest, event);
 	OTF2_ErrorCode code = prof_otf2_write_event(location->events, location->attributes, event);
 	return code == OTF2_SUCCESS ? 0 : check_written(location->writer, code, err);
 }
@@ -182,7 +145,6 @@ static int write_location(void *context, const struct prof_task *task, struct pr
 		.writer = writer,
 		.events = OTF2_Archive_GetEvtWriter(writer->output, prof_otf2_id(def)),
 		.attributes = OTF2_AttributeList_New(),
-		.is_compared = !supplier->is_archive && !writer->changed,
 	};
 	int result = location.events && location.attributes
 			     ? supplier->supply(supplier->context, def, write_event, &location, err)
@@ -192,8 +154,6 @@ static int write_location(void *context, const struct prof_task *task, struct pr
 	    check_written(writer, OTF2_Archive_CloseEvtWriter(writer->output, location.events),
 			  err) < 0)
 		return -1;
-	if (location.is_compared && !matches_archive(writer, def, location.tally.digest))
-		writer->changed = true;
 	writer->tallies[task->slot] = location.tally;
 	return 0;
 }
@@ -204,6 +164,8 @@ static int count_location(void *context, const struct prof_task *task, struct pr
 	const struct tally *tally = &writer->tallies[task->slot];
 	(void)err;
 	PROF_OTF2_FIELD(location_of(writer, task), Location, events) = tally->count;
+	if (writer->digests)
+		writer->digests[task->number] = tally->digest;
 	if (tally->count) {
 		writer->first = PROF_MIN(writer->first, tally->first);
 		writer->last = PROF_MAX(writer->last, tally->last);
@@ -235,6 +197,21 @@ static int write_local_definitions(struct writer *writer, struct prof_error *err
 	prof_buf_free(&from);
 	prof_buf_free(&to);
 	return result < 0 ? fail_to_write(writer, err) : 0;
+}
+
+/* Comparing means reading the whole archive, so it is done only if something hangs on it. Some
+ * writers count the last tick in the length and some do not. */
+static bool have_events_changed(const struct writer *writer)
+{
+	const struct prof_otf2_archive *archive = writer->archive;
+	if (!writer->digests)
+		return !writer->supplier->is_archive;
+	uint64_t offset = archive->defs.clock.offset;
+	uint64_t end =
+		offset + PROF_OTF2_FIELD(archive->defs.clock_properties, ClockProperties, length);
+	bool clock_fits = writer->first >= offset && end - writer->last <= 1;
+	return (!clock_fits || prof_otf2_has_summaries(archive)) &&
+	       !prof_otf2_has_digests(archive, writer->digests);
 }
 
 /* The same events keep their clock, unless it ends before they do. */
@@ -283,6 +260,7 @@ static int write_content(struct writer *writer, struct prof_error *err)
 						count_location };
 	if (prof_pipeline_run(&pipeline, err) < 0)
 		return -1;
+	writer->changed = have_events_changed(writer);
 	prof_otf2_listen();
 	OTF2_Archive_CloseEvtFiles(writer->output);
 	if (write_local_definitions(writer, err) < 0 || write_definitions(writer, err) < 0)
@@ -301,9 +279,11 @@ int prof_otf2_write(struct prof_otf2_archive *archive, const struct prof_otf2_su
 		.archive = archive,
 		.supplier = supplier,
 		.directory = destination->directory,
-		.changed = !archive->reader,
 		.first = UINT64_MAX,
 	};
+	if (archive->reader && !supplier->is_archive)
+		writer.digests = prof_alloc(archive->defs.spaces[PROF_OTF2_LOCATION].count + 1,
+					    sizeof *writer.digests);
 	prof_buf_printf(&writer.anchor_path, "%s/" PROF_OTF2_ARCHIVE_NAME PROF_OTF2_ANCHOR_SUFFIX,
 			destination->staging);
 	int result =
@@ -318,5 +298,6 @@ int prof_otf2_write(struct prof_otf2_archive *archive, const struct prof_otf2_su
 				  err) < 0)
 		result = fail_to_write(&writer, err);
 	prof_buf_free(&writer.anchor_path);
+	free(writer.digests);
 	return result;
 }
