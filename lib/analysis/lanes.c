@@ -223,7 +223,7 @@ static int push(struct prof_lanes *lanes, struct prof_lane *lane, const struct p
 		struct prof_error *err)
 {
 	if (lane->depth == PROF_MAX_DEPTH)
-		return prof_fail(err, "spans are nested more than %d deep", PROF_MAX_DEPTH);
+		return prof_fail(err, "spans nest deeper than the limit of %d", PROF_MAX_DEPTH);
 	if (!PROF_GROW(lane->open, lane->capacity, (size_t)lane->depth + 1))
 		return prof_fail_memory(err);
 	const struct prof_interval *parent = innermost(lane);
@@ -290,8 +290,7 @@ int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
 	lanes->thread = thread;
 	lanes->first_number = first_number;
 	lanes->count = lanes->rover = 0;
-	/* Writers that record a span when it ends put the inner of two equal spans first, too. */
-	lanes->children_first = track->spans.outward > track->spans.inward;
+	lanes->children_first = prof_came_children_first(track);
 	if (!add_lane(lanes))
 		return prof_fail_memory(err);
 	if (prof_spool_read(spool, track, place, lanes, err) < 0 || enter_newest(lanes, err) < 0)

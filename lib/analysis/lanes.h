@@ -24,6 +24,12 @@ struct prof_lanes {
 	uint32_t *by_group;
 };
 
+/* Writers that record a span when it ends put the inner of two equal spans first, too. */
+static inline bool prof_came_children_first(const struct prof_spool_track *track)
+{
+	return track->spans.outward > track->spans.inward;
+}
+
 /* Puts the track's records on the thread, from its lane `first_number` on. What is no span stays on
  * that first lane. */
 int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,

@@ -80,14 +80,14 @@ static inline const char *scan_key(const char *p, const char *end, bool *spaced)
 	return p && *p == ':' ? next_token(p + 1, end, spaced) : NULL;
 }
 
-const char *prof_json_scan_value(const char *p, const char *end, bool *spaced)
+const char *prof_json_scan_value(const char *p, const char *end, size_t outer, bool *spaced)
 {
 	char closers[PROF_JSON_MAX_DEPTH];
 	size_t depth = 0;
 	while (p && p < end) {
 		bool is_open = false;
 		if (*p == '{' || *p == '[') {
-			if (depth == PROF_JSON_MAX_DEPTH)
+			if (outer + depth >= PROF_JSON_MAX_DEPTH)
 				return NULL;
 			closers[depth++] = *p == '{' ? '}' : ']';
 			p = next_token(p + 1, end, spaced);
@@ -116,7 +116,7 @@ bool prof_json_is_valid(struct prof_text text)
 		return false;
 	bool spaced;
 	const char *end = text.data + text.len;
-	const char *p = prof_json_scan_value(prof_json_scan_space(text.data, end), end, &spaced);
+	const char *p = prof_json_scan_value(prof_json_scan_space(text.data, end), end, 0, &spaced);
 	return p && prof_json_scan_space(p, end) == end;
 }
 

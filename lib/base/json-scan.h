@@ -3,11 +3,8 @@
  * reader in base/json.h can then say which, and why. */
 #ifndef PROF_BASE_JSON_SCAN_H
 #define PROF_BASE_JSON_SCAN_H
+#include "base/scan.h"
 #include "base/text.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 static inline bool prof_json_is_space(char c)
 {
@@ -25,18 +22,13 @@ static inline const char *prof_json_scan_space(const char *p, const char *end)
 /* Up to a quote, a backslash or a control byte. Never NULL. */
 static inline const char *prof_json_scan_plain(const char *p, const char *end)
 {
-#ifdef __SSE2__
-	for (; end - p >= 16; p += 16) {
-		__m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)p);
-		/* Flipping one bit puts the quote right above the control bytes. */
-		__m128i flipped = _mm_xor_si128(bytes, _mm_set1_epi8('"' ^ ' '));
-		__m128i low = _mm_cmpeq_epi8(_mm_min_epu8(flipped, _mm_set1_epi8(' ')), flipped);
-		__m128i backslash = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'));
-		unsigned stops = (unsigned)_mm_movemask_epi8(_mm_or_si128(low, backslash));
+	for (; end - p >= PROF_VECTOR_SIZE; p += PROF_VECTOR_SIZE) {
+		prof_vector bytes = prof_vector_at(p);
+		uint32_t stops =
+			prof_vector_bits((bytes == '"') | (bytes == '\\') | ((bytes & -' ') == 0));
 		if (stops)
 			return p + __builtin_ctz(stops);
 	}
-#endif
 	while (p < end && *p != '"' && *p != '\\' && (unsigned char)*p >= ' ')
 		p++;
 	return p;
@@ -59,6 +51,6 @@ static inline const char *prof_json_scan_string(const char *p, const char *end, 
 
 /* A number that reaches `end` counts as whole. */
 const char *prof_json_scan_number(const char *p, const char *end);
-/* Any value. Sets *spaced if there is white space between its tokens. */
-const char *prof_json_scan_value(const char *p, const char *end, bool *spaced);
+/* Any value, within `outer` containers. Sets *spaced if there is white space between its tokens. */
+const char *prof_json_scan_value(const char *p, const char *end, size_t outer, bool *spaced);
 #endif

@@ -283,10 +283,10 @@ int prof_json_member(struct prof_json *json, struct prof_text *key, struct prof_
 }
 
 /* True if the value lay within the window, and so was passed in one go. */
-static inline bool pass_whole(struct prof_json *json)
+static inline bool pass_whole(struct prof_json *json, size_t depth)
 {
 	bool spaced;
-	const char *after = prof_json_scan_value(json->at, json->end, &spaced);
+	const char *after = prof_json_scan_value(json->at, json->end, depth, &spaced);
 	/* A number may go on beyond the window, and "01" or "nullx" is one wrong word. */
 	if (!after || after == json->end ||
 	    !(*after == ',' || *after == '}' || *after == ']' || prof_json_is_space(*after)))
@@ -306,7 +306,7 @@ int prof_json_skip(struct prof_json *json, struct prof_error *err)
 		if (type == PROF_JSON_STRING) {
 			if (pass_string(json, err) < 0)
 				return -1;
-		} else if (depth < TRY_WHOLE_DEPTH && pass_whole(json)) {
+		} else if (depth < TRY_WHOLE_DEPTH && pass_whole(json, depth)) {
 			/* That was all of it. */
 		} else if (type != PROF_JSON_OBJECT && type != PROF_JSON_ARRAY) {
 			if (pass_word(json, err) < 0)
@@ -357,7 +357,7 @@ static inline int read_scalar(struct prof_json *json, int type, struct prof_text
 	if (expect(json, type, err) < 0)
 		return -1;
 	const char *start = json->at;
-	if (!pass_whole(json))
+	if (!pass_whole(json, 0))
 		return prof_json_raw(json, text, err);
 	*text = prof_text_between(start, json->at);
 	return 0;

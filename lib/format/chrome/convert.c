@@ -1,0 +1,331 @@
+#include "format/chrome/convert.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "format/chrome/vocabulary.h"
+
+#define BIT PROF_CHROME_BIT
+#define ID_SIZE 16
+
+/* An event on its way to an interval. */
+struct conversion {
+	struct prof_chrome_converter *converter;
+	const struct prof_chrome_event *event;
+	unsigned left; /* the known members that no column holds, and that so become attrs */
+	const struct prof_thread *thread;
+	struct prof_interval interval;
+};
+
+/* Empty if the event lacks the member. */
+static inline struct prof_text json_of(const struct prof_chrome_event *event,
+				       enum prof_chrome_key key)
+{
+	return event->present & 1u << key ? event->known[key].json : PROF_TEXT("");
+}
+
+/* A string's text, or the digits of a number. Empty for null. */
+static inline struct prof_text text_of(const struct prof_chrome_event *event,
+				       enum prof_chrome_key key, struct prof_buf *scratch)
+{
+	struct prof_text json = json_of(event, key);
+	if (!json.len || *json.data != '"')
+		return json.len && *json.data == 'n' ? PROF_TEXT("") : json;
+	if (event->known[key].is_plain)
+		return (struct prof_text){ json.data + 1, json.len - 2 };
+	return prof_json_unquote(json, scratch);
+}
+
+/* The first ID_SIZE bytes of an id, with zeros after its end. */
+static inline void load_id(uint64_t *words, const struct prof_chrome_event *event,
+			   enum prof_chrome_key key, bool *is_long)
+{
+	static const char masks[2 * ID_SIZE] = "\xff\xff\xff\xff\xff\xff\xff\xff"
+					       "\xff\xff\xff\xff\xff\xff\xff\xff";
+	words[0] = words[1] = 0;
+	if (!(event->present & 1u << key))
+		return;
+	struct prof_text json = event->known[key].json;
+	uint64_t mask[2];
+	*is_long |= json.len > ID_SIZE;
+	memcpy(mask, masks + ID_SIZE - PROF_MIN(json.len, ID_SIZE), ID_SIZE);
+	memcpy(words, json.data, ID_SIZE);
+	words[0] &= mask[0];
+	words[1] &= mask[1];
+}
+
+static inline const struct prof_thread *find_thread(struct prof_chrome_converter *converter,
+						    const struct prof_chrome_event *event)
+{
+	uint64_t ids[4];
+	bool is_long = false;
+	load_id(ids, event, PROF_CHROME_PID, &is_long);
+	load_id(ids + 2, event, PROF_CHROME_TID, &is_long);
+	uint64_t hash = prof_hash_int(ids[0] * 31 + ids[1] + ids[2] + ids[3] * 7);
+	struct prof_chrome_thread_slot *slot = &converter->threads[hash % PROF_CHROME_THREAD_SLOTS];
+	if (slot->thread && !is_long && slot->ids[0] == ids[0] && slot->ids[1] == ids[1] &&
+	    slot->ids[2] == ids[2] && slot->ids[3] == ids[3])
+		return slot->thread;
+	const struct prof_thread *thread = prof_thread(
+		text_of(event, PROF_CHROME_PID, &converter->scratch),
+		text_of(event, PROF_CHROME_TID, &converter->key_scratch), PROF_TEXT(""));
+	if (!is_long)
+		*slot = (struct prof_chrome_thread_slot){ { ids[0], ids[1], ids[2], ids[3] },
+							  thread };
+	return thread;
+}
+
+static int fail_range(enum prof_chrome_key key, struct prof_error *err)
+{
+	struct prof_text name = prof_chrome_key_name(key);
+	return prof_fail(err, "the event's %.*s is beyond what 64 bits of nanoseconds hold",
+			 PROF_QUOTE(name));
+}
+
+/* 1, or 0 if the member is absent or no number. Some writers put numbers in quotes. */
+static inline int read_time(const struct conversion *job, enum prof_chrome_key key,
+			    struct prof_num *time, struct prof_error *err)
+{
+	if (!(job->event->present & 1u << key))
+		return 0;
+	struct prof_text digits = text_of(job->event, key, &job->converter->scratch);
+	enum prof_parse parsed = prof_num_parse(digits, PROF_CHROME_TIME_SHIFT, time);
+	return parsed == PROF_PARSE_RANGE ? fail_range(key, err) : parsed < PROF_PARSE_RANGE;
+}
+
+static inline void note_rounding(struct prof_chrome_tally *tally, struct prof_num time)
+{
+	if (time.billionths)
+		tally->rounding = 1;
+	while (tally->rounding > 1 && time.whole % tally->rounding)
+		tally->rounding /= 10;
+}
+
+/* NULL if the event has no name that a frame can hold. */
+static inline const struct prof_frame *take_name(struct conversion *job)
+{
+	struct prof_text name = text_of(job->event, PROF_CHROME_NAME, &job->converter->scratch);
+	if (!name.len)
+		return NULL;
+	if (*job->event->known[PROF_CHROME_NAME].json.data == '"')
+		job->left &= ~BIT(NAME);
+	return prof_frame_named(name);
+}
+
+static inline void take_name_or_default(struct conversion *job)
+{
+	if (!(job->interval.frame = take_name(job)))
+		job->interval.frame = prof_frame_named(PROF_TEXT("(unnamed)"));
+}
+
+/* `nulls` has a bit for each absent member that the emitter would otherwise write. */
+static void make_attrs(struct conversion *job, unsigned nulls)
+{
+	struct prof_chrome_converter *converter = job->converter;
+	const struct prof_chrome_event *event = job->event;
+	struct prof_buf *attrs = &converter->attrs;
+	attrs->len = 0;
+	nulls &= ~event->present;
+	for (unsigned rest = job->left | nulls; rest; rest &= rest - 1) {
+		enum prof_chrome_key key = (enum prof_chrome_key)__builtin_ctz(rest);
+		struct prof_chrome_value value = { PROF_TEXT("null"), true };
+		if (!(nulls & 1u << key))
+			value = event->known[key];
+		prof_chrome_add_member(attrs, prof_chrome_key_name(key), value.json, value.is_plain,
+				       &converter->scratch);
+	}
+	for (unsigned i = 0; i < event->other_count; i++) {
+		const struct prof_chrome_member *member = &event->others[i];
+		prof_chrome_add_member(
+			attrs, prof_json_unquote(member->quoted_key, &converter->key_scratch),
+			member->value.json, member->value.is_plain, &converter->scratch);
+	}
+	job->interval.attrs = prof_buf_text(attrs);
+}
+
+static inline int deliver(struct conversion *job, enum prof_chrome_route route,
+			  struct prof_error *err)
+{
+	if (route != PROF_CHROME_TO_THREAD) {
+		job->interval.flags |= PROF_INTERVAL_DETAIL;
+		job->interval.detail.thread = job->thread;
+		job->interval.detail.end_attrs_len = 0;
+	}
+	return job->converter->deliver(job->converter->context, route, job->thread, &job->interval,
+				       err);
+}
+
+static int convert_meta(struct conversion *job, struct prof_error *err)
+{
+	job->interval = (struct prof_interval){
+		.kind = PROF_INTERVAL_META,
+		.flags = PROF_INTERVAL_UNTIMED,
+		.frame = prof_frame_named(PROF_TEXT(PROF_CHROME_EVENT_META)),
+	};
+	make_attrs(job, 0);
+	return deliver(job, PROF_CHROME_TO_FRONT, err);
+}
+
+static uint64_t mix(uint64_t hash, struct prof_text text)
+{
+	return prof_hash_int(hash + 1) ^ prof_hash(text.data, text.len);
+}
+
+/* What the events of one asynchronous operation, or of one profile, share. Never 0. */
+static uint64_t id_of(const struct conversion *job, bool with_name)
+{
+	const struct prof_chrome_event *event = job->event;
+	struct prof_text id2 = prof_chrome_event_other(event, "id2");
+	uint64_t hash = mix(mix(0, prof_chrome_event_other(event, "id")), id2);
+	hash = mix(mix(hash, json_of(event, PROF_CHROME_CAT)),
+		   prof_chrome_event_other(event, "scope"));
+	if (!prof_json_find(id2, "global", NULL))
+		hash = mix(hash, job->thread->pid->text);
+	return (with_name ? mix(hash, job->interval.frame->name->text) : hash) | 1;
+}
+
+static int convert_mark(struct conversion *job, char phase, struct prof_error *err)
+{
+	struct prof_interval *interval = &job->interval;
+	interval->kind = PROF_INTERVAL_POINT;
+	interval->detail.group = 0;
+	take_name_or_default(job);
+	if (job->converter->wants_attrs)
+		make_attrs(job, BIT(NAME));
+	if (interval->flags & PROF_INTERVAL_UNTIMED)
+		return deliver(job, PROF_CHROME_TO_FRONT, err);
+	if (job->converter->pairs_async && strchr("beSF", phase)) {
+		interval->kind =
+			phase == 'b' || phase == 'S' ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
+		interval->detail.group = id_of(job, phase == 'S' || phase == 'F');
+		return deliver(job, PROF_CHROME_TO_ASYNC, err);
+	}
+	if (deliver(job, PROF_CHROME_TO_THREAD, err) < 0)
+		return -1;
+	if (!strchr("PIi", phase) || !prof_chrome_is_profile_name(interval->frame->name->text))
+		return 0;
+	interval->attrs = json_of(job->event, PROF_CHROME_ARGS);
+	interval->detail.group = id_of(job, false);
+	return deliver(job, PROF_CHROME_TO_PROFILE, err);
+}
+
+/* A B or E event. */
+static inline int convert_edge(struct conversion *job, bool is_begin, struct prof_error *err)
+{
+	struct prof_interval *interval = &job->interval;
+	note_rounding(&job->converter->tally, interval->times.start);
+	int has_reading = read_time(job, PROF_CHROME_TTS, &interval->readings.start, err);
+	if (has_reading < 0)
+		return -1;
+	if (has_reading) {
+		interval->flags |= PROF_INTERVAL_START_READING;
+		job->left &= ~BIT(TTS);
+	}
+	interval->kind = is_begin ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
+	if (is_begin)
+		take_name_or_default(job);
+	if (job->converter->wants_attrs) {
+		if (!is_begin)
+			interval->frame = take_name(job);
+		bool is_odd = job->event->other_count ||
+			      (is_begin && !(job->event->present & BIT(NAME))) ||
+			      job->left & ~(BIT(PH) | BIT(CAT) | BIT(ARGS));
+		if (!is_odd)
+			job->left &= ~BIT(PH);
+		make_attrs(job, BIT(NAME));
+	}
+	return deliver(job, PROF_CHROME_TO_THREAD, err);
+}
+
+/* clang ends a trace with the sum for each name, dressed as a span from time 0. */
+static inline bool is_clang_total(const struct prof_chrome_event *event)
+{
+	return prof_text_starts(json_of(event, PROF_CHROME_NAME), "\"Total ") &&
+	       prof_json_find(json_of(event, PROF_CHROME_ARGS), "avg ms", NULL);
+}
+
+static inline int take_span_readings(struct conversion *job, struct prof_error *err)
+{
+	struct prof_times *readings = &job->interval.readings;
+	int has_length = read_time(job, PROF_CHROME_TDUR, &readings->end, err);
+	if (has_length <= 0)
+		return has_length;
+	int has_start = read_time(job, PROF_CHROME_TTS, &readings->start, err);
+	if (has_start < 0)
+		return -1;
+	if (!has_start)
+		readings->start = prof_num_of(0);
+	if (!prof_num_add(&readings->end, readings->start))
+		return fail_range(PROF_CHROME_TDUR, err);
+	job->interval.flags |= PROF_INTERVAL_START_READING | PROF_INTERVAL_END_READING;
+	job->left &= ~(BIT(TDUR) | (has_start ? BIT(TTS) : 0));
+	return 0;
+}
+
+/* An X event. */
+static inline int convert_span(struct conversion *job, struct prof_error *err)
+{
+	struct prof_interval *interval = &job->interval;
+	struct prof_chrome_tally *tally = &job->converter->tally;
+	struct prof_num length;
+	int has_length = read_time(job, PROF_CHROME_DUR, &length, err);
+	if (has_length < 0)
+		return -1;
+	tally->negative_spans += has_length && length.whole < 0;
+	if (!has_length || length.whole < 0 || is_clang_total(job->event))
+		return convert_mark(job, 'X', err);
+	if (!prof_num_add(&interval->times.end, length))
+		return fail_range(PROF_CHROME_DUR, err);
+	if (take_span_readings(job, err) < 0)
+		return -1;
+	note_rounding(tally, interval->times.start);
+	note_rounding(tally, length);
+	interval->kind = PROF_INTERVAL_SPAN;
+	job->left &= ~BIT(DUR);
+	take_name_or_default(job);
+	if (job->converter->wants_attrs)
+		make_attrs(job, BIT(NAME) | (interval->flags & PROF_INTERVAL_END_READING ? BIT(TTS)
+											 : 0));
+	return deliver(job, PROF_CHROME_TO_THREAD, err);
+}
+
+int prof_chrome_convert(struct prof_chrome_converter *converter,
+			const struct prof_chrome_event *event, struct prof_error *err)
+{
+	struct conversion job;
+	job.converter = converter;
+	job.event = event;
+	job.thread = find_thread(converter, event);
+	job.left = event->present & ~(job.thread->pid->text.len ? BIT(PID) : 0) &
+		   ~(job.thread->tid->text.len ? BIT(TID) : 0);
+
+	struct prof_text letters = text_of(event, PROF_CHROME_PH, &converter->scratch);
+	char phase = (char)(letters.len == 1 && *letters.data ? *letters.data : '?');
+	if (phase == 'M' || !(event->present & BIT(PH)))
+		return convert_meta(&job, err);
+
+	struct prof_interval *interval = &job.interval;
+	interval->flags = 0;
+	interval->frame = NULL;
+	interval->attrs = PROF_TEXT("");
+	int is_timed = read_time(&job, PROF_CHROME_TS, &interval->times.start, err);
+	if (is_timed < 0)
+		return -1;
+	if (!is_timed) {
+		converter->tally.untimed_spans += phase == 'B' || phase == 'E' || phase == 'X';
+		interval->flags = PROF_INTERVAL_UNTIMED;
+		interval->times = (struct prof_times){ 0 };
+		return convert_mark(&job, phase, err);
+	}
+	interval->times.end = interval->times.start;
+	job.left &= ~BIT(TS);
+	if (phase == 'B' || phase == 'E')
+		return convert_edge(&job, phase == 'B', err);
+	return phase == 'X' ? convert_span(&job, err) : convert_mark(&job, phase, err);
+}
+
+void prof_chrome_converter_free(struct prof_chrome_converter *converter)
+{
+	prof_buf_free(&converter->attrs);
+	prof_buf_free(&converter->scratch);
+	prof_buf_free(&converter->key_scratch);
+}

@@ -1,0 +1,44 @@
+/* Gives a trace event its meaning: makes an interval of it, and says where that is to go. */
+#ifndef PROF_FORMAT_CHROME_CONVERT_H
+#define PROF_FORMAT_CHROME_CONVERT_H
+#include "analysis/interval.h"
+#include "format/chrome/event.h"
+
+#define PROF_CHROME_THREAD_SLOTS 256
+
+/* Beyond the first, the interval's detail has its thread. */
+enum prof_chrome_route {
+	PROF_CHROME_TO_THREAD,
+	PROF_CHROME_TO_FRONT, /* metas and events without a time */
+	PROF_CHROME_TO_ASYNC, /* a begin or end, with the attrs of a mark and its id as the group */
+	PROF_CHROME_TO_PROFILE, /* a second interval, with the event's args in place of attrs */
+};
+
+/* What a stretch of events showed. */
+struct prof_chrome_tally {
+	int64_t rounding; /* the power of ten, up to 1000 ns, that divides every time of a span */
+	uint64_t untimed_spans, negative_spans;
+};
+
+#define PROF_CHROME_NO_TALLY ((struct prof_chrome_tally){ .rounding = 1000 })
+
+/* Zero it, then set the first group. One thread only. */
+struct prof_chrome_converter {
+	bool wants_attrs, pairs_async;
+	int (*deliver)(void *context, enum prof_chrome_route route,
+		       const struct prof_thread *thread, struct prof_interval *interval,
+		       struct prof_error *err);
+	void *context;
+	struct prof_chrome_tally tally;
+
+	struct prof_buf attrs, scratch, key_scratch;
+	struct prof_chrome_thread_slot {
+		uint64_t ids[4]; /* the JSON of pid and tid */
+		const struct prof_thread *thread;
+	} threads[PROF_CHROME_THREAD_SLOTS];
+};
+
+int prof_chrome_convert(struct prof_chrome_converter *converter,
+			const struct prof_chrome_event *event, struct prof_error *err);
+void prof_chrome_converter_free(struct prof_chrome_converter *converter);
+#endif

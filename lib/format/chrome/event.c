@@ -1,0 +1,138 @@
+#include "format/chrome/event.h"
+
+#include "base/json-scan.h"
+#include "base/json.h"
+
+#define KEY(name)                                 \
+	{                                         \
+		"\"" name "\":", sizeof(name) + 2 \
+	}
+
+/* As nearly all writers spell them: without escapes, and right before the colon. */
+static const struct key {
+	char spelling[8];
+	size_t len;
+} keys[PROF_CHROME_KEY_COUNT] = {
+	[PROF_CHROME_PH] = KEY("ph"),	  [PROF_CHROME_CAT] = KEY("cat"),
+	[PROF_CHROME_NAME] = KEY("name"), [PROF_CHROME_TS] = KEY("ts"),
+	[PROF_CHROME_PID] = KEY("pid"),	  [PROF_CHROME_TID] = KEY("tid"),
+	[PROF_CHROME_DUR] = KEY("dur"),	  [PROF_CHROME_ARGS] = KEY("args"),
+	[PROF_CHROME_TTS] = KEY("tts"),	  [PROF_CHROME_TDUR] = KEY("tdur"),
+};
+
+struct prof_text prof_chrome_key_name(enum prof_chrome_key key)
+{
+	return (struct prof_text){ keys[key].spelling + 1, keys[key].len - 3 };
+}
+
+enum prof_chrome_key prof_chrome_key_named(struct prof_text name)
+{
+	enum prof_chrome_key key = 0;
+	while (key < PROF_CHROME_KEY_COUNT && !prof_text_equal(prof_chrome_key_name(key), name))
+		key++;
+	return key;
+}
+
+static inline uint32_t digit_bits(const char *p)
+{
+	prof_vector bytes = prof_vector_at(p);
+	return prof_vector_bits((bytes >= '0') & (bytes <= '9'));
+}
+
+/* From a digit. The common forms need no loop; the result may then lie beyond `end`. */
+static inline const char *scan_number(const char *p, const char *end)
+{
+	uint64_t others = ~(uint64_t)(digit_bits(p) | digit_bits(p + PROF_VECTOR_SIZE) << 16);
+	unsigned whole = (unsigned)__builtin_ctzll(others), len = whole;
+	if (p[whole] == '.')
+		len = (unsigned)__builtin_ctzll(others & (others - 1));
+	bool is_common = (p[len] == ',' || p[len] == '}') && len != whole + 1 && len < 32 &&
+			 (*p != '0' || whole == 1);
+	return is_common ? p + len : prof_json_scan_number(p, end);
+}
+
+/* Returns the next token after the value. */
+__attribute__((always_inline)) static inline const char *scan_value(struct prof_chrome_value *value,
+								    const char *p, const char *end)
+{
+	bool is_odd = false;
+	if ((unsigned char)*p <= ' ')
+		p = prof_json_scan_space(p, end);
+	const char *start = p;
+	if (*p == '"')
+		p = prof_json_scan_string(p, end, &is_odd);
+	else if (*p >= '0' && *p <= '9')
+		p = scan_number(p, end);
+	else
+		p = prof_json_scan_value(p, end, 1, &is_odd);
+	if (!p || p >= end)
+		return NULL;
+	*value = (struct prof_chrome_value){ prof_text_between(start, p), !is_odd };
+	return *p == ',' ? p : prof_json_scan_space(p, end);
+}
+
+static const char *scan_any_member(struct prof_chrome_event *event, const char *p, const char *end)
+{
+	bool escaped = false;
+	const char *key_end = p < end && *p == '"' ? prof_json_scan_string(p, end, &escaped) : NULL;
+	const char *colon = key_end ? prof_json_scan_space(key_end, end) : end;
+	if (colon == end || *colon != ':')
+		return NULL;
+	struct prof_text quoted = prof_text_between(p, key_end);
+	enum prof_chrome_key key = PROF_CHROME_KEY_COUNT;
+	if (escaped || colon != key_end) {
+		struct prof_buf scratch = { 0 };
+		key = prof_chrome_key_named(prof_json_unquote(quoted, &scratch));
+		prof_buf_free(&scratch);
+	}
+	if (key < PROF_CHROME_KEY_COUNT) {
+		event->present |= 1u << key;
+		return scan_value(&event->known[key], colon + 1, end);
+	}
+	if (event->other_count == PROF_CHROME_MAX_MEMBERS)
+		return NULL;
+	struct prof_chrome_member *member = &event->others[event->other_count++];
+	member->quoted_key = quoted;
+	return scan_value(&member->value, colon + 1, end);
+}
+
+/* Unrolled, this gives each key branches of its own, and so the processor learns a file's layout.
+ */
+static inline const char *scan_member(struct prof_chrome_event *event, const char *p,
+				      const char *end)
+{
+#pragma GCC unroll 16
+	for (unsigned key = 0; key < PROF_CHROME_KEY_COUNT; key++) {
+		if (memcmp(p, keys[key].spelling, keys[key].len) == 0) {
+			event->present |= 1u << key;
+			return scan_value(&event->known[key], p + keys[key].len, end);
+		}
+	}
+	return scan_any_member(event, p, end);
+}
+
+const char *prof_chrome_event_scan(struct prof_chrome_event *event, const char *p, const char *end)
+{
+	event->present = event->other_count = 0;
+	if (*p != '{')
+		return NULL;
+	p = prof_json_scan_space(p + 1, end);
+	for (bool more = *p != '}'; more;) {
+		if (!(p = scan_member(event, p, end)))
+			return NULL;
+		more = *p == ',' && p < end;
+		if (more && *++p != '"')
+			p = prof_json_scan_space(p, end);
+	}
+	return p < end && *p == '}' ? p + 1 : NULL;
+}
+
+struct prof_text prof_chrome_event_other(const struct prof_chrome_event *event, const char *key)
+{
+	for (unsigned i = 0; i < event->other_count; i++) {
+		struct prof_text quoted = event->others[i].quoted_key;
+		if (prof_text_is((struct prof_text){ quoted.data + 1, quoted.len - 2 }, key))
+			return event->others[i].value.json;
+	}
+	return PROF_TEXT("");
+}

@@ -1,0 +1,148 @@
+#include "format/chrome/pairs.h"
+
+#include "analysis/lanes.h"
+#include "format/chrome/vocabulary.h"
+
+int prof_chrome_pairs_begin(struct prof_chrome_pairs *pairs, const struct prof_interval *begin,
+			    struct prof_error *err)
+{
+	if (pairs->depth == PROF_MAX_DEPTH)
+		return prof_fail(err, "spans nest deeper than the limit of %d", PROF_MAX_DEPTH);
+	if (!PROF_GROW(pairs->open, pairs->capacity, (size_t)pairs->depth + 1))
+		return prof_fail_memory(err);
+	struct prof_chrome_begin *open = &pairs->open[pairs->depth++];
+	open->time = begin->times.start;
+	open->frame = begin->frame;
+	open->flags = begin->flags & PROF_INTERVAL_START_READING;
+	if (open->flags)
+		open->reading = begin->readings.start;
+	open->thread = begin->flags & PROF_INTERVAL_DETAIL ? begin->detail.thread : NULL;
+	open->attrs_start = pairs->attrs.len;
+	if (begin->attrs.len)
+		prof_buf_put_text(&pairs->attrs, begin->attrs);
+	return 0;
+}
+
+/* The whole `cat` attr, which is the first but for `ph`; empty if there is none. */
+static struct prof_text category_of(struct prof_text attrs)
+{
+	if (prof_text_starts(attrs, "ph="))
+		prof_text_cut(&attrs, ';');
+	if (!prof_text_starts(attrs, "cat=") && !prof_text_starts(attrs, "cat:="))
+		return PROF_TEXT("");
+	return prof_text_cut(&attrs, ';');
+}
+
+static void add_if_other(struct prof_buf *attrs, const char *key, const struct prof_name *at_begin,
+			 const struct prof_name *at_end)
+{
+	if (at_begin != at_end)
+		prof_attrs_add_text(attrs, prof_text_of(key), at_end->text);
+}
+
+/* An end is taken to repeat the name, category and thread of its begin. This says the rest. */
+static void make_own_attrs(struct prof_buf *own, const struct prof_interval *span,
+			   const struct prof_thread *thread, const struct prof_interval *end)
+{
+	struct prof_text category = category_of(span->attrs),
+			 end_category = category_of(end->attrs);
+	bool is_repeated = prof_text_equal(category, end_category);
+	struct prof_text rest = end->attrs;
+	if (is_repeated && rest.len == end_category.len)
+		rest.len = 0;
+	for (struct prof_attr attr; rest.len && prof_attrs_next(&rest, &attr);) {
+		if (is_repeated && attr.whole.data == end_category.data)
+			continue;
+		prof_attrs_append(own, PROF_TEXT(PROF_CHROME_END_PREFIX));
+		prof_buf_put_text(own, attr.whole);
+	}
+	if (category.len && !end_category.len)
+		prof_attrs_append(own, PROF_TEXT(PROF_CHROME_END_PREFIX "cat:=null"));
+	if (end->frame)
+		add_if_other(own, PROF_CHROME_END_PREFIX "name", span->frame->name,
+			     end->frame->name);
+	if (thread) {
+		add_if_other(own, PROF_CHROME_END_PREFIX "pid", thread->pid,
+			     end->detail.thread->pid);
+		add_if_other(own, PROF_CHROME_END_PREFIX "tid", thread->tid,
+			     end->detail.thread->tid);
+	}
+}
+
+/* The begin's attrs, which lie last in the buffer, and then the end's own. */
+static void join_attrs(struct prof_chrome_pairs *pairs, const struct prof_chrome_begin *open,
+		       const struct prof_interval *end, struct prof_interval *span)
+{
+	struct prof_buf *attrs = &pairs->attrs, *own = &pairs->own_attrs;
+	size_t begin_len = attrs->len - open->attrs_start;
+	span->attrs =
+		(struct prof_text){ prof_buf_text(attrs).data + open->attrs_start, begin_len };
+	own->len = 0;
+	if (end)
+		make_own_attrs(own, span, open->thread, end);
+	if (own->len) {
+		prof_buf_put(attrs, ";", begin_len > 0);
+		prof_buf_put_text(attrs, prof_buf_text(own));
+		span->attrs = (struct prof_text){ prof_buf_text(attrs).data + open->attrs_start,
+						  attrs->len - open->attrs_start };
+		span->flags |= PROF_INTERVAL_DETAIL;
+		span->detail.end_attrs_len = span->attrs.len - begin_len;
+	}
+	attrs->len = open->attrs_start;
+}
+
+void prof_chrome_pairs_end(struct prof_chrome_pairs *pairs, const struct prof_interval *end,
+			   struct prof_interval *span)
+{
+	if (!pairs->depth) {
+		/* Under its own name it might close a span that an X event stands for. */
+		struct prof_chrome_begin none = { 0 };
+		*span = *end;
+		span->frame = prof_frame_named(PROF_TEXT("(unmatched end)"));
+		span->detail = (struct prof_interval_detail){ 0 };
+		join_attrs(pairs, &none, end, span);
+		return;
+	}
+	const struct prof_chrome_begin *open = &pairs->open[--pairs->depth];
+	span->kind = PROF_INTERVAL_SPAN;
+	span->flags = open->flags | PROF_INTERVAL_CHILD_FIRST;
+	span->times.start = open->time;
+	span->times.end = end ? end->times.start : prof_num_of(INT64_MAX);
+	span->frame = open->frame;
+	span->readings.start = open->reading;
+	span->detail = (struct prof_interval_detail){ .thread = open->thread };
+	if (!end) {
+		span->flags |= PROF_INTERVAL_UNCLOSED;
+	} else if (end->flags & PROF_INTERVAL_START_READING) {
+		span->flags |= PROF_INTERVAL_END_READING;
+		span->readings.end = end->readings.start;
+	}
+	span->attrs = PROF_TEXT("");
+	if (pairs->attrs.len || (end && (end->attrs.len || end->frame)))
+		join_attrs(pairs, open, end, span);
+}
+
+int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_sink *sink,
+			  const struct prof_thread *thread, const struct prof_metric *counter,
+			  const struct prof_interval *interval, struct prof_error *err)
+{
+	if (interval->kind == PROF_INTERVAL_END) {
+		struct prof_interval span;
+		prof_chrome_pairs_end(pairs, interval, &span);
+		if (span.kind == PROF_INTERVAL_END)
+			return prof_put_interval(sink, thread, counter, &span, err);
+		return prof_put_span_edge(sink, thread, counter, &span, PROF_LEAVE, err);
+	}
+	if (interval->kind == PROF_INTERVAL_BEGIN &&
+	    prof_chrome_pairs_begin(pairs, interval, err) < 0)
+		return -1;
+	return prof_put_interval(sink, thread, counter, interval, err);
+}
+
+void prof_chrome_pairs_free(struct prof_chrome_pairs *pairs)
+{
+	free(pairs->open);
+	prof_buf_free(&pairs->attrs);
+	prof_buf_free(&pairs->own_attrs);
+	*pairs = (struct prof_chrome_pairs){ 0 };
+}

@@ -1,0 +1,31 @@
+/* Pairs each end with the innermost open begin, whatever their names. Zeroed is empty. */
+#ifndef PROF_FORMAT_CHROME_PAIRS_H
+#define PROF_FORMAT_CHROME_PAIRS_H
+#include "analysis/interval.h"
+#include "record/sink.h"
+
+struct prof_chrome_pairs {
+	struct prof_chrome_begin {
+		struct prof_num time, reading;
+		const struct prof_frame *frame;
+		const struct prof_thread *thread; /* from its detail */
+		unsigned flags;
+		size_t attrs_start;
+	} * open;
+	uint32_t depth;
+	size_t capacity;
+	struct prof_buf attrs, own_attrs;
+};
+
+int prof_chrome_pairs_begin(struct prof_chrome_pairs *pairs, const struct prof_interval *begin,
+			    struct prof_error *err);
+/* Closes the innermost begin and makes *span of the two, valid until the next call. Without an open
+ * begin the result is an end, ready to be put. With a NULL end it is an unclosed span. */
+void prof_chrome_pairs_end(struct prof_chrome_pairs *pairs, const struct prof_interval *end,
+			   struct prof_interval *span);
+/* Puts the record for the next begin, end or point of a thread. */
+int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_sink *sink,
+			  const struct prof_thread *thread, const struct prof_metric *counter,
+			  const struct prof_interval *interval, struct prof_error *err);
+void prof_chrome_pairs_free(struct prof_chrome_pairs *pairs);
+#endif

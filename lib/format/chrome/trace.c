@@ -1,0 +1,301 @@
+#include "format/chrome/trace.h"
+
+#include "analysis/lanes.h"
+#include "base/hash.h"
+#include "base/note.h"
+#include "format/chrome/vocabulary.h"
+#include "record/meta.h"
+
+/* The spools that are filled while the main one is held get an eighth of its budget each. */
+#define SECOND_SPOOL_SHIFT 3
+
+/* The keys of the tracks that are no thread's. */
+static const char front_key, profile_key, async_key;
+
+void prof_chrome_trace_init(struct prof_chrome_trace *trace, const char *file,
+			    struct prof_sink *sink)
+{
+	*trace = (struct prof_chrome_trace){
+		.file = file,
+		.sink = sink,
+		.cpu_time = prof_chrome_cpu_time(),
+		.tally = PROF_CHROME_NO_TALLY,
+		.async_edges.budget_shift = SECOND_SPOOL_SHIFT,
+	};
+}
+
+struct prof_chrome_thread *prof_chrome_trace_thread(struct prof_chrome_trace *trace,
+						    const struct prof_thread *thread)
+{
+	uint64_t number = prof_map_get(&trace->by_identity, thread->identity->id);
+	if (!number) {
+		number = trace->thread_count + 1;
+		if (!PROF_GROW(trace->threads, trace->thread_capacity, number) ||
+		    !prof_map_put(&trace->by_identity, thread->identity->id, number))
+			return NULL;
+		trace->threads[trace->thread_count++] = (struct prof_chrome_thread){
+			.named = thread,
+			.lane_count = 1,
+			.last_time = prof_num_of(INT64_MIN),
+		};
+	}
+	return &trace->threads[number - 1];
+}
+
+/* The interval's track. An async edge gets times that sort it by operation and name, and only then
+ * by its own time, so that a stack is enough to pair it. */
+static const void *prepare(enum prof_chrome_route route, const struct prof_thread *thread,
+			   struct prof_interval *interval)
+{
+	if (route == PROF_CHROME_TO_THREAD)
+		return thread;
+	if (route != PROF_CHROME_TO_ASYNC)
+		return route == PROF_CHROME_TO_FRONT ? &front_key : &profile_key;
+	struct prof_text name = interval->frame->name->text;
+	uint64_t hash = interval->detail.group ^ prof_hash(name.data, name.len);
+	interval->times.end = prof_chrome_mirror_time(interval->times.start);
+	interval->times.start = prof_num_of((int64_t)(hash >> 1));
+	return &async_key;
+}
+
+int prof_chrome_batch_add(void *batch, enum prof_chrome_route route,
+			  const struct prof_thread *thread, struct prof_interval *interval,
+			  struct prof_error *err)
+{
+	(void)err;
+	struct prof_chrome_batch *batches = batch;
+	const void *key = prepare(route, thread, interval);
+	prof_batch_add(key == &async_key ? &batches->async_edges : &batches->events, key, interval);
+	return 0;
+}
+
+int prof_chrome_trace_take(struct prof_chrome_trace *trace, struct prof_chrome_batch *batch,
+			   struct prof_error *err)
+{
+	if (prof_spool_flush(&trace->events, err) < 0 ||
+	    prof_spool_take(&trace->events, &batch->events, err) < 0)
+		return -1;
+	return prof_spool_take(&trace->async_edges, &batch->async_edges, err);
+}
+
+/* Puts a meta or a mark without a time, and heeds the name that it gives. */
+static int put_front(void *context, const struct prof_interval *interval, struct prof_error *err)
+{
+	struct prof_chrome_trace *trace = context;
+	const struct prof_thread *thread = interval->detail.thread;
+	if (!thread)
+		return prof_put_interval(trace->sink, NULL, NULL, interval, err);
+	struct prof_chrome_thread *known = prof_chrome_trace_thread(trace, thread);
+	if (!known)
+		return prof_fail_memory(err);
+	const struct prof_name *name = prof_chrome_given_name(interval->attrs, "thread_name");
+	if (name)
+		known->named = prof_thread(thread->pid->text, thread->tid->text, name->text);
+	if (prof_put_interval(trace->sink, known->named, NULL, interval, err) < 0)
+		return -1;
+	name = prof_chrome_given_name(interval->attrs, "process_name");
+	return name ? prof_put_meta_text(trace->sink, "process", known->named, "name", name->text,
+					 err)
+		    : 0;
+}
+
+static int put_in_file_order(struct prof_chrome_trace *trace, const struct prof_thread *thread,
+			     const struct prof_interval *interval, struct prof_error *err)
+{
+	struct prof_chrome_thread *known = prof_chrome_trace_thread(trace, thread);
+	if (!known)
+		return prof_fail_memory(err);
+	bool is_span = interval->kind == PROF_INTERVAL_SPAN;
+	trace->spans_out_of_order +=
+		is_span && prof_num_less(interval->times.start, known->last_time);
+	if (interval->kind != PROF_INTERVAL_POINT)
+		known->last_time = interval->times.end;
+	struct prof_sink *sink = trace->sink;
+	if (!is_span)
+		return prof_chrome_pairs_put(&known->pairs, sink, known->named, trace->cpu_time,
+					     interval, err);
+	if (prof_put_span_edge(sink, known->named, trace->cpu_time, interval, PROF_ENTER, err) < 0)
+		return -1;
+	return prof_put_span_edge(sink, known->named, trace->cpu_time, interval, PROF_LEAVE, err);
+}
+
+int prof_chrome_trace_add(void *context, enum prof_chrome_route route,
+			  const struct prof_thread *thread, struct prof_interval *interval,
+			  struct prof_error *err)
+{
+	struct prof_chrome_trace *trace = context;
+	if (trace->in_file_order && route == PROF_CHROME_TO_THREAD)
+		return put_in_file_order(trace, thread, interval, err);
+	if (trace->in_file_order && route == PROF_CHROME_TO_FRONT)
+		return put_front(trace, interval, err);
+	const void *key = prepare(route, thread, interval);
+	return prof_spool_add(key == &async_key ? &trace->async_edges : &trace->events, key,
+			      interval, err);
+}
+
+/* The replay of the threads' tracks. */
+struct replay {
+	struct prof_chrome_trace *trace;
+	const struct prof_thread *thread;
+	struct prof_chrome_pairs pairs;
+	struct prof_lanes lanes;
+	struct prof_spool paired;
+	unsigned span_flags;
+};
+
+static int put_edge(void *context, const struct prof_interval *interval, struct prof_error *err)
+{
+	struct replay *replay = context;
+	return prof_chrome_pairs_put(&replay->pairs, replay->trace->sink, replay->thread,
+				     replay->trace->cpu_time, interval, err);
+}
+
+static int pair_edge(void *context, const struct prof_interval *interval, struct prof_error *err)
+{
+	struct replay *replay = context;
+	if (interval && interval->kind == PROF_INTERVAL_BEGIN)
+		return prof_chrome_pairs_begin(&replay->pairs, interval, err);
+	struct prof_interval paired;
+	if (!interval || interval->kind == PROF_INTERVAL_END) {
+		prof_chrome_pairs_end(&replay->pairs, interval, &paired);
+	} else {
+		paired = *interval;
+		paired.flags |= replay->span_flags;
+	}
+	return prof_spool_add(&replay->paired, replay->thread, &paired, err);
+}
+
+/* Where B and E meet X, a begin's place depends on its end. So they become spans first. */
+static int replay_mixed(struct replay *replay, const struct prof_spool_track *track,
+			struct prof_error *err)
+{
+	replay->paired.budget_shift = SECOND_SPOOL_SHIFT;
+	replay->span_flags = prof_came_children_first(track) ? PROF_INTERVAL_CHILD_FIRST : 0;
+	int result = prof_spool_read(&replay->trace->events, track, pair_edge, replay, err);
+	while (result == 0 && replay->pairs.depth)
+		result = pair_edge(replay, NULL, err);
+	if (result == 0 && (result = prof_spool_flush(&replay->paired, err)) == 0) {
+		struct prof_spool_track *paired = replay->paired.held.tracks;
+		paired->spans = (struct prof_arrival){ 0 }; /* each span now says how it came */
+		result = prof_lanes_replay(&replay->lanes, &replay->paired, paired, replay->thread,
+					   0, err);
+	}
+	prof_spool_free(&replay->paired);
+	return result;
+}
+
+static int replay_thread(struct replay *replay, const struct prof_spool_track *track,
+			 struct prof_error *err)
+{
+	struct prof_chrome_trace *trace = replay->trace;
+	struct prof_chrome_thread *known = prof_chrome_trace_thread(trace, track->key);
+	if (!known)
+		return prof_fail_memory(err);
+	replay->thread = known->named;
+	replay->pairs.depth = 0;
+	replay->pairs.attrs.len = 0;
+	if (!(track->kinds & 1u << PROF_INTERVAL_SPAN))
+		return prof_spool_read(&trace->events, track, put_edge, replay, err);
+	int result = track->edges.count ? replay_mixed(replay, track, err)
+					: prof_lanes_replay(&replay->lanes, &trace->events, track,
+							    replay->thread, 0, err);
+	known->lane_count = replay->lanes.count;
+	return result;
+}
+
+static int replay_async(struct replay *replay, const struct prof_spool *spans,
+			struct prof_error *err)
+{
+	replay->lanes.rounding = 0;
+	for (size_t i = 0; i < spans->held.track_count; i++) {
+		const struct prof_spool_track *track = &spans->held.tracks[i];
+		struct prof_chrome_thread *known =
+			prof_chrome_trace_thread(replay->trace, track->key);
+		if (!known)
+			return prof_fail_memory(err);
+		if (prof_lanes_replay(&replay->lanes, spans, track, known->named, known->lane_count,
+				      err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int put_warnings(const struct prof_chrome_trace *trace, uint64_t backwards,
+			struct prof_error *err)
+{
+	const struct {
+		uint64_t count;
+		const char *text;
+	} repairs[] = {
+		{ backwards,
+		  "a thread's time ran backwards, so its B and E events were put in time "
+		  "order (--file-order keeps their order)" },
+		{ trace->spans_out_of_order, "an X event starts before an earlier one ends, and "
+					     "--file-order cannot nest it" },
+		{ trace->tally.untimed_spans, "a B, E or X event without a time became a mark" },
+		{ trace->tally.negative_spans, "an X event with a negative dur became a mark" },
+	};
+	for (size_t i = 0; i < PROF_COUNT_OF(repairs); i++)
+		if (prof_put_warning(trace->sink, trace->file, "repaired", repairs[i].count, err,
+				     "%s", repairs[i].text) < 0)
+			return -1;
+	return 0;
+}
+
+static int replay_tracks(struct replay *replay, const struct prof_spool *async_spans,
+			 struct prof_error *err)
+{
+	struct prof_chrome_trace *trace = replay->trace;
+	struct prof_batch *held = &trace->events.held;
+	const struct prof_spool_track *track = prof_batch_track(held, &front_key);
+	if (!track)
+		return prof_fail_memory(err);
+	if (prof_spool_read(&trace->events, track, put_front, trace, err) < 0)
+		return -1;
+	uint64_t backwards = 0;
+	const struct prof_spool_track *profiles = NULL;
+	for (track = held->tracks; track < held->tracks + held->track_count; track++) {
+		backwards += track->edges.backwards;
+		if (track->key == &profile_key)
+			profiles = track;
+		else if (track->key != &front_key && replay_thread(replay, track, err) < 0)
+			return -1;
+	}
+	if (replay->lanes.moved)
+		prof_note("%s: spans that cross another's end are on extra lanes, TID~N",
+			  trace->file);
+	/* Samples come last, so that the spans' time is the default metric. */
+	if (replay_async(replay, async_spans, err) < 0 ||
+	    (profiles && prof_chrome_put_profiles(trace, profiles, err) < 0))
+		return -1;
+	return put_warnings(trace, backwards, err);
+}
+
+int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error *err)
+{
+	struct prof_spool async_spans = { .budget_shift = SECOND_SPOOL_SHIFT };
+	struct replay replay = {
+		.trace = trace,
+		.lanes = { .sink = trace->sink,
+			   .counter = trace->cpu_time,
+			   .rounding = trace->tally.rounding },
+	};
+	int result = -1;
+	if (prof_chrome_pair_async(trace, &async_spans, err) == 0 &&
+	    prof_spool_flush(&trace->events, err) == 0)
+		result = replay_tracks(&replay, &async_spans, err);
+	prof_spool_free(&async_spans);
+	prof_lanes_free(&replay.lanes);
+	prof_chrome_pairs_free(&replay.pairs);
+	return result;
+}
+
+void prof_chrome_trace_free(struct prof_chrome_trace *trace)
+{
+	for (size_t i = 0; i < trace->thread_count; i++)
+		prof_chrome_pairs_free(&trace->threads[i].pairs);
+	free(trace->threads);
+	prof_map_free(&trace->by_identity);
+	prof_spool_free(&trace->events);
+	prof_spool_free(&trace->async_edges);
+}

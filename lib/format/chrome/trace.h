@@ -1,0 +1,69 @@
+/* A trace while it is decoded: it collects the intervals of its events and puts their records. */
+#ifndef PROF_FORMAT_CHROME_TRACE_H
+#define PROF_FORMAT_CHROME_TRACE_H
+#include "analysis/spool.h"
+#include "format/chrome/convert.h"
+#include "format/chrome/pairs.h"
+
+struct prof_chrome_thread {
+	const struct prof_thread *named;
+	uint32_t lane_count;
+	/* In file order only. */
+	struct prof_chrome_pairs pairs;
+	struct prof_num last_time;
+};
+
+struct prof_chrome_trace {
+	bool in_file_order, pairs_async; /* options, to be set before the first event */
+	const char *file;
+	struct prof_sink *sink;
+	const struct prof_metric *cpu_time;
+	struct prof_chrome_tally tally;
+
+	struct prof_spool events, async_edges;
+	struct prof_chrome_thread *threads;
+	size_t thread_count, thread_capacity;
+	struct prof_map by_identity;
+	uint64_t spans_out_of_order;
+};
+
+void prof_chrome_trace_init(struct prof_chrome_trace *trace, const char *file,
+			    struct prof_sink *sink);
+
+/* The intervals of a stretch of events, which any thread can collect. Zeroed is empty. */
+struct prof_chrome_batch {
+	struct prof_batch events, async_edges;
+};
+
+/* Two ways for a converter to deliver: to a batch, and one by one to a trace. */
+int prof_chrome_batch_add(void *batch, enum prof_chrome_route route,
+			  const struct prof_thread *thread, struct prof_interval *interval,
+			  struct prof_error *err);
+int prof_chrome_trace_add(void *trace, enum prof_chrome_route route,
+			  const struct prof_thread *thread, struct prof_interval *interval,
+			  struct prof_error *err);
+
+/* Adds a batch and clears it. */
+int prof_chrome_trace_take(struct prof_chrome_trace *trace, struct prof_chrome_batch *batch,
+			   struct prof_error *err);
+/* Puts the records of all that was collected. */
+int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error *err);
+void prof_chrome_trace_free(struct prof_chrome_trace *trace);
+
+/* What is known of the thread; NULL if memory ran out. Valid until the next call. */
+struct prof_chrome_thread *prof_chrome_trace_thread(struct prof_chrome_trace *trace,
+						    const struct prof_thread *thread);
+
+/* Reverses the order of times, and is its own inverse. */
+static inline struct prof_num prof_chrome_mirror_time(struct prof_num time)
+{
+	return (struct prof_num){ ~time.whole, PROF_BILLION - 1 - time.billionths };
+}
+
+/* Steps of the replay. The first makes spans of the async edges, in a track for each thread, and
+ * hands those without a partner to trace->events as marks. */
+int prof_chrome_pair_async(struct prof_chrome_trace *trace, struct prof_spool *spans,
+			   struct prof_error *err);
+int prof_chrome_put_profiles(struct prof_chrome_trace *trace, const struct prof_spool_track *track,
+			     struct prof_error *err);
+#endif
