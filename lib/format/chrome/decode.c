@@ -177,6 +177,7 @@ const struct prof_format prof_chrome_format = {
 	.name = "chrome",
 	.probe = probe,
 	.decode = decode,
+	.emit = prof_chrome_emitter_new,
 	.options = options,
 	.live = true,
 };

@@ -1,0 +1,185 @@
+#include "format/chrome/chart.h"
+
+#include "base/unit.h"
+
+/* The width of a sample that has no time as its value and no neighbour to go by. */
+#define LONE_SAMPLE_NANOSECONDS 1000000
+
+struct prof_chrome_chart {
+	bool has_spans, has_sample;
+	const struct prof_thread *thread; /* on which the stack is open */
+	const struct prof_frame **stack;  /* bare */
+	uint32_t depth;
+	size_t capacity;
+	struct prof_num start,
+		end; /* of the last sample; they are equal unless its value is a time */
+};
+
+static struct prof_chrome_chart *chart_of(struct prof_chrome_charts *charts,
+					  const struct prof_thread *thread)
+{
+	uint64_t key = thread ? (uint64_t)thread->identity->id + 1 : 0;
+	uint64_t number = prof_map_get(&charts->by_thread, key);
+	if (!number) {
+		number = charts->count + 1;
+		if (!PROF_GROW(charts->charts, charts->capacity, number) ||
+		    !prof_map_put(&charts->by_thread, key, number))
+			return NULL;
+		charts->count++;
+	}
+	return &charts->charts[number - 1];
+}
+
+static void write_edge(struct prof_chrome_writer *writer, const struct prof_chrome_chart *chart,
+		       enum prof_kind kind, struct prof_num time)
+{
+	struct prof_record edge = { .kind = kind, .depth = chart->depth, .stack = chart->stack };
+	prof_chrome_write(writer, prof_chrome_queue_end(&writer->queue),
+			  prof_chrome_render(&writer->members, &edge),
+			  &(struct prof_chrome_stamp){ .thread = chart->thread, .ts = &time });
+}
+
+static void close_down_to(struct prof_chrome_writer *writer, struct prof_chrome_chart *chart,
+			  uint32_t depth, struct prof_num time)
+{
+	for (; chart->depth > depth; chart->depth--)
+		write_edge(writer, chart, PROF_LEAVE, time);
+}
+
+/* The median of the recent gaps between samples of one thread, which tells the sampling period. */
+static struct prof_num usual_gap(const struct prof_chrome_charts *charts)
+{
+	struct prof_num sorted[PROF_CHROME_RECENT_GAPS];
+	size_t count = PROF_MIN(charts->gap_count, PROF_CHROME_RECENT_GAPS);
+	for (size_t i = 0, place; i < count; i++) {
+		for (place = i; place && prof_num_less(charts->gaps[i], sorted[place - 1]); place--)
+			sorted[place] = sorted[place - 1];
+		sorted[place] = charts->gaps[i];
+	}
+	return count ? sorted[(count - 1) / 2] : prof_num_of(LONE_SAMPLE_NANOSECONDS);
+}
+
+static struct prof_num saturating_sum(struct prof_num a, struct prof_num b)
+{
+	return prof_num_add(&a, b) ? a : prof_num_of(INT64_MAX);
+}
+
+static void close_chart(const struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
+			struct prof_chrome_chart *chart)
+{
+	if (!chart->has_sample)
+		return;
+	struct prof_num end =
+		charts->nanoseconds ? chart->end : saturating_sum(chart->start, usual_gap(charts));
+	close_down_to(writer, chart, 0, end);
+	chart->has_sample = false;
+}
+
+/* True if a sample at *time goes on from the last one; *time is then where that one ends. */
+static bool follows(struct prof_chrome_charts *charts, const struct prof_chrome_chart *chart,
+		    struct prof_num *time)
+{
+	if (!prof_num_less(chart->end, *time)) {
+		*time = chart->end;
+		return true;
+	}
+	prof_wide gap = prof_num_to_wide(*time) - prof_num_to_wide(chart->end);
+	if (charts->nanoseconds) {
+		/* Moving the sample back keeps every width exact. */
+		bool is_jitter =
+			2 * gap <= prof_num_to_wide(chart->end) - prof_num_to_wide(chart->start);
+		if (is_jitter)
+			*time = chart->end;
+		return is_jitter;
+	}
+	if (prof_num_from_wide(gap, &charts->gaps[charts->gap_count % PROF_CHROME_RECENT_GAPS]))
+		charts->gap_count++;
+	return gap <= 2 * prof_num_to_wide(usual_gap(charts));
+}
+
+static const struct prof_thread *beside_spans(const struct prof_thread *thread)
+{
+	struct prof_buf tid = { 0 };
+	prof_buf_put_text(&tid, thread ? thread->tid->text : PROF_TEXT("0"));
+	prof_buf_puts(&tid, "~samples");
+	thread = prof_thread(thread ? thread->pid->text : PROF_TEXT("0"), prof_buf_text(&tid),
+			     prof_name_text(thread ? thread->name : NULL));
+	prof_buf_free(&tid);
+	return thread;
+}
+
+/* False if the sample does not belong on the chart. */
+static bool width_of(struct prof_chrome_charts *charts, const struct prof_record *sample,
+		     struct prof_num *width)
+{
+	if (!sample->value_count || sample->no_default)
+		return false;
+	if (!charts->metric) {
+		charts->metric = sample->values[0].metric;
+		const struct prof_unit *unit = prof_unit_find(charts->metric->unit->text);
+		charts->nanoseconds = unit && unit->dimension == PROF_TIME ? unit->factor : 0;
+	}
+	*width = charts->nanoseconds ? sample->values[0].amount : prof_num_of(0);
+	return sample->values[0].metric == charts->metric && width->whole >= 0 &&
+	       (charts->nanoseconds <= 1 || prof_num_scale(width, charts->nanoseconds, 1));
+}
+
+int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
+			   const struct prof_record *sample, struct prof_error *err)
+{
+	struct prof_num width, time = sample->time;
+	if (!width_of(charts, sample, &width)) {
+		charts->other_samples++;
+		return 0;
+	}
+	struct prof_chrome_chart *chart = chart_of(charts, sample->thread);
+	if (!chart || !PROF_GROW(chart->stack, chart->capacity, sample->depth))
+		return prof_fail_memory(err);
+	if (chart->has_sample && !follows(charts, chart, &time))
+		close_chart(charts, writer, chart);
+	uint32_t shared = 0;
+	while (shared < PROF_MIN(chart->depth, sample->depth) &&
+	       chart->stack[shared]->name == sample->stack[shared]->name)
+		shared++;
+	close_down_to(writer, chart, shared, time);
+	const struct prof_thread *thread =
+		chart->has_spans ? beside_spans(sample->thread) : sample->thread;
+	if (!(chart->thread = prof_chrome_use_thread(writer, thread, false)))
+		return prof_fail_memory(err);
+	while (chart->depth < sample->depth) {
+		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;
+		chart->depth++;
+		write_edge(writer, chart, PROF_ENTER, time);
+	}
+	chart->has_sample = true;
+	chart->start = time;
+	chart->end = saturating_sum(time, width);
+	return 0;
+}
+
+int prof_chrome_charts_make_way(struct prof_chrome_charts *charts,
+				struct prof_chrome_writer *writer, const struct prof_thread *thread,
+				struct prof_error *err)
+{
+	struct prof_chrome_chart *chart = chart_of(charts, thread);
+	if (!chart)
+		return prof_fail_memory(err);
+	if (!chart->has_spans)
+		close_chart(charts, writer, chart);
+	chart->has_spans = true;
+	return 0;
+}
+
+void prof_chrome_charts_end(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer)
+{
+	for (size_t i = 0; i < charts->count; i++)
+		close_chart(charts, writer, &charts->charts[i]);
+}
+
+void prof_chrome_charts_free(struct prof_chrome_charts *charts)
+{
+	for (size_t i = 0; i < charts->count; i++)
+		free(charts->charts[i].stack);
+	free(charts->charts);
+	prof_map_free(&charts->by_thread);
+}

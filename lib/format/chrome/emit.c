@@ -1,0 +1,292 @@
+/* The emitter: decides what each record becomes. */
+#include "analysis/spans.h"
+#include "base/note.h"
+#include "format/chrome/chart.h"
+#include "format/chrome/chrome.h"
+#include "format/chrome/overlays.h"
+#include "record/meta.h"
+
+struct emitter {
+	struct prof_sink sink;
+	struct prof_chrome_writer writer;
+	struct prof_spans complete; /* the spans that become X events; a note is a place's number */
+	struct prof_chrome_charts charts;
+	struct prof_chrome_overlays overlays;
+	const struct prof_metric *cpu_time;
+	const struct prof_thread *span_thread; /* the last that had a span */
+
+	struct prof_map process_names; /* as last written, by the pid's id */
+	struct prof_set trailer_keys;
+	struct prof_buf trailer, scratch;
+	bool has_profile_events;
+	uint64_t untimed, repeated_members;
+};
+
+static const struct prof_num *cpu_time_of(const struct emitter *emitter,
+					  const struct prof_record *rec)
+{
+	for (uint32_t i = 0; i < rec->value_count; i++)
+		if (rec->values[i].metric == emitter->cpu_time)
+			return &rec->values[i].amount;
+	return NULL;
+}
+
+static int open_complete(void *context, struct prof_track *track, const struct prof_record *enter,
+			 struct prof_error *err)
+{
+	(void)enter;
+	(void)err;
+	struct emitter *emitter = context;
+	track->spans[track->depth - 1].note.whole =
+		(int64_t)prof_chrome_queue_reserve(&emitter->writer.queue);
+	return 0;
+}
+
+/* The place of the track's innermost span. If that was given up it gets a new one, after those of
+ * the spans around it that may prove to have the same times. */
+static uint64_t place_of(struct prof_chrome_queue *queue, struct prof_track *track)
+{
+	struct prof_span *spans = track->spans, *innermost = &spans[track->depth - 1];
+	uint32_t level = track->depth;
+	while (level && !prof_chrome_queue_has(queue, (uint64_t)spans[level - 1].note.whole) &&
+	       !prof_num_less(spans[level - 1].start, innermost->start))
+		level--;
+	for (; level < track->depth; level++)
+		spans[level].note.whole = (int64_t)prof_chrome_queue_reserve(queue);
+	return (uint64_t)innermost->note.whole;
+}
+
+static int close_complete(void *context, struct prof_track *track, const struct prof_record *leave,
+			  bool repaired, struct prof_error *err)
+{
+	(void)repaired;
+	struct emitter *emitter = context;
+	struct prof_chrome_writer *writer = &emitter->writer;
+	struct prof_record enter = prof_track_enter(track, track->depth - 1);
+	struct prof_num dur = leave->time, tdur;
+	struct prof_chrome_stamp stamp = {
+		.thread = prof_chrome_use_thread(writer, track->thread, true),
+		.ts = &enter.time,
+		.dur = &dur,
+		.tts = cpu_time_of(emitter, &enter),
+	};
+	const struct prof_num *end_reading = cpu_time_of(emitter, leave);
+	if (stamp.tts && end_reading) {
+		tdur = *end_reading;
+		stamp.tdur = &tdur;
+	}
+	if (!stamp.thread)
+		return prof_fail_memory(err);
+	if (!prof_num_subtract(&dur, enter.time) ||
+	    (stamp.tdur && !prof_num_subtract(&tdur, *stamp.tts)))
+		return prof_fail_overflow(err);
+	size_t start = writer->queue.fillings.len;
+	prof_chrome_write(writer, &writer->queue.fillings,
+			  prof_chrome_render(&writer->members, &enter), &stamp);
+	prof_chrome_queue_fill(&writer->queue, place_of(&writer->queue, track), start);
+	return 0;
+}
+
+static void put_counters(struct emitter *emitter, const struct prof_record *rec,
+			 const struct prof_thread *thread)
+{
+	for (uint32_t i = 0; i < rec->value_count; i++)
+		if (rec->values[i].metric != emitter->cpu_time || !prof_is_span(rec))
+			prof_chrome_put_counter(&emitter->overlays, &emitter->writer, rec,
+						&rec->values[i], thread);
+}
+
+static void put_event(struct emitter *emitter, const struct prof_record *rec,
+		      const struct prof_thread *thread)
+{
+	struct prof_chrome_writer *writer = &emitter->writer;
+	struct prof_chrome_stamp stamp = {
+		.thread = thread,
+		.ts = rec->has_time ? &rec->time : NULL,
+		.tts = prof_is_span(rec) ? cpu_time_of(emitter, rec) : NULL,
+	};
+	prof_chrome_write(writer, prof_chrome_queue_end(&writer->queue),
+			  prof_chrome_render(&writer->members, rec), &stamp);
+}
+
+static int put_span(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
+{
+	if ((rec->thread != emitter->span_thread || !rec->thread) &&
+	    prof_chrome_charts_make_way(&emitter->charts, &emitter->writer, rec->thread, err) < 0)
+		return -1;
+	emitter->span_thread = rec->thread;
+	/* These phases may cross each other, so they go back to the thread that they came from. */
+	char phase = prof_chrome_phase_of(rec->attrs);
+	const struct prof_thread *thread = prof_chrome_use_thread(
+		&emitter->writer, rec->thread, phase == 'X' || phase == 'b' || phase == 'S');
+	if (!thread)
+		return prof_fail_memory(err);
+	put_counters(emitter, rec, thread);
+	if (phase == 'X')
+		return prof_spans_put(&emitter->complete, rec, err);
+	put_event(emitter, rec, thread);
+	return 0;
+}
+
+static int put_mark(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
+{
+	bool is_from_chrome = prof_chrome_phase_of(rec->attrs);
+	if (!rec->has_time && !is_from_chrome) {
+		emitter->untimed++;
+		return 0;
+	}
+	const struct prof_thread *thread =
+		prof_chrome_use_thread(&emitter->writer, rec->thread, false);
+	if (!thread)
+		return prof_fail_memory(err);
+	if (is_from_chrome || !rec->value_count)
+		put_event(emitter, rec, thread);
+	if (is_from_chrome) {
+		emitter->has_profile_events |=
+			rec->depth && prof_chrome_is_profile_name(rec->stack[0]->name->text);
+		return 0;
+	}
+	put_counters(emitter, rec, thread);
+	return prof_chrome_put_flow(&emitter->overlays, &emitter->writer, rec, thread, err);
+}
+
+static int put_sample(struct emitter *emitter, const struct prof_record *rec,
+		      struct prof_error *err)
+{
+	if (!rec->has_time || rec->kind == PROF_ARC) {
+		emitter->untimed++;
+		return 0;
+	}
+	if (emitter->has_profile_events && prof_text_starts(rec->attrs, PROF_CHROME_EMBEDDED))
+		return 0;
+	return prof_chrome_charts_add(&emitter->charts, &emitter->writer, rec, err);
+}
+
+/* True if the process has not had this name until now. */
+static bool rename_process(struct emitter *emitter, const struct prof_thread *thread,
+			   const struct prof_name *name)
+{
+	uint64_t value = (uint64_t)name->id + 1;
+	return prof_map_get(&emitter->process_names, thread->pid->id) != value &&
+	       prof_map_put(&emitter->process_names, thread->pid->id, value);
+}
+
+/* The object can have each member once, so the first input's stands. */
+static void keep_for_trailer(struct emitter *emitter, struct prof_text attrs)
+{
+	for (struct prof_attr attr; prof_attrs_next(&attrs, &attr);) {
+		struct prof_text key = prof_unescape(attr.key, &emitter->scratch);
+		uint32_t count = emitter->trailer_keys.count;
+		if (prof_set_add(&emitter->trailer_keys, key.data, key.len) == count &&
+		    !prof_text_is(key, "traceEvents"))
+			prof_chrome_put_member(&emitter->writer.members, &emitter->trailer, &attr);
+		else
+			emitter->repeated_members++;
+	}
+}
+
+static int put_meta(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
+{
+	if (prof_meta_is(rec, PROF_CHROME_TRACE_META))
+		keep_for_trailer(emitter, rec->attrs);
+	bool is_event = prof_meta_is(rec, PROF_CHROME_EVENT_META);
+	if (!is_event && !prof_meta_is(rec, "process"))
+		return 0;
+	const struct prof_thread *thread = prof_chrome_describe_thread(
+		&emitter->writer, rec->thread, prof_chrome_given_name(rec->attrs, "thread_name"));
+	if (!thread)
+		return prof_fail_memory(err);
+	const struct prof_name *name =
+		is_event
+			? prof_chrome_given_name(rec->attrs, "process_name")
+			: prof_name_or_null(prof_attrs_text(rec->attrs, "name", &emitter->scratch));
+	bool is_renamed = name && rename_process(emitter, thread, name);
+	if (is_event)
+		put_event(emitter, rec, thread);
+	else if (is_renamed)
+		prof_chrome_write_name(&emitter->writer, "process_name", thread, name->text);
+	return 0;
+}
+
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct emitter *emitter = (struct emitter *)self;
+	int result;
+	if (prof_is_span(rec))
+		result = put_span(emitter, rec, err);
+	else if (rec->kind == PROF_MARK)
+		result = put_mark(emitter, rec, err);
+	else if (rec->kind == PROF_META)
+		result = put_meta(emitter, rec, err);
+	else
+		result = put_sample(emitter, rec, err);
+	/* A place that is given up between two leaves could turn equal spans inside out. */
+	return result < 0 ? -1
+			  : prof_chrome_queue_drain(&emitter->writer.queue, rec->kind != PROF_LEAVE,
+						    err);
+}
+
+static int end_input(struct prof_sink *self, struct prof_error *err)
+{
+	struct emitter *emitter = (struct emitter *)self;
+	prof_chrome_charts_end(&emitter->charts, &emitter->writer);
+	if (prof_spans_end_input(&emitter->complete, err) < 0)
+		return -1;
+	return prof_chrome_queue_drain(&emitter->writer.queue, true, err);
+}
+
+static int finish(struct prof_sink *self, struct prof_error *err)
+{
+	struct emitter *emitter = (struct emitter *)self;
+	if (end_input(self, err) < 0)
+		return -1;
+	struct prof_output *out = emitter->writer.queue.out;
+	prof_chrome_queue_close(&emitter->writer.queue);
+	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->trailer));
+	prof_buf_puts(&out->buf, "}\n");
+	prof_warn(emitter->untimed, "a record without a time has no place in a trace and was left "
+				    "out (prof-emit-flame draws such samples)");
+	prof_warn(
+		emitter->charts.other_samples,
+		"a sample that is negative or of another metric was left out (--metric picks one)");
+	prof_warn(emitter->repeated_members,
+		  "a member beside traceEvents came again, and only the first was kept");
+	return 0;
+}
+
+static void release(struct prof_sink *self)
+{
+	struct emitter *emitter = (struct emitter *)self;
+	prof_chrome_writer_free(&emitter->writer);
+	prof_spans_free(&emitter->complete);
+	prof_chrome_charts_free(&emitter->charts);
+	prof_chrome_overlays_free(&emitter->overlays);
+	prof_map_free(&emitter->process_names);
+	prof_set_free(&emitter->trailer_keys);
+	prof_buf_free(&emitter->trailer);
+	prof_buf_free(&emitter->scratch);
+}
+
+struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
+{
+	static const struct prof_sink methods = {
+		.wants = PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS,
+		.put = put,
+		.end_input = end_input,
+		.finish = finish,
+		.release = release,
+	};
+	struct emitter *emitter = prof_sink_new(sizeof *emitter, &methods);
+	if (!emitter)
+		return NULL;
+	emitter->complete.handler = (struct prof_span_handler){
+		.context = emitter,
+		.keep_attrs = true,
+		.open = open_complete,
+		.close = close_complete,
+	};
+	emitter->cpu_time = prof_chrome_cpu_time();
+	prof_buf_puts(&out->buf, "{\"traceEvents\":");
+	prof_chrome_queue_init(&emitter->writer.queue, out);
+	return &emitter->sink;
+}

@@ -1,0 +1,48 @@
+/* Writes single events, and names each thread before its first. */
+#ifndef PROF_FORMAT_CHROME_WRITER_H
+#define PROF_FORMAT_CHROME_WRITER_H
+#include "format/chrome/members.h"
+#include "format/chrome/queue.h"
+
+struct prof_chrome_writer {
+	struct prof_chrome_queue queue;
+	struct prof_chrome_members members;
+
+	struct prof_chrome_ids {
+		struct prof_text text; /* the members pid and tid, each after a comma */
+		size_t pid_len;
+		const struct prof_thread *without_lane;
+		const struct prof_name *written_name; /* kept with the thread's identity */
+	} * ids;				      /* by the thread's id */
+	size_t id_capacity;
+	struct prof_arena arena;
+	struct prof_buf scratch;
+};
+
+/* An event's members after its rendering's head. */
+struct prof_chrome_stamp {
+	const struct prof_thread *thread;
+	const struct prof_num *ts, *dur, *tts, *tdur; /* nanoseconds, or NULL */
+};
+
+/* Makes ready to write on a thread, or with `on_own_thread` on the thread that it is a lane of.
+ * Returns the thread for the stamp, or NULL if memory ran out. */
+const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writer,
+						 const struct prof_thread *thread,
+						 bool on_own_thread);
+/* The same for an M event, which does not name the thread, or gives it this name. */
+const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer *writer,
+						      const struct prof_thread *thread,
+						      const struct prof_name *name);
+
+void prof_chrome_write(const struct prof_chrome_writer *writer, struct prof_buf *to,
+		       const struct prof_chrome_rendering *rendering,
+		       const struct prof_chrome_stamp *stamp);
+/* Writes an event of the given members, each after a comma, at the queue's end. */
+void prof_chrome_write_members(struct prof_chrome_writer *writer, const struct prof_buf *members,
+			       const struct prof_thread *thread, const struct prof_num *ts);
+/* Writes an M event that gives a name: `kind` is thread_name or process_name. */
+void prof_chrome_write_name(struct prof_chrome_writer *writer, const char *kind,
+			    const struct prof_thread *thread, struct prof_text name);
+void prof_chrome_writer_free(struct prof_chrome_writer *writer);
+#endif
