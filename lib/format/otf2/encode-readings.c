@@ -50,7 +50,7 @@ static int choose_reading(const struct prof_otf2_member *member, const struct pr
 			 PROF_QUOTE(member->metric->column), prof_otf2_types[member->type].name);
 }
 
-static int add_event(struct prof_otf2_encoder *encoder, const struct prof_otf2_meter *meter,
+static int read_meter(struct prof_otf2_encoder *encoder, const struct prof_otf2_meter *meter,
 		     struct values *values, struct prof_error *err)
 {
 	const struct prof_otf2_line *line = &encoder->line;
@@ -77,7 +77,7 @@ static int add_event(struct prof_otf2_encoder *encoder, const struct prof_otf2_m
 			    { .array = types },
 			    { .array = bits } },
 	};
-	return prof_otf2_spool_add(&encoder->spool, encoder->location->index, &event, err);
+	return prof_otf2_add_event(encoder, &event, err);
 }
 
 static const struct prof_otf2_meter *find_meter(const struct prof_otf2_encoder *encoder,
@@ -108,7 +108,7 @@ static int add_to_new_meter(struct prof_otf2_encoder *encoder, struct values *va
 		.count = 1,
 		.members = &member,
 	};
-	return add_event(encoder, &meter, values, err);
+	return read_meter(encoder, &meter, values, err);
 }
 
 int prof_otf2_encode_readings(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
@@ -119,11 +119,11 @@ int prof_otf2_encode_readings(struct prof_otf2_encoder *encoder, const struct pr
 	if (rec->value_count > PROF_OTF2_MAX_READINGS)
 		return prof_fail(err, "more than %d metrics", PROF_OTF2_MAX_READINGS);
 	for (uint32_t i = 0; i < line->meter_count; i++)
-		if (add_event(encoder, line->meters[i], &values, err) < 0)
+		if (read_meter(encoder, line->meters[i], &values, err) < 0)
 			return -1;
 	while (values.first_unused < rec->value_count) {
 		const struct prof_otf2_meter *meter = find_meter(encoder, &values);
-		if ((meter ? add_event(encoder, meter, &values, err)
+		if ((meter ? read_meter(encoder, meter, &values, err)
 			   : add_to_new_meter(encoder, &values, err)) < 0)
 			return -1;
 	}

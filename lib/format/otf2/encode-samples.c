@@ -23,7 +23,7 @@ static bool context_matches(const struct prof_otf2_encoder *encoder, const struc
 /* How many frames of the chain were entered since the last sample. A frame at another line has
  * not been left, but what it calls is new. */
 static uint32_t count_new_frames(const struct prof_otf2_encoder *encoder,
-				 struct prof_otf2_last_stack last, uint32_t depth)
+				 struct prof_otf2_past last, uint32_t depth)
 {
 	const struct prof_otf2_def *parted = NULL;
 	while (last.depth > depth ||
@@ -47,11 +47,9 @@ static uint32_t count_new_frames(const struct prof_otf2_encoder *encoder,
 static int choose_context(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
 			  struct prof_error *err)
 {
-	uint32_t location = encoder->location->index;
-	if (!PROF_GROW(encoder->chain, encoder->chain_capacity, rec->depth) ||
-	    !PROF_GROW(encoder->last_stacks, encoder->last_stack_capacity, location + 1))
+	if (!PROF_GROW(encoder->chain, encoder->chain_capacity, rec->depth))
 		return prof_fail_memory(err);
-	struct prof_otf2_last_stack *last = &encoder->last_stacks[location];
+	struct prof_otf2_past *last = &encoder->pasts[encoder->location->index];
 	if (!IS_GIVEN(context) || !IS_GIVEN(unwind) || !context_matches(encoder, rec)) {
 		uint64_t context = OTF2_UNDEFINED_CALLING_CONTEXT;
 		for (uint32_t i = 0; i < rec->depth; i++) {
@@ -62,7 +60,8 @@ static int choose_context(struct prof_otf2_encoder *encoder, const struct prof_r
 		FIELD(context) = context;
 		FIELD(unwind) = count_new_frames(encoder, *last, rec->depth) + 1;
 	}
-	*last = (struct prof_otf2_last_stack){ (uint32_t)FIELD(context), rec->depth };
+	last->context = (uint32_t)FIELD(context);
+last->depth = rec->depth;
 	return 0;
 }
 
@@ -123,6 +122,6 @@ int prof_otf2_encode_sample(struct prof_otf2_encoder *encoder, const struct prof
 	for (uint32_t i = 0; i < rec->value_count; i++)
 		encoder->lost.values +=
 			&rec->values[i] != weight && !counts_one_sample(&rec->values[i]);
-	return prof_otf2_spool_add(&encoder->spool, encoder->location->index, &encoder->line.event,
+	return prof_otf2_add_event(encoder, &encoder->line.event,
 				   err);
 }

@@ -35,13 +35,20 @@ static int find_location(struct prof_otf2_encoder *encoder, const struct prof_th
 		return prof_fail(err, "thread %.*s is not a location of the archive",
 				 PROF_QUOTE(thread->column));
 	prof_otf2_rename(&encoder->registry, location, thread->name->text);
-	return 0;
+ return PROF_GROW(encoder->pasts, encoder->past_capacity, location->index + 1) ? 0 : prof_fail_memory(err);
 }
 
-static int add_line(struct prof_otf2_encoder *encoder, struct prof_error *err)
+/* Other formats may give samples and marks in any order, but never spans. */
+static int check_order(struct prof_otf2_encoder *encoder, const struct prof_record *rec, struct prof_error *err)
 {
-	return prof_otf2_spool_add(&encoder->spool, encoder->location->index, &encoder->line.event,
-				   err);
+	uint64_t tick = encoder->line.event.tick, *last = &encoder->pasts[encoder->location->index].tick;
+	encoder->first_tick = PROF_MIN(encoder->first_tick, tick);
+	if (!encoder->has_source && !prof_is_span(rec))
+		return 0;
+	if (tick < *last)
+		return prof_fail(err, "time runs backwards on thread %.*s", PROF_QUOTE(rec->thread ? rec->thread->column : PROF_TEXT("-")));
+	*last = tick;
+	return 0;
 }
 
 static int encode_span(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
@@ -59,7 +66,7 @@ static int encode_span(struct prof_otf2_encoder *encoder, const struct prof_reco
 	if ((rec->value_count || line->meter_count) &&
 	    prof_otf2_encode_readings(encoder, rec, err) < 0)
 		return -1;
-	return add_line(encoder, err);
+	return prof_otf2_add_event(encoder, &encoder->line.event, err);
 }
 
 static int encode_event(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
@@ -78,7 +85,7 @@ static int encode_event(struct prof_otf2_encoder *encoder, const struct prof_rec
 					 PROF_QUOTE(info->fields[i].key));
 	}
 	encoder->lost.values += rec->value_count;
-	return add_line(encoder, err);
+	return prof_otf2_add_event(encoder, &encoder->line.event, err);
 }
 
 /* OTF2 has no event that is just a name. The nearest is a parameter's taking that name. */
@@ -98,7 +105,7 @@ static int encode_foreign_mark(struct prof_otf2_encoder *encoder, const struct p
 		prof_otf2_register_parameter(&encoder->registry, PROF_TEXT("mark"));
 	PROF_OTF2_FIELD(event, ParameterString, value) =
 		prof_otf2_define_string(encoder->defs, name);
-	return add_line(encoder, err);
+	return prof_otf2_add_event(encoder, &encoder->line.event, err);
 }
 
 static void note_process_name(struct prof_otf2_encoder *encoder, const struct prof_record *rec)
@@ -128,9 +135,7 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 				 prof_kind_names[rec->kind]);
 	if (!prof_otf2_tick_of(&encoder->defs->clock, rec->time, tick))
 		return prof_fail(err, "the time is outside the archive's clock");
-	if (find_location(encoder, rec->thread, err) < 0)
-		return -1;
-	encoder->first_tick = PROF_MIN(encoder->first_tick, *tick);
+	if (find_location(encoder, rec->thread, err) < 0 || check_order(encoder, rec, err) < 0) return -1;
 	encoder->lost.times += !encoder->has_source && rec->time.billionths;
 
 	if (prof_is_span(rec))
@@ -146,7 +151,7 @@ static int supply(void *context, const struct prof_otf2_def *location, prof_otf2
 		  void *visitor, struct prof_error *err)
 {
 	const struct encoding_sink *sink = context;
-	return prof_otf2_spool_replay(&sink->encoder.spool, location->index, sink->shift, visit,
+	return prof_otf2_sorter_read(&sink->encoder.sorter, location, sink->shift, visit,
 				      visitor, err);
 }
 
@@ -177,7 +182,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 			first - sink->shift;
 	}
 	warn_of_losses(encoder);
-	return prof_otf2_write(sink->archive, &supplier, sink->destination, err);
+ if (prof_otf2_sorter_close(&encoder->sorter, encoder->defs->spaces[PROF_OTF2_LOCATION].count, err) < 0) return -1;
+ return prof_otf2_write(sink->archive, &supplier, sink->destination, err);
 }
 
 static void release(struct prof_sink *self)
@@ -187,11 +193,11 @@ static void release(struct prof_sink *self)
 	prof_map_free(&sink->kinds);
 	prof_otf2_glossary_free(&encoder->glossary);
 	prof_otf2_registry_free(&encoder->registry);
-	prof_otf2_spool_free(&encoder->spool);
+	prof_otf2_sorter_free(&encoder->sorter);
 	prof_buf_free(&encoder->line.arguments);
 	prof_buf_free(&encoder->key);
 	prof_buf_free(&encoder->value);
-	free(encoder->last_stacks);
+	free(encoder->pasts);
 	free(encoder->chain);
 }
 

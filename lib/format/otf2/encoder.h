@@ -3,7 +3,7 @@
 #define PROF_FORMAT_OTF2_ENCODER_H
 #include "format/otf2/glossary.h"
 #include "format/otf2/registry.h"
-#include "format/otf2/spool.h"
+#include "format/otf2/sorter.h"
 #include "format/otf2/values.h"
 
 /* A record's attrs, sorted into what they stand for. */
@@ -18,24 +18,28 @@ struct prof_otf2_line {
 	struct prof_otf2_reading raw[PROF_OTF2_MAX_READINGS]; /* of type NONE where not given */
 };
 
+/* What a location's next event has to agree with. */
+struct prof_otf2_past {
+	uint64_t tick;
+	uint32_t context, depth; /* of the last sample */
+};
+
 struct prof_otf2_encoder {
 	struct prof_otf2_defs *defs;
 	/* The definitions are an archive's, so marks and attrs mean what translate.c means. */
 	bool has_source;
 	struct prof_otf2_glossary glossary; /* of those definitions only */
 	struct prof_otf2_registry registry;
-	struct prof_otf2_spool spool;
+	struct prof_otf2_sorter sorter;
 	uint64_t first_tick;
 
 	struct prof_otf2_line line;
 	const struct prof_thread *thread; /* of the last record */
 	const struct prof_otf2_def *location;
 	struct prof_buf key, value;
-	struct prof_otf2_last_stack {
-		uint32_t context, depth;
-	} * last_stacks; /* by the index of the location */
-	uint32_t *chain;
-	size_t last_stack_capacity, chain_capacity;
+	struct prof_otf2_past *pasts; /* by the index of the location */
+uint32_t *chain;
+size_t past_capacity, chain_capacity;
 
 	struct {
 		uint64_t times, marks, attrs, values, units;
@@ -55,6 +59,11 @@ int prof_otf2_sort_attrs(struct prof_otf2_encoder *encoder, const struct prof_re
 /* Adds an attribute that is text to the line. */
 void prof_otf2_add_text_attribute(struct prof_otf2_encoder *encoder, struct prof_text name,
 				  struct prof_text text);
+
+static inline int prof_otf2_add_event(struct prof_otf2_encoder *encoder, const struct prof_otf2_event *event, struct prof_error *err)
+{
+	return prof_otf2_sorter_add(&encoder->sorter, encoder->location, event, err);
+}
 
 static inline bool prof_otf2_is_given(const struct prof_otf2_line *line, unsigned field)
 {
