@@ -1,11 +1,14 @@
 #include "filter/merge.h"
 #include "filter/timeline.h"
+#include "format/emit-option.h"
+#include "format/pprof/pprof.h"
 #include "format/stream/stream.h"
 #include "run/path-list.h"
 
 static struct prof_merge_options merge = { .scale = { 1, 1 } };
 static const char *list;
 static bool timeline;
+static const struct prof_format *format = &prof_stream_format;
 static struct prof_arena listed_paths;
 
 static const struct prof_option options[] = {
@@ -17,12 +20,14 @@ static const struct prof_option options[] = {
 	  "go by names alone, without files, lines and addresses" },
 	{ 0, "timeline", NULL, prof_option_flag, &timeline,
 	  "keep the events, and give each input its own processes" },
+	PROF_TO_OPTION(&format),
 	{ 0 },
 };
 
 static int check(struct prof_run *run, struct prof_error *err)
 {
-	(void)run;
+	if (format != &prof_stream_format)
+		run->product = format == &prof_pprof_format ? PROF_WRITES_GZIP : PROF_WRITES_BINARY;
 	if (timeline && (merge.scale.times != merge.scale.over || merge.no_sites ||
 			 merge.keep.thread || merge.keep.process || prof_keeps_attrs(&merge.keep)))
 		return prof_fail(
@@ -46,6 +51,6 @@ int main(int argc, char **argv)
 		return run.status;
 	if (list && prof_run_add_listed(&run, list, &listed_paths))
 		return prof_run_end(&run, -1);
-	struct prof_sink *sink = prof_stream_writer_new(run.out);
+	struct prof_sink *sink = format->emit(run.out);
 	return prof_run(&run, timeline ? prof_timeline_new(sink) : prof_merge_new(&merge, sink));
 }

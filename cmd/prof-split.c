@@ -1,4 +1,5 @@
 #include "filter/split.h"
+#include "format/emit-option.h"
 #include "format/stream/stream.h"
 #include "run/messages.h"
 
@@ -9,25 +10,22 @@ static enum {
 	BY_PROCESS,
 	BY_NEITHER
 } by = BY_NEITHER;
-static const char *to = "stream";
+static const struct prof_format *format = &prof_stream_format;
 
 static const struct prof_option options[] = {
 	{ 0, "every", "DURATION", prof_option_duration, &every, "a piece for each interval" },
 	{ 0, "max-size", "BYTES", prof_option_size, &max_size, "pieces of at most this size" },
 	{ 0, "by", "thread|process", prof_option_choice, &by, "a piece for each of these" },
-	{ 0, "to", "FORMAT", prof_option_string, &to, "the format of the pieces (stream)" },
+	PROF_TO_OPTION(&format),
 	{ 0 },
 };
 
 static int check(struct prof_run *run, struct prof_error *err)
 {
-	const struct prof_format *format = prof_format_named(to);
 	if ((every.whole >= 0) + (max_size != UINT64_MAX) + (by != BY_NEITHER) != 1)
 		return prof_fail(err, "give one of --every, --max-size and --by");
 	if (prof_num_is_zero(every))
 		return prof_fail(err, "--every must be more than zero");
-	if (!format || !format->emit)
-		return prof_fail(err, "--to: '%s' is not a format that is written as one file", to);
 	if (max_size != UINT64_MAX && format != &prof_stream_format)
 		return prof_fail(err, "--max-size measures streams, so it takes no --to");
 	if (run->output_path && !strcmp(run->output_path, "-"))
@@ -56,7 +54,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < run.path_count && !failed; i++)
 		failed = prof_run_read(&run, run.paths[i], sink);
 	failed = failed || prof_run_finish(&run, sink) ||
-		 prof_pieces_write(&pieces, run.output_path, prof_format_named(to), &run.error) ||
+		 prof_pieces_write(&pieces, run.output_path, format, &run.error) ||
 		 prof_run_check_strict(&run) || prof_pieces_commit(&pieces, &run.error);
 	prof_sink_destroy(sink);
 	prof_pieces_free(&pieces);

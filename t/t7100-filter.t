@@ -76,12 +76,12 @@ test_expect_success 'an inlined frame takes the place of its hidden host' '
 	echo "sample|-|-|1|n:count|a;b;d|-|,1;,2;,4,,,,i" | gives prof-filter --hide c in
 '
 
-test_expect_success '--prune-from ignores parameters, but not Go receivers' '
+test_expect_success '--prune-from stops at a parenthesis, unless the pattern has one' '
 	echo "sample|-|-|1|n:count|p.(*T).run;f(Map);g" | stream >in &&
 	echo "n:count p.(*T).run;f(Map);g 1" | costs_are prof-filter --prune-from Map in &&
 	echo "n:count p.(*T).run;f(Map) 1" | costs_are prof-filter --prune-from "^f$" in &&
 	echo "n:count p.(*T).run;f(Map) 1" | costs_are prof-filter --prune-from "f(Map)" -F in &&
-	echo "n:count p.(*T).run 1" | costs_are prof-filter --prune-from run in
+	echo "n:count p.(*T).run 1" | costs_are prof-filter --prune-from "\(.T\).run" in
 '
 
 test_expect_success 'a pattern that matches nothing is reported, and a bad one is misuse' '

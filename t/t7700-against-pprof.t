@@ -8,7 +8,7 @@ have go GO
 
 # The self and total cost of every function, from pprof with these arguments.
 pprof_rows() {
-	pprof -symbolize=none -top -nodefraction=0 -nodecount=0 -sample_index=0 -unit=minimum_ "$@" \
+	pprof -symbolize=none -top -nodefraction=0 -nodecount=0 -sample_index=0 -unit=ns "$@" \
 		>pprof.top 2>pprof.err &&
 		sed -E '1,/flat%/d; s/ \((partial-)?inline\)$//
 			s/^ *(-?[0-9]+)\S* +\S+ +\S+ +(-?[0-9]+)\S* +\S+ +/\1\t\2\t/' pprof.top |
@@ -22,7 +22,7 @@ our_rows() {
 
 # filters_agree FILE METRIC PATTERN...
 filters_agree() {
-	file=$CORPUS/pprof/$1 metric=$2 && shift 2 &&
+	file=$1 metric=$2 && shift 2 &&
 		for pattern; do
 			for option in focus ignore hide show show-from prune-from; do
 				echo "--$option $pattern" &&
@@ -35,9 +35,16 @@ filters_agree() {
 }
 
 test_expect_success SHARED,PPROF 'functions, inlined functions, files and modules' '
-	filters_agree go-heap.pb.gz alloc_objects "Read|Write" "bytes\.go|/sync/" &&
-	filters_agree go-cpu-labels.pb.gz samples "mallocgc|syscall" "/proc\.go$" &&
-	filters_agree rust-pprof-rs.pb samples "core::"
+	filters_agree "$CORPUS/pprof/go-heap.pb.gz" alloc_objects "^io\.ReadFull$" "/flate/" &&
+	filters_agree "$CORPUS/pprof/go-cpu-labels.pb.gz" samples "mallocgc|Syscall6" "/parca$" &&
+	filters_agree "$CORPUS/pprof/rust-pprof-rs.pb" samples "^main$"
+'
+
+# With inlining, pprof then drops frames from the middle of a stack: see prof-filter(1).
+test_expect_success SHARED,PPROF 'patterns that match twice in a stack' '
+	prof-decode "$CORPUS/pprof/go-heap.pb.gz" | sed -E "s/,i([,;]|$)/,\1/g" |
+	prof-emit-pprof -o not-inlined.pb.gz &&
+	filters_agree not-inlined.pb.gz alloc_objects "Read|Write|alloc"
 '
 
 test_expect_success SHARED,PPROF 'a merge' '
@@ -48,6 +55,8 @@ test_expect_success SHARED,PPROF 'a merge' '
 	our_rows alloc_objects merged >actual &&
 	test_cmp expect actual &&
 	prof-emit-pprof merged -o merged.pb.gz &&
+	prof-merge --to pprof -o direct "$@" &&
+	cmp merged.pb.gz direct &&
 	pprof_rows merged.pb.gz >actual &&
 	test_cmp expect actual
 '

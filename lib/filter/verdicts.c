@@ -1,16 +1,31 @@
 #include "filter/verdicts.h"
 
-/* Up to the parameter list. A Go receiver, "(anonymous namespace)" and "operator()" are none. */
+/* What pprof shows to --prune-from: the name up to a parenthesis that is not part of it in C++. */
 static struct prof_text without_parameters(struct prof_text name)
 {
-	for (size_t i = 1; i < name.len; i++) {
+	prof_text_skip(&name, ".");
+	for (size_t i = 0; i < name.len; i++) {
 		struct prof_text before = { name.data, i }, rest = { name.data + i, name.len - i };
-		if (name.data[i] == '(' && name.data[i - 1] != '.' &&
-		    !prof_text_starts(rest, "(anonymous namespace)") &&
+		if (name.data[i] == '(' && !prof_text_starts(rest, "(anonymous namespace)") &&
 		    !(prof_text_ends(before, "operator") && prof_text_starts(rest, "()")))
 			return before;
 	}
 	return name;
+}
+
+/* A pattern that spells out a parenthesis, as for a Go method, can only mean the whole name. */
+static int match_pruned(struct prof_stack_rules *rules, struct prof_text name,
+			struct prof_error *err)
+{
+	struct prof_patterns *patterns = &rules->patterns[PROF_RULE_PRUNE_FROM];
+	int any = 0;
+	for (size_t i = 0; i < patterns->count && any >= 0; i++) {
+		struct prof_given_pattern *given = &patterns->items[i];
+		bool whole = strstr(given->argument, rules->literal ? "(" : "\\(");
+		any |= prof_given_pattern_match(given, whole ? name : without_parameters(name),
+						err);
+	}
+	return any;
 }
 
 /* As in pprof, --prune-from looks at functions alone, and the others at files and modules too. */
@@ -18,13 +33,12 @@ static int match_rules(struct prof_stack_rules *rules, struct prof_text text, bo
 		       struct prof_error *err)
 {
 	unsigned verdict = PROF_VERDICT_KNOWN;
-	for (unsigned rule = 0; rule < (is_function ? PROF_RULE_COUNT : PROF_RULE_PRUNE_FROM);
-	     rule++) {
-		if (!rules->patterns[rule].count)
-			continue;
-		bool shortened = rule == PROF_RULE_PRUNE_FROM && !rules->literal;
-		int found = prof_patterns_match(&rules->patterns[rule],
-						shortened ? without_parameters(text) : text, err);
+	for (unsigned rule = 0; rule < PROF_RULE_COUNT; rule++) {
+		int found = 0;
+		if (rule != PROF_RULE_PRUNE_FROM)
+			found = prof_patterns_match(&rules->patterns[rule], text, err);
+		else if (is_function)
+			found = match_pruned(rules, text, err);
 		if (found < 0)
 			return -1;
 		verdict |= (unsigned)found << rule;

@@ -1,0 +1,16 @@
+#include "format/emit-option.h"
+
+PROF_OPTION_PARSER(prof_option_emitted_format)
+{
+	const struct prof_format *format = prof_format_named(text);
+	*(const struct prof_format **)option->target = format;
+	if (format && format->emit)
+		return 0;
+	struct prof_buf names = { 0 };
+	for (const struct prof_format *const *row = prof_formats; *row; row++)
+		if ((*row)->emit)
+			prof_buf_printf(&names, "%s%s", names.len ? ", " : "", (*row)->name);
+	int result = prof_fail(err, "'%s' is not one of %s", text, prof_buf_string(&names));
+	prof_buf_free(&names);
+	return result;
+}
