@@ -1,8 +1,9 @@
 #include "analysis/estimate.h"
 #include "filter/min-duration.h"
 #include "filter/select.h"
+#include "filter/skim.h"
+#include "filter/spelled.h"
 #include "filter/trim.h"
-#include "format/stream/stream.h"
 #include "run/run.h"
 
 static struct prof_stack_rules rules;
@@ -64,7 +65,7 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	struct prof_sink *sink = prof_select_new(&selection, prof_stream_writer_new(run.out));
+	struct prof_sink *sink = prof_select_new(&selection, prof_spelled_writer_new(run.out));
 	sink = prof_trim_new(&rules, prof_min_duration_new(min_duration, sink));
-	return prof_run(&run, estimate ? prof_estimate_new(sink) : sink);
+	return prof_run(&run, estimate ? prof_estimate_new(sink) : prof_skim_new(&rules, sink));
 }

@@ -1,7 +1,7 @@
 #include "filter/rename-rules.h"
 #include "filter/rename.h"
+#include "filter/spelled.h"
 #include "filter/trim.h"
-#include "format/stream/stream.h"
 #include "run/run.h"
 
 static struct prof_rename_steps steps;
@@ -45,6 +45,6 @@ int main(int argc, char **argv)
 		return prof_run_end(&run, -1);
 	}
 	struct prof_stack_rules rules = { .hidden = steps.hidden };
-	struct prof_sink *sink = prof_trim_new(&rules, prof_stream_writer_new(run.out));
+	struct prof_sink *sink = prof_trim_new(&rules, prof_spelled_writer_new(run.out));
 	return prof_run(&run, prof_rename_new(&steps, &paths, sink));
 }

@@ -70,6 +70,17 @@ test_expect_success 'files and modules match, but not for --prune-from' '
 	echo "n:count a;b;c 1" | costs_are prof-filter --prune-from "y\.c" in
 '
 
+test_expect_success SHARED 'a saved stream gives what its source does, whatever the pattern' '
+	profile=$CORPUS/pprof/go-cpu-labels.pb.gz &&
+	prof-decode "$profile" >saved &&
+	for pattern in mallocgc "^runtime\.gc|/parca$" "proc.go" "mallocx?gc" "\bWrite" "zzz|"; do
+		prof-filter --focus "$pattern" "$profile" >expect &&
+		grep -q ^sample expect &&
+		prof-filter -j3 --focus "$pattern" saved >actual &&
+		test_cmp expect actual || return 1
+	done
+'
+
 test_expect_success 'an inlined frame takes the place of its hidden host' '
 	echo "sample|-|-|1|n:count|a;b;c;d|-|,1;,2;,3,,,,i;,4,,,,i" | stream >in &&
 	echo "sample|-|-|1|n:count|a;c;d|-|,1;,3;,4,,,,i" | gives prof-filter --hide b in &&

@@ -142,6 +142,14 @@ test_expect_success 'renaming and hiding keep the totals' '
 	for_seeds 10 keeps_totals
 '
 
+test_expect_success SHARED 'a saved stream gives what its source does' '
+	for profile in pprof/rust-pprof-rs.pb perf-script/forks-mangled.txt; do
+		prof-rename --simplify -e s/a/A/ "$CORPUS/$profile" >expect &&
+		prof-decode "$CORPUS/$profile" | prof-rename --simplify -e s/a/A/ >actual &&
+		test_cmp expect actual || return 1
+	done
+'
+
 test_expect_success 'threads do not change the output' '
 	awk "BEGIN { for (i = 0; i < 100000; i++) print \"sample\t-\t-\t1\tn:count\tf\" i % 5000 }" >big &&
 	sed s/f1/g/ big | gives prof-rename -j4 -e s/f1/g/ big

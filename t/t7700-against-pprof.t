@@ -42,7 +42,7 @@ test_expect_success SHARED,PPROF 'functions, inlined functions, files and module
 
 # With inlining, pprof then drops frames from the middle of a stack: see prof-filter(1).
 test_expect_success SHARED,PPROF 'patterns that match twice in a stack' '
-	prof-decode "$CORPUS/pprof/go-heap.pb.gz" | sed -E "s/,i([,;]|$)/,\1/g" |
+	prof-decode "$CORPUS/pprof/go-heap.pb.gz" | sed -E "s/,io;/,o;/g; s/,io$/,o/" |
 	prof-emit-pprof -o not-inlined.pb.gz &&
 	filters_agree not-inlined.pb.gz alloc_objects "Read|Write|alloc"
 '

@@ -10,26 +10,36 @@
 #define END_OF_INPUT PROF_ERROR	       /* the one kind that no sink is given */
 
 /* Frames, threads and metrics outlive the run, so their addresses can be stored, even in a file.
- * An entry is followed by a leave's duration or an arc's calls, the stack, the values and attrs. */
+ * An entry is followed by its extra, the stack, the values, the attrs and any spelled columns. */
 struct entry {
 	uint8_t kind;
-	bool has_time : 1, has_duration : 1, graph : 1, no_default : 1;
+	bool has_time : 1, has_duration : 1, graph : 1, no_default : 1, spelled : 1;
 	uint32_t depth, value_count, attrs_len;
 	const struct prof_thread *thread;
 	struct prof_num time;
 };
 
+union extra {
+	struct prof_num duration;
+	int64_t calls;
+	struct {
+		size_t stack, sites;
+	} spelled; /* their lengths */
+};
+
 static bool has_extra(const struct entry *entry)
 {
-	return entry->has_duration || entry->kind == PROF_ARC;
+	return entry->has_duration || entry->kind == PROF_ARC || entry->spelled;
 }
 
-static size_t size_of(const struct entry *entry)
+static size_t size_of(const struct entry *entry, const union extra *extra)
 {
-	return sizeof *entry + has_extra(entry) * sizeof(struct prof_num) +
+	size_t text = entry->attrs_len;
+	if (entry->spelled)
+		text += extra->spelled.stack + extra->spelled.sites;
+	return sizeof *entry + has_extra(entry) * sizeof *extra +
 	       entry->depth * sizeof(struct prof_frame *) +
-	       entry->value_count * sizeof(struct prof_value) +
-	       (((size_t)entry->attrs_len + 7) & ~(size_t)7);
+	       entry->value_count * sizeof(struct prof_value) + ((text + 7) & ~(size_t)7);
 }
 
 static char *copy(char *to, const void *from, size_t len)
@@ -45,13 +55,19 @@ static size_t pack(struct prof_buf *buf, const struct prof_record *rec)
 				     .has_duration = rec->has_duration,
 				     .graph = rec->graph,
 				     .no_default = rec->no_default,
+				     .spelled = rec->spelled_stack.len > 0,
 				     .depth = rec->depth,
 				     .value_count = rec->value_count,
 				     .attrs_len = (uint32_t)rec->attrs.len,
 				     .thread = rec->thread,
 				     .time = rec->time };
-	struct prof_num extra = rec->kind == PROF_ARC ? prof_num_of(rec->calls) : rec->duration;
-	size_t size = size_of(&entry);
+	union extra extra = { .duration = rec->duration };
+	if (rec->kind == PROF_ARC)
+		extra.calls = rec->calls;
+	else if (entry.spelled)
+		extra = (union extra){ .spelled = { rec->spelled_stack.len,
+						    rec->spelled_sites.len } };
+	size_t size = size_of(&entry, &extra);
 	char *to = prof_buf_reserve(buf, size);
 	if (!to)
 		return 0;
@@ -60,7 +76,11 @@ static size_t pack(struct prof_buf *buf, const struct prof_record *rec)
 		to = copy(to, &extra, sizeof extra);
 	to = copy(to, rec->stack, rec->depth * sizeof *rec->stack);
 	to = copy(to, rec->values, rec->value_count * sizeof *rec->values);
-	copy(to, rec->attrs.data, rec->attrs.len);
+	to = copy(to, rec->attrs.data, rec->attrs.len);
+	if (entry.spelled) {
+		to = copy(to, rec->spelled_stack.data, rec->spelled_stack.len);
+		copy(to, rec->spelled_sites.data, rec->spelled_sites.len);
+	}
 	buf->len += size;
 	return size;
 }
@@ -68,7 +88,7 @@ static size_t pack(struct prof_buf *buf, const struct prof_record *rec)
 static size_t unpack(const void *from, struct prof_record *rec)
 {
 	const struct entry *entry = from;
-	const struct prof_num *extra = (const void *)(entry + 1);
+	const union extra *extra = (const void *)(entry + 1);
 	const struct prof_frame *const *stack = (const void *)(extra + has_extra(entry));
 	const struct prof_value *values = (const void *)(stack + entry->depth);
 	*rec = (struct prof_record){
@@ -82,12 +102,18 @@ static size_t unpack(const void *from, struct prof_record *rec)
 		.stack = stack,
 		.values = values,
 		.time = entry->time,
-		.duration = entry->has_duration ? *extra : prof_num_of(0),
+		.duration = entry->has_duration ? extra->duration : prof_num_of(0),
 		.thread = entry->thread,
 		.attrs = { (const void *)(values + entry->value_count), entry->attrs_len },
-		.calls = entry->kind == PROF_ARC ? extra->whole : 0,
+		.calls = entry->kind == PROF_ARC ? extra->calls : 0,
 	};
-	return size_of(entry);
+	if (entry->spelled) {
+		const char *text = rec->attrs.data + rec->attrs.len;
+		rec->spelled_stack = (struct prof_text){ text, extra->spelled.stack };
+		rec->spelled_sites =
+			(struct prof_text){ text + extra->spelled.stack, extra->spelled.sites };
+	}
+	return size_of(entry, extra);
 }
 
 static int spill(struct prof_queue_store *store, struct prof_queue *queue, struct prof_error *err)

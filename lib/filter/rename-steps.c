@@ -187,7 +187,6 @@ int prof_rename_steps_apply(struct prof_rename_steps *steps, const struct prof_n
 		if (!matches)
 			continue;
 		step->matched = true;
-		result->demangled |= step->action == DEMANGLE;
 		result->replaced |= step->label.len > 0;
 		text = prof_buf_text(to);
 		spare = !spare;

@@ -26,7 +26,6 @@ int prof_rename_steps_hide(struct prof_rename_steps *steps, struct prof_text pat
 
 struct prof_renamed {
 	const struct prof_name *name;
-	bool demangled;
 	bool replaced; /* by the user's own text, so the linkage name no longer fits */
 };
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "filter/spelled.h"
 #include "record/meta.h"
 
 /* A fork has caches of its own, and asks the original, under its lock, about a new frame. */
@@ -11,6 +12,7 @@ struct rename {
 	const struct prof_frame **by_frame, **stack;
 	size_t frame_capacity, stack_capacity;
 	struct prof_buf attrs, unescaped, path;
+	struct prof_stack_reader reader;
 
 	const struct prof_prefix_map *paths;
 	pthread_mutex_t lock; /* of what follows */
@@ -55,8 +57,6 @@ static int learn_frame(struct rename *self, const struct prof_frame *frame, stru
 	copy.module = move_path(self, frame->module);
 	if (renamed.replaced)
 		copy.linkage_name = NULL;
-	else if (renamed.demangled && !copy.linkage_name && prof_frame_has_site(frame))
-		copy.linkage_name = frame->name;
 	self->by_frame[frame->id] = prof_frame(&copy);
 	return 0;
 }
@@ -87,16 +87,21 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return self->paths->count && prof_meta_is(rec, "mapping")
 			       ? put_mapping(self, rec, err)
 			       : prof_sink_put(sink->next, rec, err);
-	if (!PROF_GROW(self->stack, self->stack_capacity, rec->depth))
+	struct prof_record renamed = *rec;
+	/* Of a site, only the linkage name depends on what the function is called. */
+	if (rec->spelled_stack.len &&
+	    prof_spelled_read(&self->reader, &renamed, prof_spelled_has_linkage(rec->spelled_sites),
+			      err))
+		return -1;
+	if (!PROF_GROW(self->stack, self->stack_capacity, renamed.depth))
 		return prof_fail_memory(err);
-	for (uint32_t i = 0; i < rec->depth; i++) {
-		uint32_t id = rec->stack[i]->id;
+	for (uint32_t i = 0; i < renamed.depth; i++) {
+		uint32_t id = renamed.stack[i]->id;
 		if ((id >= self->frame_capacity || !self->by_frame[id]) &&
-		    learn_frame(self, rec->stack[i], err))
+		    learn_frame(self, renamed.stack[i], err))
 			return -1;
 		self->stack[i] = self->by_frame[id];
 	}
-	struct prof_record renamed = *rec;
 	renamed.stack = self->stack;
 	return prof_sink_put(sink->next, &renamed, err);
 }
@@ -114,6 +119,7 @@ static void release(struct prof_sink *sink)
 	free(self->by_frame);
 	free(self->stack);
 	free(self->by_name);
+	prof_stack_reader_free(&self->reader);
 	prof_buf_free(&self->attrs);
 	prof_buf_free(&self->unescaped);
 	prof_buf_free(&self->path);
@@ -125,8 +131,10 @@ static struct prof_sink *fork_sink(struct prof_sink *sink)
 	const struct rename *self = (struct rename *)sink;
 	struct prof_sink *fork =
 		prof_rename_new(self->steps, self->paths, prof_sink_fork(sink->next));
-	if (fork)
-		((struct rename *)fork)->original = self->original;
+	if (!fork)
+		return NULL;
+	fork->takes_spelled_stacks = sink->takes_spelled_stacks;
+	((struct rename *)fork)->original = self->original;
 	return fork;
 }
 
@@ -139,6 +147,7 @@ struct prof_sink *prof_rename_new(struct prof_rename_steps *steps,
 	struct rename *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
+	self->sink.takes_spelled_stacks = next->takes_spelled_stacks && !paths->count;
 	self->original = self;
 	self->steps = steps;
 	self->paths = paths;

@@ -1,0 +1,108 @@
+#include "filter/skim.h"
+
+#include <ctype.h>
+
+#include "filter/spelled.h"
+
+#define MAX_WORDS 4 /* more searches cost what the reading does */
+
+struct words {
+	struct prof_text items[MAX_WORDS];
+	size_t count;
+};
+
+struct skim {
+	struct prof_sink sink;
+	struct words words;
+	struct prof_stack_reader reader;
+};
+
+/* Adds the longest run of bytes that mean themselves in a pattern and that no stream escapes. */
+static bool add_word(struct words *words, struct prof_text text)
+{
+	struct prof_text longest = { 0 };
+	for (size_t start = 0, end = 0; end < text.len; end++) {
+		char c = text.data[end];
+		if (!isalnum((unsigned char)c) && c != '_' && c != ':' && c != '/')
+			start = end + 1;
+		else if (end + 1 - start > longest.len)
+			longest = (struct prof_text){ text.data + start, end + 1 - start };
+	}
+	if (!longest.len || words->count == MAX_WORDS)
+		return false;
+	words->items[words->count++] = longest;
+	return true;
+}
+
+/* True if nothing in it is optional, grouped or a class. */
+static bool is_plain(const char *pattern)
+{
+	for (const char *at = pattern; (at = strchr(at, '\\')); at += 2)
+		if (at[1] != '.' && at[1] != '$')
+			return false;
+	return !strpbrk(pattern, "?*{([");
+}
+
+static bool find_words(const struct prof_stack_rules *rules, struct words *words)
+{
+	/* Any other pattern has to see every frame, to tell whether it matched nothing. */
+	for (unsigned rule = 0; rule < PROF_RULE_COUNT; rule++)
+		if ((rules->patterns[rule].count > 0) != (rule == PROF_RULE_FOCUS))
+			return false;
+	const struct prof_patterns *focus = &rules->patterns[PROF_RULE_FOCUS];
+	for (size_t i = 0; i < focus->count; i++) {
+		if (!is_plain(focus->items[i].argument))
+			return false;
+		for (struct prof_text rest = focus->items[i].source; rest.data;)
+			if (!add_word(words, prof_text_cut(&rest, '|')))
+				return false;
+	}
+	return true;
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct skim *self = (struct skim *)sink;
+	if (!rec->spelled_stack.len)
+		return prof_sink_put(sink->next, rec, err);
+	bool may_match = false;
+	for (size_t i = 0; i < self->words.count && !may_match; i++)
+		may_match = prof_spelled_contains(rec->spelled_stack, self->words.items[i]) ||
+			    prof_spelled_contains(rec->spelled_sites, self->words.items[i]);
+	struct prof_record read = *rec;
+	if (!may_match)
+		read.spelled_stack.len = read.spelled_sites.len = 0;
+	else if (prof_spelled_read(&self->reader, &read, true, err))
+		return -1;
+	return prof_sink_put(sink->next, &read, err);
+}
+
+static void release(struct prof_sink *sink)
+{
+	prof_stack_reader_free(&((struct skim *)sink)->reader);
+}
+
+static struct prof_sink *fork_sink(struct prof_sink *sink);
+
+static struct prof_sink *skim_new(const struct words *words, struct prof_sink *next)
+{
+	const struct prof_sink methods = {
+		.takes_spelled_stacks = true, .put = put, .release = release, .fork = fork_sink
+	};
+	struct skim *self = prof_filter_new(sizeof *self, &methods, next);
+	if (!self)
+		return NULL;
+	self->words = *words;
+	return &self->sink;
+}
+
+static struct prof_sink *fork_sink(struct prof_sink *sink)
+{
+	return skim_new(&((struct skim *)sink)->words, prof_sink_fork(sink->next));
+}
+
+struct prof_sink *prof_skim_new(const struct prof_stack_rules *rules, struct prof_sink *trim)
+{
+	struct words words = { 0 };
+	return find_words(rules, &words) ? skim_new(&words, trim) : trim;
+}

@@ -1,0 +1,10 @@
+/* Saves filter/trim.h the reading of stacks that --focus cannot match. A match of a plain pattern
+ * must hold a certain word, and a sample whose text lacks it is passed on without its stack. */
+#ifndef PROF_FILTER_SKIM_H
+#define PROF_FILTER_SKIM_H
+#include "filter/verdicts.h"
+#include "record/sink.h"
+
+/* Where the rules allow no such shortcut, it returns `trim` itself. */
+struct prof_sink *prof_skim_new(const struct prof_stack_rules *rules, struct prof_sink *trim);
+#endif
