@@ -176,6 +176,26 @@ test_expect_success 'options that contradict each other are misuse' '
 	test_expect_code 2 prof-emit-flame --width 10 app
 '
 
+test_expect_success SHARED 'every frame of a real profile has the total that a plain sum gives' '
+	frames --min-width 0 "$CORPUS/folded/async-profiler.folded" &&
+	sed -e 1d -e "s/^[^|]*|[^|]*|[^|]*|//; s/\(|[0-9,]*\) (.*/\1/" actual | sort >totals &&
+	python3 "$ROOT/t/tools/folded-frames.py" <"$CORPUS/folded/async-profiler.folded" | sort >expect &&
+	test_line_count -gt 100 expect &&
+	test_cmp expect totals
+'
+
+test_expect_success SHARED 'a file and its stream give the same picture' '
+	for file in pprof/go-heap-delta.pb.gz perf-script/forks-mangled.txt otf2/mpi-openmp-cuda; do
+		prof-decode "$CORPUS/$file" >decoded &&
+		for mode in --reverse --chart; do
+			frames $mode "$CORPUS/$file" &&
+			test -s actual &&
+			prof-emit-flame $mode -j 1 <decoded >piped.svg &&
+			test_cmp flame.svg piped.svg || return 1
+		done || return 1
+	done
+'
+
 test_expect_success CHROMIUM 'zoom, search and the status line work in a browser' '
 	printf "sample|-|-|%s|cpu:ms|main;%s\n" 50 draw 10 copy 22 "parse;parse" 10 "parse;copy" \
 		8 "parse;ns::Tree::balance(int)" | stream >page &&

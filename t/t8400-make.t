@@ -1,0 +1,165 @@
+#!/bin/sh
+test_description='prof.mk builds reports and spreads a merge over a launcher'
+. "$(dirname "$0")/lib.sh"
+have parallel PARALLEL
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+# rebuilt ARGUMENT...: runs make, and lists in `actual` the files that it wrote.
+rebuilt() {
+	find . -type f -exec touch -r {} -d '-1 minute' {} \; &&
+		touch -d '-30 seconds' mark &&
+		make -j4 "$@" &&
+		find prof-report -type f -newer mark ! -path '*/.settings/*' | sed 's|^prof-report/||' |
+		LC_ALL=C sort | tr '\n' ' ' >actual &&
+		cat actual
+}
+
+test_expect_success 'make report gives tables, flame graphs, diffs and an index' '
+	mkdir runs && cp "$DATA"/examples/runs/* runs &&
+	cat >Makefile <<-EOF &&
+	include $ROOT/lib/prof.mk
+	PROFILES = runs/new-1.folded runs/new-2.folded
+	PROF_BASELINE = runs/base-1.folded
+	EOF
+	make -j4 report &&
+	prof-topcall runs/new-2.folded >expect &&
+	test_cmp expect prof-report/runs/new-2.folded.top.txt &&
+	prof-diff -n 0 --format tsv runs/base-1.folded runs/new-2.folded >expect &&
+	test_cmp expect prof-report/runs/new-2.folded.diff.tsv &&
+	sed -n "s/.*\(href\|src\)=\"\(runs[^\"]*\)\".*/\2/p" prof-report/index.html | sort -u >links &&
+	test_line_count = 12 links &&
+	(cd prof-report && xargs ls <../links)
+'
+
+test_expect_success 'only what changed is rebuilt' '
+	rebuilt report && test_must_be_empty actual && make -q report &&
+	rebuilt -W runs/new-1.folded report &&
+	test "$(sed "s|runs/new-1.folded.||g" actual)" = "index.html diff.svg diff.tsv diff.txt flame.svg top.tsv top.txt " &&
+	rebuilt report PROF_TOP_FLAGS="-n 3" &&
+	test "$(sed "s|runs/new-..folded.||g" actual)" = "index.html top.tsv top.txt top.tsv top.txt " &&
+	make report &&
+	rebuilt report PROF_BASELINE=runs/base-2.folded &&
+	test "$(sed "s|runs/new-..folded.||g" actual)" = "index.html diff.svg diff.tsv diff.txt diff.svg diff.tsv diff.txt " &&
+	rebuilt report PROF_BASELINE=runs/base-2.folded PROFILES=runs/new-1.folded &&
+	test "$(cat actual)" = "index.html "
+'
+
+test_expect_success 'each profile can have its own baseline' '
+	mkdir old && cp runs/base-3.folded old/new-1.folded && cp runs/base-4.folded old/new-2.folded &&
+	make report PROF_BASELINE=old/% &&
+	prof-diff runs/base-4.folded runs/new-2.folded >expect &&
+	test_cmp expect prof-report/runs/new-2.folded.diff.txt
+'
+
+test_expect_success 'every output has a pattern rule, beside the profile too' '
+	cp "$DATA/examples/trace.json" . &&
+	for suffix in top.txt top.md top.tsv top.csv top.json flame.svg chart.svg graph.dot graph.svg \
+		stacks.folded pprof.pb.gz callgrind.out chrome.json diff.txt diff.md diff.tsv diff.csv diff.json diff.svg
+	do
+		make trace.json.$suffix prof-report/trace.json.$suffix PROF_BASELINE=trace.json &&
+		test -s trace.json.$suffix &&
+		test_cmp trace.json.$suffix prof-report/trace.json.$suffix || return 1
+	done
+'
+
+test_expect_success 'a failed step leaves no file, not even the old one' '
+	cp runs/new-1.folded broken &&
+	make prof-report/broken.flame.svg &&
+	printf "#prof-stream 1:\nsample\t-\t-\tmany\tcpu:ns\tmain\n" >broken &&
+	test_must_fail make -W broken prof-report/broken.flame.svg &&
+	test ! -e prof-report/broken.flame.svg
+'
+
+test_expect_success 'nor does a pipe that fails on its left in a rule of the user' '
+	printf "lines:\n\tprof-decode broken | wc -l >\$@\n" >>Makefile &&
+	test_must_fail make lines &&
+	test ! -e lines
+'
+
+test_expect_success 'a missing profile is named' '
+	test_must_fail make report PROFILES=absent.pb.gz 2>stderr &&
+	grep "absent.pb.gz.," stderr
+'
+
+test_expect_success 'profiles outside the directory are reported inside it' '
+	mkdir inner && cp Makefile inner &&
+	make -C inner report PROF_DIR=out/ PROF_BASELINE= PROFILES="../runs/new-1.folded /proc/self/cwd/../runs/new-2.folded" &&
+	test -s inner/out/_up/runs/new-1.folded.flame.svg &&
+	test -s "inner/out/_root/proc/self/cwd/_up/runs/new-2.folded.flame.svg" &&
+	grep "<h2>../runs/new-1.folded</h2>" inner/out/index.html
+'
+
+test_expect_success 'names of files and functions stay text in commands and in the index' '
+	odd="a&b<i>'\''\"\`c\`#é" &&
+	cp "$DATA/reports/names.prof" "$odd" &&
+	make report PROFILES="$odd" PROF_BASELINE="$odd" PROF_TITLE="<b>" &&
+	python3 - >page <<-\EOF &&
+	import html.parser, os, urllib.parse
+	class Page(html.parser.HTMLParser):
+	    def handle_starttag(self, tag, attributes):
+	        assert tag not in ("script", "i", "b")
+	        for key, value in attributes:
+	            if key in ("href", "src"):
+	                os.stat("prof-report/" + urllib.parse.unquote(urllib.parse.urlparse(value).path))
+	    def handle_data(self, data):
+	        print(data)
+	Page().feed(open("prof-report/index.html").read())
+	EOF
+	grep -Fx "$odd" page &&
+	while read -r name; do grep -qF -e "$name" page || return 1; done <"$DATA/reports/names.txt"
+'
+
+test_expect_success 'a merge equals that of one process, and joins the report' '
+	cat >Makefile <<-EOF &&
+	PROF_MERGE = \$(wildcard runs/*.folded)
+	include $ROOT/lib/prof.mk
+	EOF
+	rm -r prof-report &&
+	make -j4 report &&
+	prof-merge -o expect.gz runs/*.folded &&
+	cmp expect.gz prof-report/merged.prof.gz &&
+	prof-topcall runs/*.folded >expect &&
+	test_cmp expect prof-report/_merged.top.txt
+'
+
+test_expect_success 'a launcher is put before each job, and only changed inputs are reduced again' '
+	cat >launch <<-\EOF &&
+	#!/bin/sh
+	echo "$*" >>launched && exec "$@"
+	EOF
+	chmod +x launch &&
+	rm -r prof-report &&
+	make -j4 merge PROF_LAUNCHER=./launch &&
+	test_line_count = 10 launched &&
+	cmp expect.gz prof-report/merged.prof.gz &&
+	rebuilt -W runs/new-3.folded merge PROF_LAUNCHER=./launch &&
+	test_line_count = 11 launched
+'
+
+test_expect_success PARALLEL 'GNU parallel gets all jobs at once' '
+	rm -r prof-report &&
+	make merge PROF_LAUNCHER="parallel --joblog jobs" &&
+	test_line_count = 11 jobs &&
+	cmp expect.gz prof-report/merged.prof.gz &&
+	rebuilt -W runs/new-3.folded merge PROF_LAUNCHER="parallel --joblog jobs" &&
+	test_line_count = 2 jobs &&
+	rm prof-report/parts/whole/runs/new-1.folded.prof.gz &&
+	make merge PROF_LAUNCHER=parallel &&
+	cmp expect.gz prof-report/merged.prof.gz
+'
+
+test_expect_success PARALLEL 'a failed job fails the merge' '
+	rm -r prof-report &&
+	test_must_fail make merge PROF_LAUNCHER=parallel PROF_MERGE="runs/new-1.folded broken" &&
+	test ! -e prof-report/merged.prof.gz
+'
+
+test_expect_success SHARED,PARALLEL 'shards of an OTF2 archive add up to the whole' '
+	set -- "$CORPUS"/otf2/mpi-openmp-cuda/*.otf2 runs/new-1.folded &&
+	make merge PROF_LAUNCHER="parallel --joblog jobs" PROF_SHARDS=3 PROF_MERGE_FLAGS="--keep thread" PROF_MERGE="$*" &&
+	test_line_count = 5 jobs &&
+	prof-merge --keep thread -o expect.gz "$@" &&
+	cmp expect.gz prof-report/merged.prof.gz
+'
+
+test_done
