@@ -1,10 +1,9 @@
 /* Self cost by function and by instruction, in every metric. Feed it from behind prof_cost_of_all.
- * Inlined code belongs to the function that holds it. Zeroed is empty. */
+ * Inlined code belongs to the function that holds it. It keeps no frames. Zeroed is empty. */
 #ifndef PROF_ANALYSIS_SPOTS_H
 #define PROF_ANALYSIS_SPOTS_H
 #include "analysis/sums.h"
 #include "base/map.h"
-#include "base/set.h"
 #include "record/record.h"
 
 /* The attr with the text of a sample's instruction. */
@@ -16,33 +15,37 @@
 struct prof_spot {
 	const struct prof_name *module;
 	uint64_t address;
-	uint32_t is_offset; /* as PROF_FRAME_OFFSET */
-	uint32_t function;
-	uint32_t text; /* its number in prof_spots.texts + 1, or 0 */
+	uint32_t text; /* its index in prof_spots.texts + 1, or 0 */
 	uint32_t row;
+	uint32_t function;
+	uint32_t next : 31;	/* of its function: an index + 1, or 0 */
+	uint32_t is_offset : 1; /* as PROF_FRAME_OFFSET */
 };
 
 struct prof_spots_function {
 	const struct prof_name *name; /* NULL for cost without a stack */
 	const struct prof_name *linkage_name;
-	/* Once finished, its spots. */
-	const uint32_t *spots;
-	uint32_t spot_count;
+	uint32_t first; /* spot: an index + 1 */
+
+	uint32_t last, first_unhashed;
+	uint64_t highest_address;
 };
 
 struct prof_spots {
-	struct prof_spots_function *functions; /* in the order in which they appeared */
-	uint32_t function_count;
-	struct prof_set texts;
+	/* Both in the order in which they appeared. */
+	struct prof_spots_function *functions;
+	struct prof_spot *spots;
+	uint32_t function_count, count;
+	struct prof_text *texts;
 	/* By spot, and once finished by function, and in one row for all. They have the same
 	 * columns: the metrics that were declared or used. */
 	struct prof_sums by_spot, by_function, totals;
 
-	struct prof_set keys;
-	struct prof_map function_by_name, build_id_by_module;
-	size_t function_capacity, build_id_capacity, build_id_count;
+	struct prof_map by_hash, function_by_name, build_id_by_module;
+	size_t capacity, function_capacity, text_count, text_capacity;
 	const struct prof_name **build_ids;
-	uint32_t *grouped;
+	size_t build_id_count, build_id_capacity;
+	struct prof_arena text_memory;
 	struct prof_buf scratch;
 };
 
@@ -51,9 +54,10 @@ int prof_spots_add(struct prof_spots *spots, const struct prof_record *rec, stru
 int prof_spots_finish(struct prof_spots *spots, struct prof_error *err);
 void prof_spots_free(struct prof_spots *spots);
 
-static inline const struct prof_spot *prof_spots_get(const struct prof_spots *spots, uint32_t spot)
+/* data is NULL if it has none. */
+static inline struct prof_text prof_spots_text(const struct prof_spots *spots, const struct prof_spot *spot)
 {
-	return (const void *)spots->keys.keys[spot].data;
+	return spot->text ? spots->texts[spot->text - 1] : (struct prof_text){ NULL, 0 };
 }
 
 /* Hexadecimal; empty if the input gave none. NULL data if it gave more than one. */

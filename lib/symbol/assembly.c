@@ -109,8 +109,9 @@ int prof_assembly_want(struct prof_assembly *assembly, uint32_t index, struct pr
 	const struct prof_symbol *wanted = NULL;
 	struct placement at = { 0 };
 	bool has_text = false;
-	for (uint32_t i = 0; i < function->spot_count; i++) {
-		const struct prof_spot *spot = prof_spots_get(assembly->spots, function->spots[i]);
+	for (uint32_t next = function->first; next;) {
+		const struct prof_spot *spot = &assembly->spots->spots[next - 1];
+		next = spot->next;
 		if (place(assembly, spot, &at, err) < 0)
 			return -1;
 		has_text |= spot->text || at.symbol;
@@ -182,16 +183,16 @@ static int add_symbol(struct prof_assembly *assembly, const struct placement *at
 static int add_spot(struct prof_assembly *assembly, uint32_t number, struct placement *at,
 		    struct prof_error *err)
 {
-	const struct prof_spot *spot = prof_spots_get(assembly->spots, number);
-	if (!spot->address && !spot->text)
-		return 0;
+	const struct prof_spot *spot = &assembly->spots->spots[number];
 	if (place(assembly, spot, at, err) < 0)
 		return -1;
 	struct prof_assembly_row row = {
-		.module = spot->module, .address = at->address, .place = spot->row, .spot = number
+		.module = spot->module,
+		.address = at->address,
+		.text = prof_spots_text(assembly->spots, spot),
+		.place = spot->row,
+		.spot = number,
 	};
-	if (spot->text)
-		row.text = assembly->spots->texts.keys[spot->text - 1];
 	if (at->symbol) {
 		if (add_symbol(assembly, at, err) < 0)
 			return -1;
@@ -261,11 +262,20 @@ int prof_assembly_load(struct prof_assembly *assembly, uint32_t index, struct pr
 	struct placement at = { 0 };
 	assembly->row_count = 0;
 	prof_map_free(&assembly->listed_symbols);
-	for (uint32_t i = 0; i < function->spot_count; i++)
-		if (add_spot(assembly, function->spots[i], &at, err) < 0)
+	for (uint32_t next = function->first; next; next = assembly->spots->spots[next - 1].next)
+		if (add_spot(assembly, next - 1, &at, err) < 0)
 			return -1;
 	sort_rows(assembly);
-	return merge_rows(assembly, err);
+	if (merge_rows(assembly, err) < 0)
+		return -1;
+	/* A row with neither address nor text sorts first. */
+	const struct prof_assembly_row *first = assembly->rows;
+	bool has_rest =
+		assembly->row_count && !first->address && !first->text.data && !first->module;
+	assembly->rest = has_rest ? first->amounts : NULL;
+	if (has_rest)
+		memmove(assembly->rows, first + 1, --assembly->row_count * sizeof *first);
+	return 0;
 }
 
 void prof_assembly_free(struct prof_assembly *assembly)

@@ -16,9 +16,10 @@ struct prof_assembly_row {
 
 struct prof_assembly {
 	const struct prof_spots *spots;
-	/* Of the function last loaded, without its cost that has no address. */
+	/* Of the function last loaded. */
 	struct prof_assembly_row *rows;
 	size_t row_count;
+	const struct prof_num *rest; /* the amounts that are on no instruction, or NULL */
 
 	struct prof_assembly_module *modules;
 	struct prof_map module_by_name, listed_symbols;

@@ -234,5 +234,8 @@ struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 	e->assembly.spots = &e->spots;
 	e->model.add_code = add_code;
 	e->model.source = e;
-	return prof_cost_of_all(&e->sink);
+	struct prof_sink *cost = prof_cost_of_all(&e->sink);
+	if (cost)
+		cost->takes_lent_frames = true; /* it keeps only those of spans, which are never lent */
+	return cost;
 }
