@@ -85,7 +85,7 @@ sample|soon|-|1|cpu:ns|main@time is not
 sample|-|-|-|-|main@has no value
 sample|-|-|1|cpu:ns|main|+n:count@has no value
 sample|-|-|1|cpu:ns|main|-|m.c,x@bad line
-sample|-|-|1|cpu:ns|main|-|-|more@9 columns
+sample|-|-|1|cpu:ns|main|-|-|more@more than 8 columns
 sample - - 1 cpu:ns main@separated by tabs
 simple|-|-|1|cpu:ns|main@unknown kind
 enter|-|1/1/|-|-|f@has no time

@@ -1,40 +1,16 @@
-/* Numbers from and to text. Decimal digits go eight at a time, as the bytes of one word. */
-#include <endian.h>
+/* Numbers from and to text. */
+#include "base/digits.h"
+#include "base/words.h"
 
-#include "base/number.h"
-
-#define EIGHT_DIGITS 100000000u
-#define EVERY_BYTE(byte) (0x0101010101010101u * (byte))
-
-static const uint64_t powers_of_ten[] = { 1,	  10,	   100,	     1000,	   10000,
-					  100000, 1000000, 10000000, EIGHT_DIGITS, PROF_BILLION };
-
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-/* False unless the eight bytes at p are all digits. */
-static inline bool read_eight_digits(const char *p, uint64_t *value)
-{
-	uint64_t word;
-	memcpy(&word, p, sizeof word);
-	word = le64toh(word) ^ EVERY_BYTE('0');
-	if ((word | (word + EVERY_BYTE(6))) & EVERY_BYTE(0xf0))
-		return false;
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffu;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffu;
-	*value = (word * 10000 + (word >> 32)) & 0xffffffffu;
-	return true;
-}
+const uint64_t prof_powers_of_ten[10] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, PROF_EIGHT_DIGITS, PROF_BILLION };
 
 static inline const char *scan_uint(const char *p, const char *end, uint64_t *value)
 {
 	const char *start = p;
-	uint64_t sum = 0, eight;
-	for (; end - p >= 8 && p - start < 16 && read_eight_digits(p, &eight); p += 8)
-		sum = sum * EIGHT_DIGITS + eight;
-	for (; p < end && is_digit(*p); p++) {
+	uint64_t sum = 0;
+	for (; end - p >= 8 && p - start < 16 && !prof_non_digits(prof_load_digits(p)); p += 8)
+		sum = sum * PROF_EIGHT_DIGITS + prof_value_of_digits(prof_load_digits(p));
+	for (; p < end && prof_is_digit(*p); p++) {
 		uint64_t digit = (uint64_t)(*p - '0');
 		if (sum >= UINT64_MAX / 10 && (sum > UINT64_MAX / 10 || digit > UINT64_MAX % 10))
 			return NULL;
@@ -98,7 +74,7 @@ static bool parse_exponent(const char *p, const char *end, int64_t *power)
 	p += p < end && (*p == '-' || *p == '+');
 	int64_t exponent = 0;
 	const char *start = p;
-	for (; p < end && is_digit(*p); p++)
+	for (; p < end && prof_is_digit(*p); p++)
 		if (exponent < PROF_BILLION)
 			exponent = exponent * 10 + (*p - '0');
 	*power += negative ? -exponent : exponent;
@@ -129,7 +105,7 @@ static enum prof_parse parse_any(const char *p, const char *end, int shift, stru
 	for (p += *p == '-' || *p == '+'; p < end; p++) {
 		if (*p == '.' && !after_point) {
 			after_point = true;
-		} else if (!is_digit(*p)) {
+		} else if (!prof_is_digit(*p)) {
 			break;
 		} else {
 			bool kept = !(digits >> 112);
@@ -163,14 +139,14 @@ enum prof_parse prof_num_parse(struct prof_text text, int shift, struct prof_num
 	}
 	uint64_t billionths = 0;
 	if (places <= shift) {
-		decimals *= powers_of_ten[shift - places];
+		decimals *= prof_powers_of_ten[shift - places];
 	} else {
-		uint32_t unit = (uint32_t)powers_of_ten[places - shift];
-		billionths = (uint32_t)decimals % unit * powers_of_ten[9 - (places - shift)];
+		uint32_t unit = (uint32_t)prof_powers_of_ten[places - shift];
+		billionths = (uint32_t)decimals % unit * prof_powers_of_ten[9 - (places - shift)];
 		decimals = (uint32_t)decimals / unit;
 	}
 	result->billionths = (int64_t)billionths;
-	if (__builtin_mul_overflow(whole, powers_of_ten[shift], &result->whole) ||
+	if (__builtin_mul_overflow(whole, prof_powers_of_ten[shift], &result->whole) ||
 	    __builtin_add_overflow(result->whole, decimals, &result->whole))
 		return PROF_PARSE_RANGE;
 	return PROF_PARSE_PLAIN;
@@ -188,7 +164,7 @@ static inline uint64_t spread_digits(uint64_t value)
 
 static inline char *put_digits(char *to, uint64_t digits, unsigned count)
 {
-	uint64_t word = htole64(digits | EVERY_BYTE('0'));
+	uint64_t word = htole64(digits | PROF_EVERY_BYTE('0'));
 	memcpy(to, &word, sizeof word);
 	return to + count;
 }
@@ -202,16 +178,16 @@ static inline char *put_leading_digits(char *to, uint64_t value)
 
 char *prof_format_uint(char *to, uint64_t value)
 {
-	if (value < EIGHT_DIGITS)
+	if (value < PROF_EIGHT_DIGITS)
 		return put_leading_digits(to, value);
-	uint64_t high = value / EIGHT_DIGITS;
-	if (high < EIGHT_DIGITS) {
+	uint64_t high = value / PROF_EIGHT_DIGITS;
+	if (high < PROF_EIGHT_DIGITS) {
 		to = put_leading_digits(to, high);
 	} else {
-		to = put_leading_digits(to, high / EIGHT_DIGITS);
-		to = put_digits(to, spread_digits(high % EIGHT_DIGITS), 8);
+		to = put_leading_digits(to, high / PROF_EIGHT_DIGITS);
+		to = put_digits(to, spread_digits(high % PROF_EIGHT_DIGITS), 8);
 	}
-	return put_digits(to, spread_digits(value % EIGHT_DIGITS), 8);
+	return put_digits(to, spread_digits(value % PROF_EIGHT_DIGITS), 8);
 }
 
 char *prof_format_int(char *to, int64_t value)
@@ -239,7 +215,7 @@ char *prof_format_num(char *to, struct prof_num value)
 	if (!billionths)
 		return to;
 	*to++ = '.';
-	*to++ = (char)('0' + billionths / EIGHT_DIGITS);
-	uint64_t digits = spread_digits(billionths % EIGHT_DIGITS);
+	*to++ = (char)('0' + billionths / PROF_EIGHT_DIGITS);
+	uint64_t digits = spread_digits(billionths % PROF_EIGHT_DIGITS);
 	return put_digits(to, digits, digits ? 8 - (unsigned)__builtin_clzll(digits) / 8 : 0);
 }

@@ -32,7 +32,7 @@ static inline bool prof_num_is_zero(struct prof_num a)
 
 static inline bool prof_num_less(struct prof_num a, struct prof_num b)
 {
-	return a.whole < b.whole || (a.whole == b.whole && a.billionths < b.billionths);
+	return a.whole != b.whole ? a.whole < b.whole : a.billionths < b.billionths;
 }
 
 static inline int prof_num_compare(struct prof_num a, struct prof_num b)
@@ -43,21 +43,29 @@ static inline int prof_num_compare(struct prof_num a, struct prof_num b)
 /* *sum += b. False on overflow. */
 static inline bool prof_num_add(struct prof_num *sum, struct prof_num b)
 {
-	int64_t billionths = sum->billionths + b.billionths;
-	int64_t carry = billionths >= PROF_BILLION;
-	prof_wide whole = (prof_wide)sum->whole + b.whole + carry;
-	*sum = (struct prof_num){ (int64_t)whole, billionths - (-carry & PROF_BILLION) };
-	return whole == (int64_t)whole;
+	int64_t whole, billionths = sum->billionths + b.billionths;
+	bool wrapped = __builtin_add_overflow(sum->whole, b.whole, &whole);
+	if (billionths) {
+		bool carry = billionths >= PROF_BILLION;
+		wrapped ^= __builtin_add_overflow(whole, carry, &whole);
+		sum->billionths = carry ? billionths - PROF_BILLION : billionths;
+	}
+	sum->whole = whole;
+	return !wrapped;
 }
 
 /* *difference -= b. False on overflow. */
 static inline bool prof_num_subtract(struct prof_num *difference, struct prof_num b)
 {
-	int64_t billionths = difference->billionths - b.billionths;
-	int64_t borrow = billionths < 0;
-	prof_wide whole = (prof_wide)difference->whole - b.whole - borrow;
-	*difference = (struct prof_num){ (int64_t)whole, billionths + (-borrow & PROF_BILLION) };
-	return whole == (int64_t)whole;
+	int64_t whole, billionths = difference->billionths - b.billionths;
+	bool wrapped = __builtin_sub_overflow(difference->whole, b.whole, &whole);
+	if (b.billionths) {
+		bool borrow = billionths < 0;
+		wrapped ^= __builtin_sub_overflow(whole, borrow, &whole);
+		difference->billionths = borrow ? billionths + PROF_BILLION : billionths;
+	}
+	difference->whole = whole;
+	return !wrapped;
 }
 
 /* The number as a count of billionths, and back. False if it does not fit. */

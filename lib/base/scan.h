@@ -2,6 +2,7 @@
  * through memchr, which picks wider instructions at run time. */
 #ifndef PROF_BASE_SCAN_H
 #define PROF_BASE_SCAN_H
+#include <endian.h>
 #include <stdint.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -56,14 +57,23 @@ static inline const char *prof_padded_find(const char *p, const char *end, char 
 
 static inline bool prof_padded_equal(const char *a, const char *b, size_t len)
 {
-	if (len >= 4 * PROF_VECTOR_SIZE)
+	if (len > 2 * PROF_VECTOR_SIZE)
 		return memcmp(a, b, len) == 0;
-	uint64_t same = 0;
-#pragma GCC unroll 4
-	for (unsigned at = 0; at < 4 * PROF_VECTOR_SIZE; at += PROF_VECTOR_SIZE)
-		same |= (uint64_t)prof_vector_bits(prof_vector_at(a + at) == prof_vector_at(b + at))
-			<< at;
-	return !(~same & (((uint64_t)1 << len) - 1));
+	uint64_t same = prof_vector_bits(prof_vector_at(a) == prof_vector_at(b)) |
+			prof_vector_bits(prof_vector_at(a + PROF_VECTOR_SIZE) == prof_vector_at(b + PROF_VECTOR_SIZE)) << PROF_VECTOR_SIZE;
+	return (size_t)__builtin_ctzll(~same) >= len;
+}
+
+/* A cheap stand-in for a hash, good enough to pick a place in a cache. */
+static inline uint64_t prof_padded_fingerprint(struct prof_text text)
+{
+	uint64_t first, middle, last;
+	memcpy(&first, text.data, sizeof first);
+	if (text.len <= sizeof first)
+		return text.len ? le64toh(first) << (64 - 8 * text.len) : 0;
+	memcpy(&middle, text.data + (text.len - sizeof last) / 2, sizeof middle);
+	memcpy(&last, text.data + text.len - sizeof last, sizeof last);
+	return (first * 31 + middle) * 1021 + last + text.len;
 }
 
 /* Returns the end of the copy, and may overwrite the padding behind that. */

@@ -21,7 +21,8 @@ enum prof_kind {
 	PROF_KIND_COUNT,
 };
 
-extern const char *const prof_kind_names[PROF_KIND_COUNT];
+/* Padded with NUL, so that each can be read as one word. */
+extern const char prof_kind_names[PROF_KIND_COUNT][8];
 
 struct prof_record {
 	enum prof_kind kind;

@@ -5,11 +5,12 @@
 
 #include <cmocka.h>
 
+#include "base/digits.h"
 #include "base/unit.h"
 
 static const char *spelled(struct prof_num value)
 {
-	static char text[PROF_NUMBER_ROOM];
+	static char text[PROF_NUMBER_ROOM + PROF_PADDING];
 	*prof_format_num(text, value) = '\0';
 	return text;
 }
@@ -58,6 +59,10 @@ static void parses_exactly(void **state)
 		assert_int_equal(
 			prof_num_parse(prof_text_of(cases[i].text), cases[i].shift, &value),
 			cases[i].outcome);
+		char padded[128] = { 0 };
+		struct prof_text text = { padded, (size_t)snprintf(padded, sizeof padded, "%s", cases[i].text) };
+		if (!cases[i].shift)
+			assert_int_equal(prof_padded_parse_num(text, &value), cases[i].outcome);
 		if (cases[i].value)
 			assert_string_equal(spelled(value), cases[i].value);
 	}
@@ -82,6 +87,10 @@ static void agrees_with_printf(void **state)
 		struct prof_num fixed = { (int64_t)seed >> i % 64,
 					  (int64_t)(value % PROF_BILLION) };
 		assert_int_equal(prof_num_compare(number(spelled(fixed)), fixed), 0);
+		struct prof_num read = { 0 };
+		fixed.billionths -= fixed.billionths % (1 + i % 3 * 9);
+		prof_padded_parse_num(prof_text_of(spelled(fixed)), &read);
+		assert_int_equal(prof_num_compare(read, fixed), 0);
 	}
 }
 

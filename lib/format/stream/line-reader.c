@@ -1,22 +1,17 @@
 #include "format/stream/line-reader.h"
 
+#include "base/digits.h"
 #include "base/scan.h"
 #include "record/attrs.h"
 
-enum prof_kind prof_kind_named(struct prof_text word)
-{
-	/* In the order of their frequency, and spelled out so that the comparisons are inlined. */
-	if (prof_text_is(word, "enter"))
-		return PROF_ENTER;
-	if (prof_text_is(word, "leave"))
-		return PROF_LEAVE;
-	if (prof_text_is(word, "sample"))
-		return PROF_SAMPLE;
-	enum prof_kind kind = PROF_ARC;
-	while (kind < PROF_KIND_COUNT && !prof_text_is(word, prof_kind_names[kind]))
-		kind++;
-	return kind;
-}
+#define TAILS 4096
+#define LONGEST_TAIL 1024
+
+struct prof_span_tail {
+	struct prof_buf text;
+	const struct prof_frame *frame;
+	uint32_t attrs_start, attrs_len;
+};
 
 static inline bool same_text(struct prof_text interned, struct prof_text column)
 {
@@ -43,7 +38,7 @@ static inline const struct prof_thread *read_thread(struct prof_line_reader *rea
 static inline int read_amount(struct prof_line_reader *reader, struct prof_text text,
 			      struct prof_num *amount, struct prof_error *err)
 {
-	enum prof_parse parsed = prof_num_parse(text, 0, amount);
+	enum prof_parse parsed = prof_padded_parse_num(text, amount);
 	reader->exponents += parsed == PROF_PARSE_EXPONENT;
 	if (parsed == PROF_PARSE_RANGE)
 		return prof_fail(err, "value does not fit in 64 bits: '%.*s'", PROF_QUOTE(text));
@@ -125,7 +120,7 @@ static inline int read_time(struct prof_record *rec, struct prof_text column,
 	rec->has_time = column.len > 0;
 	rec->time = prof_num_of(0);
 	enum prof_parse parsed =
-		column.len ? prof_num_parse(column, 0, &rec->time) : PROF_PARSE_PLAIN;
+		column.len ? prof_padded_parse_num(column, &rec->time) : PROF_PARSE_PLAIN;
 	if (parsed == PROF_PARSE_EXPONENT)
 		return prof_fail(err, "time has an exponent: '%.*s' (give awk -v CONVFMT=%%.17g)",
 				 PROF_QUOTE(column));
@@ -160,6 +155,73 @@ static inline int check_shape(const struct prof_record *rec, struct prof_error *
 	return 0;
 }
 
+static inline struct prof_span_tail *place_of_tail(const struct prof_line_reader *reader, struct prof_text tail)
+{
+	return &reader->tails[prof_hash_int(prof_padded_fingerprint(tail)) % TAILS];
+}
+
+/* Past the literal, or NULL. It cannot pass the line's end, since none holds a CR or LF. */
+static inline const char *past(const char *p, const char *literal)
+{
+	return p && memcmp(p, literal, strlen(literal)) == 0 ? p + strlen(literal) : NULL;
+}
+
+static inline const char *past_thread(struct prof_line_reader *reader, const char *p, const char *end)
+{
+	const struct prof_thread *last = reader->last_thread;
+	if (last && last->column.len < (size_t)(end - p) && p[last->column.len] == '\t' &&
+	    prof_padded_equal(p, last->column.data, last->column.len))
+		return p + last->column.len + 1;
+	struct prof_text column = prof_text_between(p, prof_padded_find(p, end, '\t'));
+	if (column.len < 2)
+		return NULL;
+	read_thread(reader, column);
+	return past(p + column.len, "\t");
+}
+
+bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text line)
+{
+	struct prof_record *rec = &reader->rec;
+	const char *end = line.data + line.len, *p = past(line.data, "leave\t");
+	bool is_leave = p != NULL;
+	reader->unknown_tail.len = 0;
+	if ((!is_leave && !(p = past(line.data, "enter\t"))) ||
+	    !(p = past(prof_padded_scan_num(p, &rec->time), "\t")) || !(p = past_thread(reader, p, end)) ||
+	    !(p = is_leave ? past(prof_padded_scan_num(p, &rec->duration), "\ttime:ns\t") : past(p, "-\t-\t")))
+		return false;
+	struct prof_text text = reader->unknown_tail = prof_text_between(p, end);
+	const struct prof_span_tail *tail = reader->tails ? place_of_tail(reader, text) : NULL;
+	if (!tail || !tail->frame || !same_text((struct prof_text){ tail->text.data, tail->text.len }, text))
+		return false;
+	rec->kind = is_leave ? PROF_LEAVE : PROF_ENTER;
+	rec->has_time = true;
+	rec->has_duration = is_leave;
+	rec->graph = rec->no_default = false;
+	rec->thread = reader->last_thread;
+	rec->depth = 1;
+	rec->stack = &tail->frame;
+	rec->value_count = 0;
+	rec->attrs = (struct prof_text){ p + tail->attrs_start, tail->attrs_len };
+	rec->spelled_stack.len = rec->spelled_sites.len = 0;
+	return true;
+}
+
+/* Unless it has counters, or its attrs had to be moved. */
+static void remember_tail(struct prof_line_reader *reader)
+{
+	const struct prof_record *rec = &reader->rec;
+	struct prof_text text = reader->unknown_tail;
+	if (rec->value_count || text.len > LONGEST_TAIL || rec->attrs.data == reader->attrs.data ||
+	    (!reader->tails && !(reader->tails = prof_alloc(TAILS, sizeof *reader->tails))))
+		return;
+	struct prof_span_tail *tail = place_of_tail(reader, text);
+	tail->text.len = 0;
+	prof_buf_put_text(&tail->text, text);
+	tail->frame = rec->stack[0];
+	tail->attrs_len = (uint32_t)rec->attrs.len;
+	tail->attrs_start = rec->attrs.len ? (uint32_t)(rec->attrs.data - text.data) : 0;
+}
+
 int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 		   const struct prof_text columns[PROF_STREAM_COLUMNS],
 		   const struct prof_sink *sink, struct prof_error *err)
@@ -168,6 +230,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	struct prof_text thread = columns[PROF_THREAD_COLUMN], sites = columns[PROF_SITES_COLUMN];
 	struct prof_text stack = columns[PROF_STACK_COLUMN];
 	unsigned wants = sink->wants;
+	uint64_t ignored_sites = reader->stacks.ignored_sites;
 	rec->kind = kind;
 	rec->graph = false;
 	rec->calls = -1;
@@ -192,13 +255,20 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	if (kind < PROF_META &&
 	    !(wants & (kind <= PROF_ARC ? PROF_WANT_ATTRS : PROF_WANT_EVENT_ATTRS)))
 		rec->attrs.len = 0;
-	return check_shape(rec, err);
+	if (check_shape(rec, err) < 0)
+		return -1;
+	if (reader->unknown_tail.len && reader->stacks.ignored_sites == ignored_sites)
+		remember_tail(reader);
+	return 0;
 }
 
 void prof_line_reader_free(struct prof_line_reader *reader)
 {
 	prof_stack_reader_free(&reader->stacks);
 	prof_map_free(&reader->threads);
+	for (size_t i = 0; reader->tails && i < TAILS; i++)
+		prof_buf_free(&reader->tails[i].text);
+	free(reader->tails);
 	free(reader->values);
 	free(reader->metrics);
 	prof_buf_free(&reader->attrs);

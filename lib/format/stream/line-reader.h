@@ -1,20 +1,9 @@
 /* Reads one line of the stream into a record. */
 #ifndef PROF_FORMAT_STREAM_LINE_READER_H
 #define PROF_FORMAT_STREAM_LINE_READER_H
+#include "format/stream/line.h"
 #include "format/stream/stack-reader.h"
 #include "record/sink.h"
-
-enum prof_stream_column {
-	PROF_KIND_COLUMN,
-	PROF_TIME_COLUMN,
-	PROF_THREAD_COLUMN,
-	PROF_VALUE_COLUMN,
-	PROF_METRIC_COLUMN,
-	PROF_STACK_COLUMN,
-	PROF_ATTRS_COLUMN,
-	PROF_SITES_COLUMN,
-	PROF_STREAM_COLUMNS,
-};
 
 /* One thread's. Zeroed is empty. */
 struct prof_line_reader {
@@ -28,11 +17,14 @@ struct prof_line_reader {
 	const struct prof_metric **metrics; /* the latest in each place, as a guess at the next */
 	size_t value_capacity, metric_capacity;
 	struct prof_buf attrs;
+	struct prof_span_tail *tails;  /* by a fingerprint of their text */
+	struct prof_text unknown_tail; /* of the line that could not be recalled */
 };
 
-/* PROF_KIND_COUNT if the word is no kind. */
-enum prof_kind prof_kind_named(struct prof_text word);
-/* The columns have padding behind them, and are empty where the line has "-" or has ended. */
+/* Spans repeat their last three columns. True if the line, which has padding behind it, is a span
+ * in the writer's spelling with a tail that was seen before; then it has been read. */
+bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text line);
+/* For any other line. The columns are as prof_line_split gives them. */
 int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 		   const struct prof_text columns[PROF_STREAM_COLUMNS],
 		   const struct prof_sink *sink, struct prof_error *err);

@@ -1,81 +1,32 @@
-/* Splits the stream into lines and columns. */
-#include "base/note.h"
-#include "base/scan.h"
+#include <endian.h>
+
 #include "format/stream/line-reader.h"
 #include "format/stream/stream.h"
 #include "record/blocks.h"
 #include "record/meta.h"
 
-#define STRIDE (4 * PROF_VECTOR_SIZE)
-
-struct line {
-	struct prof_text columns[PROF_STREAM_COLUMNS];
-	struct prof_text whole;
-	size_t column_count;
-};
-
 struct repairs {
 	uint64_t exponents, ignored_sites;
 };
 
-/* A bit for each tab and newline among the next STRIDE bytes. */
-static inline uint64_t find_separators(const char *p)
+/* PROF_KIND_COUNT if the word, which has padding behind it, is no kind. Kinds alternate at random,
+ * so this does not branch on them. */
+static inline enum prof_kind kind_named(struct prof_text word)
 {
-	uint64_t bits = 0;
-#pragma GCC unroll 4
-	for (unsigned at = 0; at < STRIDE; at += PROF_VECTOR_SIZE) {
-		prof_vector bytes = prof_vector_at(p + at);
-		bits |= (uint64_t)prof_vector_bits((bytes == '\t') | (bytes == '\n')) << at;
-	}
-	return bits;
-}
-
-/* Over a long column, memchr's wider vectors are faster. The line is known to end before `end`. */
-static const char *skip_to_separator(const char *p, const char *end, const char **newline)
-{
-	if (!*newline)
-		*newline = memchr(p, '\n', (size_t)(end - p));
-	const char *tab = memchr(p, '\t', (size_t)(*newline - p));
-	return tab ? tab : *newline;
-}
-
-static inline void add_column(struct line *line, const char *start, const char *end)
-{
-	size_t len = (size_t)(end - start);
-	if (line->column_count < PROF_STREAM_COLUMNS)
-		line->columns[line->column_count] =
-			(struct prof_text){ start, len - (len == 1 && *start == '-') };
-	line->column_count++;
-}
-
-/* Returns the start of the next line. */
-static inline const char *split_line(const char *start, const char *end, struct line *line)
-{
-	const char *column = start, *newline = NULL;
-	line->column_count = 0;
-	for (const char *p = start;;) {
-		uint64_t bits = find_separators(p);
-		if (!bits) {
-			p = skip_to_separator(p + STRIDE, end, &newline);
-			continue;
-		}
-		for (; bits; bits &= bits - 1) {
-			const char *separator = p + __builtin_ctzll(bits);
-			if (*separator == '\t') {
-				add_column(line, column, separator);
-				column = separator + 1;
-				continue;
-			}
-			const char *last =
-				separator - (separator > column && separator[-1] == '\r');
-			add_column(line, column, last);
-			for (size_t i = line->column_count; i < PROF_STREAM_COLUMNS; i++)
-				line->columns[i] = (struct prof_text){ last, 0 };
-			line->whole = prof_text_between(start, last);
-			return separator + 1;
-		}
-		p += STRIDE;
-	}
+#define CODE(first, third) (((first) ^ (third)) & 31)
+	static const unsigned char by_code[32] = {
+		[CODE('s', 'm')] = PROF_SAMPLE, [CODE('a', 'c')] = PROF_ARC,  [CODE('e', 't')] = PROF_ENTER,
+		[CODE('l', 'a')] = PROF_LEAVE,	[CODE('m', 'r')] = PROF_MARK, [CODE('m', 't')] = PROF_META,
+		[CODE('e', 'r')] = PROF_ERROR,
+	};
+	uint64_t letters, expected;
+	if (word.len >= sizeof letters)
+		return PROF_KIND_COUNT;
+	enum prof_kind kind = by_code[CODE(word.data[0], word.data[2])];
+	memcpy(&letters, word.data, sizeof letters);
+	memcpy(&expected, prof_kind_names[kind], sizeof expected);
+	letters = le64toh(letters) & ~(UINT64_MAX << 8 * word.len);
+	return letters == le64toh(expected) ? kind : PROF_KIND_COUNT;
 }
 
 /* Comments, blank lines and headers. cat can leave a byte order mark in front of one. */
@@ -94,7 +45,7 @@ static int read_other_line(struct prof_text line, struct prof_sink *sink, struct
 	if (!line.len || line.data[0] == '#')
 		return 0;
 	struct prof_text rest = line, word = prof_text_cut(&rest, ' ');
-	if (rest.data && prof_kind_named(word) != PROF_KIND_COUNT)
+	if (rest.data && kind_named(word) != PROF_KIND_COUNT)
 		return prof_fail(err, "columns must be separated by tabs (give awk -v OFS='\\t')");
 	return prof_fail(err, "unknown kind of record '%.*s'",
 			 PROF_QUOTE(prof_text_cut(&line, '\t')));
@@ -113,32 +64,39 @@ static int fail_as_producer(struct prof_line_reader *reader, struct prof_error *
 	return result;
 }
 
+static int read_line(struct prof_line_reader *reader, struct prof_text text, bool opens_file,
+		     struct prof_sink *sink, struct prof_error *err)
+{
+	struct prof_line line;
+	prof_line_split(text, &line);
+	enum prof_kind kind = kind_named(line.columns[PROF_KIND_COLUMN]);
+	if (kind == PROF_KIND_COUNT)
+		return read_other_line(text, opens_file ? NULL : sink, err);
+	if (line.has_more_columns)
+		return prof_fail(err, "the line has more than 8 columns");
+	if (prof_line_read(reader, kind, line.columns, sink, err) < 0)
+		return -1;
+	if (kind == PROF_ERROR)
+		return fail_as_producer(reader, err);
+	if (kind == PROF_META && prof_meta_is(&reader->rec, "warning"))
+		prof_meta_repeat_warning(&reader->rec, sink->wants);
+	return prof_sink_put(sink, &reader->rec, err);
+}
+
 static int decode_block(void *context, void *state, struct prof_block *block,
 			struct prof_sink *sink, struct prof_error *err)
 {
 	(void)context;
 	struct prof_line_reader *reader = state;
-	struct line line;
 	for (const char *at = block->text.data, *end = at + block->text.len; at < end;) {
-		at = split_line(at, end, &line);
+		struct prof_text text = prof_text_between(at, memchr(at, '\n', (size_t)(end - at)));
+		at += text.len + 1;
+		text.len -= prof_text_ends(text, "\r");
 		reader->rec.line = ++block->lines;
-		enum prof_kind kind = prof_kind_named(line.columns[PROF_KIND_COLUMN]);
-		if (kind == PROF_KIND_COUNT) {
-			bool opens_file = block->is_first && block->lines == 1;
-			if (read_other_line(line.whole, opens_file ? NULL : sink, err) < 0)
-				return -1;
-			continue;
-		}
-		if (line.column_count > PROF_STREAM_COLUMNS)
-			return prof_fail(err, "the line has %zu columns, and a record has 8",
-					 line.column_count);
-		if (prof_line_read(reader, kind, line.columns, sink, err) < 0)
-			return -1;
-		if (kind == PROF_ERROR)
-			return fail_as_producer(reader, err);
-		if (kind == PROF_META && prof_meta_is(&reader->rec, "warning"))
-			prof_meta_repeat_warning(&reader->rec, sink->wants);
-		if (prof_sink_put(sink, &reader->rec, err) < 0)
+		int result = prof_line_recall_span(reader, text)
+				     ? prof_sink_put(sink, &reader->rec, err)
+				     : read_line(reader, text, block->is_first && block->lines == 1, sink, err);
+		if (result < 0)
 			return -1;
 	}
 	return 0;
@@ -180,7 +138,7 @@ static bool probe(const struct prof_input *in)
 			return true;
 		if (!line.len || line.data[0] == '#')
 			continue;
-		if (prof_kind_named(prof_text_cut(&line, '\t')) == PROF_KIND_COUNT || !line.data)
+		if (kind_named(prof_text_cut(&line, '\t')) == PROF_KIND_COUNT || !line.data)
 			return false;
 		/* simpleperf's text for a program named "sample" goes on with PID/TID. */
 		struct prof_text time = prof_text_cut(&line, '\t');

@@ -8,6 +8,7 @@
 
 /* Beyond so many frames the guesses cost more memory and cache than they save. */
 #define MOST_GUESSES ((uint32_t)1 << 17)
+#define RECENT_FRAMES 8192
 
 struct prof_stack_guess {
 	const struct prof_frame *frame;
@@ -61,25 +62,17 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 	return frame;
 }
 
-/* Reads the next entries in full, and makes them the guess. */
-static int read_frame(struct prof_stack_reader *reader, struct prof_stack_guess *guess,
-		      bool name_is_right, struct cursor stack, struct cursor sites,
-		      struct prof_error *err)
+static int look_up_frame(struct prof_stack_reader *reader, struct prof_text name_text,
+			 struct prof_text site, struct prof_stack_guess *found, struct prof_error *err)
 {
-	struct prof_text name_text = { stack.at, guess->name_len }, site = { sites.at, 0 };
-	if (!name_is_right)
-		name_text = next_entry(stack);
-	const struct prof_name *name =
-		name_is_right ? guess->frame->name : read_name(reader, name_text);
-	if (sites.at)
-		site = next_entry(sites);
+	const struct prof_name *name = read_name(reader, name_text);
 	const struct prof_frame *frame = read_site(reader, name, site, err);
 	if (!frame)
 		return -1;
 	/* A guess compares with our own spelling, so another spelling cannot be one. */
 	struct prof_text our_site = site.len ? prof_site_text(frame) : site;
 	bool is_ours = name->escaped.len == name_text.len && our_site.len == site.len;
-	*guess = (struct prof_stack_guess){
+	*found = (struct prof_stack_guess){
 		.frame = frame,
 		.name = is_ours ? name->escaped.data : NULL,
 		.site = our_site.len ? our_site.data : name->escaped.data,
@@ -88,6 +81,30 @@ static int read_frame(struct prof_stack_reader *reader, struct prof_stack_guess 
 		.frame_id = frame->id % MOST_GUESSES,
 	};
 	return 0;
+}
+
+/* Reads the next entries without a guess. NULL on failure. */
+static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader *reader, struct cursor stack,
+							 struct cursor sites, struct prof_error *err)
+{
+	struct prof_text name = next_entry(stack), site = { stack.at, 0 };
+	uint64_t print = prof_padded_fingerprint(name);
+	if (sites.at) {
+		site = next_entry(sites);
+		print += prof_padded_fingerprint(site) * 8191;
+	}
+	struct prof_stack_guess *recent = &reader->recent[prof_hash_int(print) % RECENT_FRAMES];
+	if (recent->name && recent->name_len == name.len && recent->site_len == site.len &&
+	    prof_padded_equal(name.data, recent->name, name.len) &&
+	    (!site.len || prof_padded_equal(site.data, recent->site, site.len)))
+		return recent;
+	return look_up_frame(reader, name, site, recent, err) < 0 ? NULL : recent;
+}
+
+static inline bool is_right(const struct prof_stack_guess *guess, struct cursor stack, struct cursor sites)
+{
+	return guess->name && is_next(stack, guess->name, guess->name_len) &&
+	       (sites.at ? is_next(sites, guess->site, guess->site_len) : !guess->site_len);
 }
 
 /* 1 if the sites do not pair with the frames. */
@@ -105,11 +122,13 @@ static inline int read_frames(struct prof_stack_reader *reader, struct cursor st
 		    !PROF_GROW(reader->guesses, reader->guess_capacity, before + 1))
 			return prof_fail_memory(err);
 		struct prof_stack_guess *guess = &reader->guesses[before];
-		bool name_is_right = guess->name && is_next(stack, guess->name, guess->name_len);
-		if ((!name_is_right || (sites.at ? !is_next(sites, guess->site, guess->site_len)
-						 : guess->site_len > 0)) &&
-		    read_frame(reader, guess, name_is_right, stack, sites, err) < 0)
-			return -1;
+		/* First frames vary too much to guess: they are the names of spans too. */
+		if (!depth || !is_right(guess, stack, sites)) {
+			const struct prof_stack_guess *found = read_frame(reader, stack, sites, err);
+			if (!found)
+				return -1;
+			*guess = *found;
+		}
 		reader->frames[depth] = guess->frame;
 		stack.at += guess->name_len + 1;
 		if (sites.at)
@@ -126,6 +145,8 @@ int prof_stack_read(struct prof_stack_reader *reader, struct prof_text stack,
 {
 	struct cursor names = { stack.data, stack.data + stack.len };
 	rec->depth = 0;
+	if (!reader->recent && !(reader->recent = prof_alloc(RECENT_FRAMES, sizeof *reader->recent)))
+		return prof_fail_memory(err);
 	if (sites.len) {
 		struct cursor entries = { sites.data, sites.data + sites.len };
 		int unpaired = stack.len ? read_frames(reader, names, entries, rec, err) : 1;
@@ -140,6 +161,7 @@ void prof_stack_reader_free(struct prof_stack_reader *reader)
 {
 	free(reader->frames);
 	free(reader->guesses);
+	free(reader->recent);
 	prof_map_free(&reader->by_site);
 	prof_buf_free(&reader->scratch);
 }

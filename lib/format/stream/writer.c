@@ -77,11 +77,9 @@ static inline char *put_sites(char *start, const struct prof_record *rec, bool l
 
 static inline char *put_kind(char *to, enum prof_kind kind)
 {
-	static const char words[PROF_KIND_COUNT][8] = { "sample\t", "arc\t",  "enter\t", "leave\t",
-							"mark\t",   "meta\t", "error\t" };
-	static const unsigned char lengths[PROF_KIND_COUNT] = { 7, 4, 6, 6, 5, 5, 6 };
-	memcpy(to, words[kind], sizeof words[kind]);
-	return to + lengths[kind];
+	static const unsigned char lengths[PROF_KIND_COUNT] = { 6, 3, 5, 5, 4, 4, 5 };
+	memcpy(to, prof_kind_names[kind], sizeof prof_kind_names[kind]);
+	return put_literal(to + lengths[kind], "\t");
 }
 
 /* The room that the line needs at most. *with_sites is cleared if no frame has a site. */
