@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/pipe.h"
 #include "base/progress.h"
 #include "base/unpack.h"
 
@@ -213,7 +214,7 @@ int prof_input_open(struct prof_input *in, const char *path, struct prof_error *
 	in->seekable = in->is_regular && lseek(in->fd, 0, SEEK_CUR) == 0;
 	in->size = in->seekable ? (uint64_t)status.st_size : 0;
 	if (S_ISFIFO(status.st_mode))
-		fcntl(in->fd, F_SETPIPE_SZ, PROF_PIPE_SIZE);
+		prof_pipe_start_reading(in->fd);
 	return start(in, (struct prof_source){ .may_wait = !in->is_regular }, err);
 }
 

@@ -7,7 +7,6 @@
 /* For formats that are held in memory. */
 #define PROF_MAX_WHOLE_INPUT ((size_t)2 << 30)
 /* Fewer and larger transfers make a pipeline much faster. */
-#define PROF_PIPE_SIZE (1 << 20)
 #define PROF_UTF8_BOM "\xef\xbb\xbf"
 
 #define prof_fail_long_line(err, line)                                                      \

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/input.h"
 #include "base/temporary.h"
 
 struct prof_packer {
@@ -85,8 +84,8 @@ struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_er
 static int write_all(struct prof_output *out, const void *data, size_t len, struct prof_error *err)
 {
 	for (size_t done = 0; done < len;) {
-		ssize_t wrote =
-			TEMP_FAILURE_RETRY(write(out->fd, (const char *)data + done, len - done));
+		struct prof_text rest = { (const char *)data + done, len - done };
+		ssize_t wrote = TEMP_FAILURE_RETRY(prof_pipe_write(&out->ring, out->fd, rest));
 		if (wrote < 0)
 			return fail_to(out, "write", err);
 		done += (size_t)wrote;
@@ -149,6 +148,7 @@ static int release(struct prof_output *out)
 	prof_buf_free(&out->buf);
 	free(out->packer);
 	out->packer = NULL;
+	prof_pipe_ring_free(&out->ring);
 	return fd < 0 || fd == STDOUT_FILENO ? 0 : close(fd);
 }
 

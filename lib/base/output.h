@@ -3,6 +3,7 @@
 #ifndef PROF_BASE_OUTPUT_H
 #define PROF_BASE_OUTPUT_H
 #include "base/buf.h"
+#include "base/pipe.h"
 
 #define PROF_OUTPUT_CHUNK ((size_t)128 << 10)
 
@@ -15,6 +16,7 @@ struct prof_output {
 	int fd;
 	char *path, *temporary;
 	struct prof_packer *packer;
+	struct prof_pipe_ring ring;
 };
 
 /* NULL and "-" are standard output. It is gzipped if asked or if the path ends in ".gz". */
