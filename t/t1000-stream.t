@@ -97,7 +97,7 @@ EOF
 
 test_expect_success 'the line number is right far into a file, on any number of threads' '
 	yes "sample|-|-|1|cpu:ns|main;work" | head -n 100000 | stream >long &&
-	echo "sample|-|-|9223372036854775807|cpu:ns|main" | stream >>long &&
+	echo "sample|-|-|9223372036854775807|cpu:ns|main;work" | stream >>long &&
 	for jobs in 1 4; do
 		fails_with "long:100001: a sum does not fit" prof-topcall -j $jobs long || return 1
 	done

@@ -8,10 +8,11 @@ struct cost {
 	struct prof_sink sink;
 	struct prof_metric_roles roles;
 	struct prof_spans spans;
-	const struct prof_metric *time;
 
 	struct prof_record sample; /* the latest call */
 	struct prof_call call;
+	struct prof_value self_time;
+	struct prof_num total_time;
 	struct prof_value *values;
 	struct prof_num *totals;
 	size_t value_capacity, total_capacity;
@@ -49,21 +50,38 @@ static inline int select_values(struct cost *cost, const struct prof_value *valu
 	return kept;
 }
 
+/* True if the values can go on as they are, though perhaps only the first. */
+static inline bool are_settled(struct cost *cost, const struct prof_value *values, uint32_t count)
+{
+	for (uint32_t i = 0; i < (cost->roles.choice ? 1 : count); i++)
+		if (prof_metric_role(&cost->roles, values[i].metric) != values[i].metric)
+			return false;
+	return true;
+}
+
 static int put_cost(struct cost *cost, const struct prof_record *rec, struct prof_error *err)
 {
-	if (rec->value_count && !rec->no_default)
+	if (!rec->value_count)
+		return 0;
+	if (!rec->no_default)
 		take_default(cost, rec->values[0].metric);
 	if (rec->value_count > cost->roles.listed_count)
 		for (uint32_t i = 0; i < rec->value_count; i++)
 			prof_metric_roles_declare(&cost->roles, rec->values[i].metric);
-	if (!PROF_GROW(cost->values, cost->value_capacity, rec->value_count))
-		return prof_fail_memory(err);
-	int kept = select_values(cost, rec->values, rec->value_count, NULL, err);
-	if (kept <= 0)
-		return kept;
+	bool is_settled = are_settled(cost, rec->values, rec->value_count);
+	if (is_settled && (rec->value_count == 1 || !cost->roles.choice))
+		return prof_sink_put(cost->sink.next, rec, err);
 	struct prof_record selected = *rec;
-	selected.values = cost->values;
-	selected.value_count = (uint32_t)kept;
+	selected.value_count = 1;
+	if (!is_settled) {
+		if (!PROF_GROW(cost->values, cost->value_capacity, rec->value_count))
+			return prof_fail_memory(err);
+		int kept = select_values(cost, rec->values, rec->value_count, NULL, err);
+		if (kept <= 0)
+			return kept;
+		selected.values = cost->values;
+		selected.value_count = (uint32_t)kept;
+	}
 	return prof_sink_put(cost->sink.next, &selected, err);
 }
 
@@ -71,13 +89,13 @@ static int open_span(void *context, struct prof_track *track, const struct prof_
 		     struct prof_error *err)
 {
 	struct cost *cost = context;
-	take_default(cost, cost->time);
+	take_default(cost, cost->self_time.metric);
 	return enter->value_count ? prof_counters_open(track->state, track, err) : 0;
 }
 
 /* Those of the enter, and the leave's own. */
-static struct prof_text attrs_of_call(struct cost *cost, const struct prof_track *track,
-				      struct prof_text rest)
+PROF_OUT_OF_LINE static struct prof_text
+attrs_of_call(struct cost *cost, const struct prof_track *track, struct prof_text rest)
 {
 	struct prof_text entered = prof_track_enter(track, track->depth - 1).attrs;
 	if (prof_text_equal(entered, rest))
@@ -96,11 +114,35 @@ static bool is_outermost_in(const struct prof_track *track, const struct prof_me
 	const struct prof_name *name = track->stack[track->depth - 1]->name;
 	for (uint32_t depth = track->depth; (depth = track->spans[depth - 1].below_in_bucket);) {
 		const struct prof_span *span = &track->spans[depth - 1];
-		for (uint32_t i = 0; i < span->value_count && track->stack[depth - 1]->name == name; i++)
+		for (uint32_t i = 0; i < span->value_count && track->stack[depth - 1]->name == name;
+		     i++)
 			if (track->values[span->first_value + i].metric->name == counter->name)
 				return false;
 	}
 	return true;
+}
+
+/* For a call that has more than its time, or whose time does not count as it is. Returns the number
+ * of its values. */
+PROF_OUT_OF_LINE static int settle_call(struct cost *cost, struct prof_track *track,
+					const struct prof_record *leave, struct prof_error *err)
+{
+	uint32_t count = 1 + track->spans[track->depth - 1].value_count;
+	if (!PROF_GROW(cost->values, cost->value_capacity, count) ||
+	    !PROF_GROW(cost->totals, cost->total_capacity, count))
+		return prof_fail_memory(err);
+	cost->values[0] = cost->self_time;
+	cost->totals[0] = cost->total_time;
+	if (prof_counters_close(track->state, track, leave, cost->values + 1, cost->totals + 1,
+				err) < 0)
+		return -1;
+	int kept = select_values(cost, cost->values, count, cost->totals, err);
+	cost->sample.values = cost->values;
+	cost->call.totals = cost->totals;
+	if (kept > 0 && cost->values[0].metric->name != cost->self_time.metric->name &&
+	    !cost->call.outermost)
+		cost->call.outermost = is_outermost_in(track, cost->values[0].metric);
+	return kept;
 }
 
 static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
@@ -109,38 +151,27 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	(void)repaired;
 	struct cost *cost = context;
 	struct prof_span *span = &track->spans[track->depth - 1];
-	uint32_t count = 1 + span->value_count;
-	if (!PROF_GROW(cost->values, cost->value_capacity, count) ||
-	    !PROF_GROW(cost->totals, cost->total_capacity, count))
-		return prof_fail_memory(err);
-
 	/* A span's note is the time of its children. */
-	struct prof_num total = leave->time;
-	bool fits = prof_num_subtract(&total, span->start);
-	struct prof_num self = total;
-	if (!fits || !prof_num_subtract(&self, span->note) ||
-	    (track->depth > 1 && !prof_num_add(&span[-1].note, total)))
+	struct prof_num time = leave->time;
+	if (!prof_num_subtract(&time, span->start) ||
+	    (track->depth > 1 && !prof_num_add(&span[-1].note, time)))
 		return prof_fail_overflow(err);
-	cost->values[0] = (struct prof_value){ cost->time, self };
-	cost->totals[0] = total;
-	if ((span->value_count || leave->value_count) &&
-	    prof_counters_close(track->state, track, leave, cost->values + 1, cost->totals + 1,
-				err) < 0)
-		return -1;
-	int kept = select_values(cost, cost->values, count, cost->totals, err);
-	if (kept <= 0)
-		return kept;
+	cost->total_time = time;
+	prof_num_subtract(&time, span->note);
+	cost->self_time.amount = time;
 
 	struct prof_record *sample = &cost->sample;
-	cost->call = (struct prof_call){ cost->totals, span->outermost, track->memo };
-	if (cost->values[0].metric != cost->time && !span->outermost)
-		cost->call.outermost = is_outermost_in(track, cost->values[0].metric);
+	cost->call = (struct prof_call){ &cost->total_time, span->outermost, track->memo };
+	sample->values = &cost->self_time;
+	int count = 1;
+	if ((span->value_count || leave->value_count || !are_settled(cost, &cost->self_time, 1)) &&
+	    (count = settle_call(cost, track, leave, err)) <= 0)
+		return count;
+	sample->value_count = (uint32_t)count;
 	sample->time = span->start;
 	sample->thread = track->thread;
 	sample->stack = track->stack;
 	sample->depth = track->depth;
-	sample->values = cost->values;
-	sample->value_count = (uint32_t)kept;
 	if (cost->spans.handler.keep_attrs)
 		sample->attrs = attrs_of_call(cost, track, leave->attrs);
 	return prof_sink_put(cost->sink.next, sample, err);
@@ -152,19 +183,25 @@ static void release_track(void *context, struct prof_track *track)
 	prof_counters_free(track->state);
 }
 
+PROF_OUT_OF_LINE static int put_other(struct cost *cost, const struct prof_record *rec,
+				      struct prof_error *err)
+{
+	if (rec->kind == PROF_META) {
+		if (prof_meta_is(rec, "metric"))
+			prof_metric_roles_declare(&cost->roles, prof_meta_metric(rec));
+		return prof_sink_put(cost->sink.next, rec, err);
+	}
+	if (cost->spans.track_count && prof_spans_put(&cost->spans, rec, err) < 0)
+		return -1;
+	return put_cost(cost, rec, err);
+}
+
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
 	struct cost *cost = (struct cost *)self;
 	if (prof_is_span(rec) || rec->kind == PROF_MARK)
 		return prof_spans_put(&cost->spans, rec, err);
-	if (rec->kind == PROF_META) {
-		if (prof_meta_is(rec, "metric"))
-			prof_metric_roles_declare(&cost->roles, prof_meta_metric(rec));
-		return prof_sink_put(self->next, rec, err);
-	}
-	if (cost->spans.track_count && prof_spans_put(&cost->spans, rec, err) < 0)
-		return -1;
-	return put_cost(cost, rec, err);
+	return put_other(cost, rec, err);
 }
 
 static int end_input(struct prof_sink *self, struct prof_error *err)
@@ -201,7 +238,7 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 	if (!cost)
 		return NULL;
 	cost->roles.choice = choice;
-	cost->time = prof_metric_time();
+	cost->self_time.metric = prof_metric_time();
 	cost->sample =
 		(struct prof_record){ .kind = PROF_SAMPLE, .has_time = true, .call = &cost->call };
 	cost->spans.handler = (struct prof_span_handler){

@@ -44,7 +44,7 @@ static uint32_t remember(struct index *index, uint32_t id, uint32_t node)
 	return node;
 }
 
-static uint32_t node_named(struct prof_graph *graph, const struct prof_name *name)
+PROF_OUT_OF_LINE static uint32_t node_named(struct prof_graph *graph, const struct prof_name *name)
 {
 	struct prof_graph_work *work = graph->work;
 	uint32_t node = look_up(&work->by_name, name->id), count = graph->node_count;
@@ -57,16 +57,20 @@ static uint32_t node_named(struct prof_graph *graph, const struct prof_name *nam
 	return remember(&work->by_name, name->id, graph->node_count++);
 }
 
+PROF_OUT_OF_LINE static uint32_t node_of_new_frame(struct prof_graph *graph,
+						   const struct prof_frame *frame)
+{
+	uint32_t node = node_named(graph, prof_label_of_frame(&graph->grouping, frame));
+	return remember(&graph->work->by_frame, frame->id, node);
+}
+
 static inline uint32_t node_of_frame(struct prof_graph *graph, const struct prof_frame *frame)
 {
-	uint32_t node = look_up(&graph->work->by_frame, frame->id);
-	if (node != NO_NODE)
-		return node;
-	node = node_named(graph, prof_label_of_frame(&graph->grouping, frame));
 	/* Millions of instructions may lead to the same function, each of them once. */
-	if (graph->grouping.by == PROF_BY_FUNCTION && prof_frame_has_site(frame))
-		return node;
-	return remember(&graph->work->by_frame, frame->id, node);
+	if (graph->grouping.by == PROF_BY_FUNCTION)
+		frame = &frame->name->bare;
+	uint32_t node = look_up(&graph->work->by_frame, frame->id);
+	return node != NO_NODE ? node : node_of_new_frame(graph, frame);
 }
 
 uint32_t prof_graph_node(struct prof_graph *graph, const struct prof_frame *frame)
@@ -156,12 +160,6 @@ static int walk(struct prof_graph *graph, const struct prof_frame *const *stack,
 
 static int add_call(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
 {
-	if (graph->grouping.by == PROF_BY_FUNCTION && !graph->with_edges) {
-		struct prof_num *total = &graph->nodes[graph->leaf].total;
-		return !rec->call->outermost || prof_num_add(total, rec->call->totals[0])
-			       ? 0
-			       : prof_fail_overflow(err);
-	}
 	if (graph->with_edges && rec->depth > 1) {
 		uint32_t caller = node_of_frame(graph, rec->stack[rec->depth - 2]);
 		struct prof_edge *edge = edge_between(graph, caller, graph->leaf);
@@ -172,16 +170,15 @@ static int add_call(struct prof_graph *graph, const struct prof_record *rec, str
 	return prof_stacks_add(&graph->work->calls, rec, 0, err) < 0 ? -1 : 0;
 }
 
-static inline int add_sample(struct prof_graph *graph, const struct prof_record *rec,
-			     struct prof_error *err)
+PROF_OUT_OF_LINE static int add_sample(struct prof_graph *graph, const struct prof_record *rec,
+				       struct prof_error *err)
 {
 	struct prof_graph_work *work = graph->work;
 	struct prof_num amount = rec->values[0].amount;
 	if ((graph->leaf = leaf_of(graph, rec)) == NO_NODE)
 		return prof_fail_memory(err);
 	struct prof_node *leaf = &graph->nodes[graph->leaf];
-	if (!prof_num_add(&leaf->self, amount) || !prof_num_add(&graph->total, amount) ||
-	    !add_calls(&leaf->calls, rec->call ? 1 : -1))
+	if (!prof_num_add(&leaf->self, amount) || !add_calls(&leaf->calls, rec->call ? 1 : -1))
 		return prof_fail_overflow(err);
 	if (!rec->depth || !prof_grouping_is_by_frame(&graph->grouping))
 		return prof_num_add(&leaf->total, amount) ? 0 : prof_fail_overflow(err);
@@ -196,7 +193,8 @@ static inline int add_sample(struct prof_graph *graph, const struct prof_record 
 									: prof_fail_overflow(err);
 }
 
-static int add_arc(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
+PROF_OUT_OF_LINE static int add_arc(struct prof_graph *graph, const struct prof_record *rec,
+				    struct prof_error *err)
 {
 	struct prof_graph_work *work = graph->work;
 	uint32_t caller = node_of_frame(graph, rec->stack[0]);
@@ -214,10 +212,26 @@ static int add_arc(struct prof_graph *graph, const struct prof_record *rec, stru
 	return 0;
 }
 
+/* A function's call knows its own total, so its stack needs no walk. */
+static inline int add_call_to_function(struct prof_graph *graph, const struct prof_record *rec,
+				       struct prof_error *err)
+{
+	if ((graph->leaf = node_of_frame(graph, rec->stack[rec->depth - 1])) == NO_NODE)
+		return prof_fail_memory(err);
+	struct prof_node *leaf = &graph->nodes[graph->leaf];
+	leaf->calls = PROF_MAX(leaf->calls, 0) + (leaf->calls < INT64_MAX);
+	if (!prof_num_add(&leaf->self, rec->values[0].amount) ||
+	    (rec->call->outermost && !prof_num_add(&leaf->total, rec->call->totals[0])))
+		return prof_fail_overflow(err);
+	return 0;
+}
+
 int prof_graph_add(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
 {
 	if (!graph->work && !(graph->work = prof_alloc(1, sizeof *graph->work)))
 		return prof_fail_memory(err);
+	if (rec->call && graph->grouping.by == PROF_BY_FUNCTION && !graph->with_edges)
+		return add_call_to_function(graph, rec, err);
 	if (rec->kind == PROF_SAMPLE)
 		return add_sample(graph, rec, err);
 	if (rec->kind == PROF_ARC && prof_grouping_is_by_frame(&graph->grouping))
@@ -271,6 +285,9 @@ int prof_graph_finish(struct prof_graph *graph, struct prof_error *err)
 {
 	if (!graph->work)
 		return 0;
+	for (uint32_t i = 0; i < graph->node_count; i++)
+		if (!prof_num_add(&graph->total, graph->nodes[i].self))
+			return prof_fail_overflow(err);
 	if (walk_calls(graph, err) < 0)
 		return -1;
 	return graph->has_arcs ? add_arc_totals(graph, err) : 0;

@@ -27,7 +27,7 @@ struct prof_graph {
 	struct prof_node *nodes;
 	struct prof_edge *edges;
 	uint32_t node_count, edge_count;
-	struct prof_num total; /* of all self costs */
+	struct prof_num total; /* of all self costs, once finished */
 	uint32_t leaf;	       /* the node that got the latest sample's self cost */
 	bool has_arcs;	       /* some cost came as a call graph */
 

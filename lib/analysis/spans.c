@@ -75,7 +75,7 @@ static inline uint32_t find_open(struct prof_track *track, const struct prof_nam
 	return depth;
 }
 
-static int deepen(struct prof_track *track, struct prof_error *err)
+PROF_OUT_OF_LINE static int deepen(struct prof_track *track, struct prof_error *err)
 {
 	if (track->depth == PROF_MAX_DEPTH)
 		return prof_fail(err, "spans nest deeper than the limit of %d", PROF_MAX_DEPTH);
@@ -144,37 +144,60 @@ static int close_down_to(struct prof_spans *spans, struct prof_track *track, uin
 	return 0;
 }
 
-int prof_spans_put(struct prof_spans *spans, const struct prof_record *rec, struct prof_error *err)
+/* For a leave that does not match the innermost span. */
+PROF_OUT_OF_LINE static int leave_out_of_turn(struct prof_spans *spans, struct prof_track *track,
+					      const struct prof_record *leave,
+					      struct prof_error *err)
 {
-	struct prof_track *track = known_track(spans, rec->thread);
-	if (!prof_is_span(rec)) {
-		if (track && track->depth && rec->has_time &&
-		    prof_num_less(track->last_time, rec->time))
-			track->last_time = rec->time;
-		return 0;
-	}
-	if (!track && !(track = prof_spans_track(spans, rec->thread)))
-		return prof_fail_memory(err);
-	if (prof_num_less(rec->time, track->last_span_time)) {
-		if (close_down_to(spans, track, 0, track->last_time, &spans->closed_by_time, err) <
-		    0)
-			return -1;
-		track->last_time = rec->time;
-	} else if (prof_num_less(track->last_time, rec->time)) {
-		track->last_time = rec->time;
-	}
-	track->last_span_time = rec->time;
-	track->thread = rec->thread;
-	if (rec->kind == PROF_ENTER)
-		return open_span(spans, track, rec, err);
-	uint32_t depth = find_open(track, rec->stack[0]->name);
+	uint32_t depth = find_open(track, leave->stack[0]->name);
 	if (!depth) {
 		spans->dropped++;
 		return 0;
 	}
-	if (depth < track->depth &&
-	    close_down_to(spans, track, depth, rec->time, &spans->closed_by_parent, err) < 0)
+	if (close_down_to(spans, track, depth, leave->time, &spans->closed_by_parent, err) < 0)
 		return -1;
+	return close_span(spans, track, leave, false, err);
+}
+
+static inline void pass_time(struct prof_track *track, struct prof_num time)
+{
+	if (prof_num_less(track->last_time, time))
+		track->last_time = time;
+}
+
+/* Makes the track, or turns its clock back. */
+PROF_OUT_OF_LINE static struct prof_track *
+restart_track(struct prof_spans *spans, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_track *track = prof_spans_track(spans, rec->thread);
+	if (!track) {
+		(void)prof_fail_memory(err);
+		return NULL;
+	}
+	if (close_down_to(spans, track, 0, track->last_time, &spans->closed_by_time, err) < 0)
+		return NULL;
+	track->last_time = rec->time;
+	return track;
+}
+
+int prof_spans_put(struct prof_spans *spans, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_track *track = known_track(spans, rec->thread);
+	if (!prof_is_span(rec)) {
+		if (track && track->depth && rec->has_time)
+			pass_time(track, rec->time);
+		return 0;
+	}
+	if (track && !prof_num_less(rec->time, track->last_span_time))
+		pass_time(track, rec->time);
+	else if (!(track = restart_track(spans, rec, err)))
+		return -1;
+	track->last_span_time = rec->time;
+	track->thread = rec->thread;
+	if (rec->kind == PROF_ENTER)
+		return open_span(spans, track, rec, err);
+	if (!track->depth || track->stack[track->depth - 1]->name != rec->stack[0]->name)
+		return leave_out_of_turn(spans, track, rec, err);
 	return close_span(spans, track, rec, false, err);
 }
 

@@ -43,7 +43,8 @@ static inline const char *prof_padded_scan_num(const char *start, struct prof_nu
 		whole = whole * PROF_EIGHT_DIGITS + prof_value_of_digits(word);
 	}
 	unsigned count = (unsigned)__builtin_ctzll(others) / 8;
-	whole = whole * prof_powers_of_ten[count] + prof_value_of_digits(word << 8 << (56 - 8 * count));
+	whole = whole * prof_powers_of_ten[count] +
+		prof_value_of_digits(word << 8 << (56 - 8 * count));
 	p += count;
 	if ((size_t)(p - start) - 1 >= 19 || whole > INT64_MAX)
 		return NULL;

@@ -6,7 +6,6 @@
 #define PROF_MAX_LINE ((size_t)128 << 20)
 /* For formats that are held in memory. */
 #define PROF_MAX_WHOLE_INPUT ((size_t)2 << 30)
-/* Fewer and larger transfers make a pipeline much faster. */
 #define PROF_UTF8_BOM "\xef\xbb\xbf"
 
 #define prof_fail_long_line(err, line)                                                      \

@@ -10,6 +10,8 @@
 
 /* Input windows, buffers and arena blocks have this many readable bytes past their end. */
 #define PROF_PADDING 64
+/* Keeps a rare case from burdening the function that calls it. */
+#define PROF_OUT_OF_LINE __attribute__((noinline))
 #define PROF_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PROF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PROF_MAX(a, b) ((a) > (b) ? (a) : (b))

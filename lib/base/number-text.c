@@ -2,7 +2,9 @@
 #include "base/digits.h"
 #include "base/words.h"
 
-const uint64_t prof_powers_of_ten[10] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, PROF_EIGHT_DIGITS, PROF_BILLION };
+const uint64_t prof_powers_of_ten[10] = {
+	1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, PROF_EIGHT_DIGITS, PROF_BILLION
+};
 
 static inline const char *scan_uint(const char *p, const char *end, uint64_t *value)
 {

@@ -55,7 +55,8 @@ static bool map_ring(struct prof_pipe_ring *ring)
 
 ssize_t prof_pipe_write(struct prof_pipe_ring *ring, int fd, struct prof_text data)
 {
-	if (!ring->pages && !(data.len >= LEAST_TO_LEND && may_lend(fd) && map_ring(ring)))
+	/* Asked each time, since another reader may take over. */
+	if (data.len < LEAST_TO_LEND || !may_lend(fd) || (!ring->pages && !map_ring(ring)))
 		return write(fd, data.data, data.len);
 	size_t len = PROF_MIN(data.len, PROF_MIN(MOST_AT_ONCE, RING_SIZE - ring->next));
 	struct iovec lent = { memcpy(ring_start(ring) + ring->next, data.data, len), len };
@@ -68,7 +69,7 @@ ssize_t prof_pipe_write(struct prof_pipe_ring *ring, int fd, struct prof_text da
 	}
 	len -= lent.iov_len;
 	ring->next = (ring->next + len) % RING_SIZE;
-	return len || !data.len ? (ssize_t)len : -1;
+	return len ? (ssize_t)len : write(fd, data.data, data.len);
 }
 
 /* The pipe keeps the pages that are still in it. */

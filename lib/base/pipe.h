@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 
+/* Fewer and larger transfers make a pipeline much faster. */
 #define PROF_PIPE_SIZE (1 << 20)
 
 /* Enlarges the pipe, and promises that this process takes from it only with read. */

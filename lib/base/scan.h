@@ -60,7 +60,9 @@ static inline bool prof_padded_equal(const char *a, const char *b, size_t len)
 	if (len > 2 * PROF_VECTOR_SIZE)
 		return memcmp(a, b, len) == 0;
 	uint64_t same = prof_vector_bits(prof_vector_at(a) == prof_vector_at(b)) |
-			prof_vector_bits(prof_vector_at(a + PROF_VECTOR_SIZE) == prof_vector_at(b + PROF_VECTOR_SIZE)) << PROF_VECTOR_SIZE;
+			prof_vector_bits(prof_vector_at(a + PROF_VECTOR_SIZE) ==
+					 prof_vector_at(b + PROF_VECTOR_SIZE))
+				<< PROF_VECTOR_SIZE;
 	return (size_t)__builtin_ctzll(~same) >= len;
 }
 

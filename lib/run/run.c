@@ -60,11 +60,17 @@ int prof_run_end(struct prof_run *run, int result)
 	return run->status = result < 0 ? PROF_EXIT_FAILURE : PROF_EXIT_SUCCESS;
 }
 
-int prof_run(struct prof_run *run, struct prof_sink *sink)
+int prof_run_read_all(struct prof_run *run, struct prof_sink *sink)
 {
 	int result = run->path_count ? 0 : prof_run_read(run, "-", sink);
 	for (size_t i = 0; result == 0 && i < run->path_count; i++)
 		result = prof_run_read(run, run->paths[i], sink);
+	return result;
+}
+
+int prof_run(struct prof_run *run, struct prof_sink *sink)
+{
+	int result = prof_run_read_all(run, sink);
 	if (result == 0)
 		result = prof_run_finish(run, sink);
 	prof_sink_destroy(sink);

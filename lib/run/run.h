@@ -54,6 +54,7 @@ int prof_run(struct prof_run *run, struct prof_sink *sink);
 /* The steps of prof_run, for programs that have more than one sink. They return 0, or -1 with
  * run->error set, as for a NULL sink. prof_run_finish applies --strict before and after. */
 int prof_run_read(struct prof_run *run, const char *path, struct prof_sink *sink);
+int prof_run_read_all(struct prof_run *run, struct prof_sink *sink);
 int prof_run_finish(struct prof_run *run, struct prof_sink *sink);
 /* Commits the output if result is 0, prints the notes or the error, frees the run and returns the
  * exit status. */

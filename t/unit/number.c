@@ -60,7 +60,8 @@ static void parses_exactly(void **state)
 			prof_num_parse(prof_text_of(cases[i].text), cases[i].shift, &value),
 			cases[i].outcome);
 		char padded[128] = { 0 };
-		struct prof_text text = { padded, (size_t)snprintf(padded, sizeof padded, "%s", cases[i].text) };
+		struct prof_text text = { padded, (size_t)snprintf(padded, sizeof padded, "%s",
+								   cases[i].text) };
 		if (!cases[i].shift)
 			assert_int_equal(prof_padded_parse_num(text, &value), cases[i].outcome);
 		if (cases[i].value)

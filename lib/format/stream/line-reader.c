@@ -155,7 +155,8 @@ static inline int check_shape(const struct prof_record *rec, struct prof_error *
 	return 0;
 }
 
-static inline struct prof_span_tail *place_of_tail(const struct prof_line_reader *reader, struct prof_text tail)
+static inline struct prof_span_tail *place_of_tail(const struct prof_line_reader *reader,
+						   struct prof_text tail)
 {
 	return &reader->tails[prof_hash_int(prof_padded_fingerprint(tail)) % TAILS];
 }
@@ -166,7 +167,8 @@ static inline const char *past(const char *p, const char *literal)
 	return p && memcmp(p, literal, strlen(literal)) == 0 ? p + strlen(literal) : NULL;
 }
 
-static inline const char *past_thread(struct prof_line_reader *reader, const char *p, const char *end)
+static inline const char *past_thread(struct prof_line_reader *reader, const char *p,
+				      const char *end)
 {
 	const struct prof_thread *last = reader->last_thread;
 	if (last && last->column.len < (size_t)(end - p) && p[last->column.len] == '\t' &&
@@ -186,12 +188,15 @@ bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text lin
 	bool is_leave = p != NULL;
 	reader->unknown_tail.len = 0;
 	if ((!is_leave && !(p = past(line.data, "enter\t"))) ||
-	    !(p = past(prof_padded_scan_num(p, &rec->time), "\t")) || !(p = past_thread(reader, p, end)) ||
-	    !(p = is_leave ? past(prof_padded_scan_num(p, &rec->duration), "\ttime:ns\t") : past(p, "-\t-\t")))
+	    !(p = past(prof_padded_scan_num(p, &rec->time), "\t")) ||
+	    !(p = past_thread(reader, p, end)) ||
+	    !(p = is_leave ? past(prof_padded_scan_num(p, &rec->duration), "\ttime:ns\t")
+			   : past(p, "-\t-\t")))
 		return false;
 	struct prof_text text = reader->unknown_tail = prof_text_between(p, end);
 	const struct prof_span_tail *tail = reader->tails ? place_of_tail(reader, text) : NULL;
-	if (!tail || !tail->frame || !same_text((struct prof_text){ tail->text.data, tail->text.len }, text))
+	if (!tail || !tail->frame ||
+	    !same_text((struct prof_text){ tail->text.data, tail->text.len }, text))
 		return false;
 	rec->kind = is_leave ? PROF_LEAVE : PROF_ENTER;
 	rec->has_time = true;

@@ -43,7 +43,8 @@ void prof_line_split(struct prof_text text, struct prof_line *line)
 			separator = start + HEAD / 2 + __builtin_ctzll(high);
 			high &= high - 1;
 		} else {
-			separator = len > HEAD ? memchr(column, '\t', (size_t)(last - column)) : NULL;
+			separator =
+				len > HEAD ? memchr(column, '\t', (size_t)(last - column)) : NULL;
 			separator = separator ? separator : last;
 		}
 		line->columns[i] = column_between(column, separator);

@@ -16,7 +16,8 @@ enum prof_stream_column {
 };
 
 struct prof_line {
-	struct prof_text columns[PROF_STREAM_COLUMNS]; /* empty where the line has "-" or has ended */
+	struct prof_text
+		columns[PROF_STREAM_COLUMNS]; /* empty where the line has "-" or has ended */
 	bool has_more_columns;
 };
 

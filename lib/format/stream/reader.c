@@ -15,8 +15,9 @@ static inline enum prof_kind kind_named(struct prof_text word)
 {
 #define CODE(first, third) (((first) ^ (third)) & 31)
 	static const unsigned char by_code[32] = {
-		[CODE('s', 'm')] = PROF_SAMPLE, [CODE('a', 'c')] = PROF_ARC,  [CODE('e', 't')] = PROF_ENTER,
-		[CODE('l', 'a')] = PROF_LEAVE,	[CODE('m', 'r')] = PROF_MARK, [CODE('m', 't')] = PROF_META,
+		[CODE('s', 'm')] = PROF_SAMPLE, [CODE('a', 'c')] = PROF_ARC,
+		[CODE('e', 't')] = PROF_ENTER,	[CODE('l', 'a')] = PROF_LEAVE,
+		[CODE('m', 'r')] = PROF_MARK,	[CODE('m', 't')] = PROF_META,
 		[CODE('e', 'r')] = PROF_ERROR,
 	};
 	uint64_t letters, expected;
@@ -95,7 +96,8 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 		reader->rec.line = ++block->lines;
 		int result = prof_line_recall_span(reader, text)
 				     ? prof_sink_put(sink, &reader->rec, err)
-				     : read_line(reader, text, block->is_first && block->lines == 1, sink, err);
+				     : read_line(reader, text, block->is_first && block->lines == 1,
+						 sink, err);
 		if (result < 0)
 			return -1;
 	}

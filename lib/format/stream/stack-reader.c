@@ -63,7 +63,8 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 }
 
 static int look_up_frame(struct prof_stack_reader *reader, struct prof_text name_text,
-			 struct prof_text site, struct prof_stack_guess *found, struct prof_error *err)
+			 struct prof_text site, struct prof_stack_guess *found,
+			 struct prof_error *err)
 {
 	const struct prof_name *name = read_name(reader, name_text);
 	const struct prof_frame *frame = read_site(reader, name, site, err);
@@ -84,8 +85,9 @@ static int look_up_frame(struct prof_stack_reader *reader, struct prof_text name
 }
 
 /* Reads the next entries without a guess. NULL on failure. */
-static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader *reader, struct cursor stack,
-							 struct cursor sites, struct prof_error *err)
+static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader *reader,
+							struct cursor stack, struct cursor sites,
+							struct prof_error *err)
 {
 	struct prof_text name = next_entry(stack), site = { stack.at, 0 };
 	uint64_t print = prof_padded_fingerprint(name);
@@ -101,7 +103,8 @@ static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader
 	return look_up_frame(reader, name, site, recent, err) < 0 ? NULL : recent;
 }
 
-static inline bool is_right(const struct prof_stack_guess *guess, struct cursor stack, struct cursor sites)
+static inline bool is_right(const struct prof_stack_guess *guess, struct cursor stack,
+			    struct cursor sites)
 {
 	return guess->name && is_next(stack, guess->name, guess->name_len) &&
 	       (sites.at ? is_next(sites, guess->site, guess->site_len) : !guess->site_len);
@@ -124,7 +127,8 @@ static inline int read_frames(struct prof_stack_reader *reader, struct cursor st
 		struct prof_stack_guess *guess = &reader->guesses[before];
 		/* First frames vary too much to guess: they are the names of spans too. */
 		if (!depth || !is_right(guess, stack, sites)) {
-			const struct prof_stack_guess *found = read_frame(reader, stack, sites, err);
+			const struct prof_stack_guess *found =
+				read_frame(reader, stack, sites, err);
 			if (!found)
 				return -1;
 			*guess = *found;
@@ -145,7 +149,8 @@ int prof_stack_read(struct prof_stack_reader *reader, struct prof_text stack,
 {
 	struct cursor names = { stack.data, stack.data + stack.len };
 	rec->depth = 0;
-	if (!reader->recent && !(reader->recent = prof_alloc(RECENT_FRAMES, sizeof *reader->recent)))
+	if (!reader->recent &&
+	    !(reader->recent = prof_alloc(RECENT_FRAMES, sizeof *reader->recent)))
 		return prof_fail_memory(err);
 	if (sites.len) {
 		struct cursor entries = { sites.data, sites.data + sites.len };

@@ -10,7 +10,7 @@ struct prof_stack_reader {
 
 	const struct prof_frame **frames;
 	struct prof_stack_guess *guesses; /* by the id of the frame before */
-	struct prof_stack_guess *recent; /* by a fingerprint of their text */
+	struct prof_stack_guess *recent;  /* by a fingerprint of their text */
 	size_t frame_capacity, guess_capacity;
 	struct prof_map by_site;
 	struct prof_buf scratch;

@@ -147,9 +147,9 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 {
 	struct list *list = (struct list *)self;
 	struct prof_view *view = &list->view;
-	view->total = list->graph.total;
 	if (prof_graph_finish(&list->graph, err) < 0 || prepare(list, err) < 0)
 		return -1;
+	view->total = list->graph.total;
 	prof_view_sort(view, list->rows, list->row_count);
 	for (size_t i = 0; i < prof_view_shown(view, list->row_count); i++) {
 		const struct prof_view_row *row = &list->rows[i];
