@@ -4,6 +4,11 @@ use strict;
 use warnings;
 
 my ($file, $event, $tsv_path) = @ARGV;
+my %expected;
+
+sub unescape {
+    return $_[0] =~ s/\\x([0-9a-f]{2})/chr hex $1/ger;
+}
 
 sub annotate {
     my ($inclusive) = @_;
@@ -12,33 +17,35 @@ sub annotate {
       "--show=$event", "--sort=$event", "--inclusive=$inclusive", $file
       or die "callgrind_annotate: $!";
     while (<$report>) {
-        my ($cost, $name) = /^\s*([\d,]+|\.)\s+(?:php:internal|[^:]*):(.*)$/ or next;
+        my ($cost, $name) = /^\s*([\d,]+|\.)\s+(.*:.*)$/ or next;
         $cost =~ tr/,.//d;
-        $name =~ s/ \[(?:\?\?\?|[^ ]*)\]$//;
+        $name =~ s/ \[[^ ]*\]$//;
         next if $name =~ s/'\d+$// && $inclusive eq 'yes';
-        $name =~ s/\\x([0-9a-f]{2})/chr hex $1/ge;
-        $costs{$name} += $cost || 0;
+
+        # The row is FILE:FUNCTION, and either may hold colons.
+        1 while $name =~ s/^[^:]*:// && !$expected{ unescape($name) };
+        $costs{ unescape($name) } += $cost || 0;
     }
     close $report or die 'callgrind_annotate failed';
     return \%costs;
 }
 
-my @shown = (annotate('no'), annotate('yes'));
-my ($rows, $failures) = (0, 0);
 open my $tsv, '<', $tsv_path or die "$tsv_path: $!";
 <$tsv>;
 while (<$tsv>) {
     chomp;
-    my @row = split /\t/;
-    (my $name = $row[3]) =~ s/\\x([0-9a-f]{2})/chr hex $1/ge;
-    $rows++;
-    for my $column (0, 1) {
-        my $cost = $shown[$column]{$name} // 0;
-        next if $cost == $row[$column];
-        printf STDERR "%s: %s is %s, not %s\n", $name, ('self', 'inclusive')[$column], $cost,
-          $row[$column]
-          if $failures++ < 10;
+    my ($self, $total, undef, $name) = split /\t/;
+    $expected{ unescape($name) } = { no => $self, yes => $total };
+}
+die "$tsv_path has no rows\n" unless %expected;
+
+my $failures = 0;
+for my $inclusive ('no', 'yes') {
+    my $shown = annotate($inclusive);
+    for my $name (sort keys %expected) {
+        my ($cost, $wanted) = ($shown->{$name} // 0, $expected{$name}{$inclusive});
+        print STDERR "$name: $cost, not $wanted, with --inclusive=$inclusive\n"
+          if $cost != $wanted && $failures++ < 10;
     }
 }
-die "$tsv_path has no rows\n" unless $rows;
 exit($failures ? 1 : 0);

@@ -49,15 +49,19 @@ bool prof_script_read_source(struct prof_text line, struct prof_script_source *s
 	return true;
 }
 
+const char *prof_script_find_module(struct prof_text text)
+{
+	const char *path = find(text, " (/");
+	return path ? path : find(text, " ([");
+}
+
 /* Takes "(MODULE)" off the text that follows the address. Both the symbol and the module may hold
  * parentheses, and further fields may follow a module. */
 static struct prof_text cut_module(struct prof_text *text)
 {
 	const char *start = text->data, *close = start + text->len - 1;
 	if (!prof_text_ends(*text, ")")) {
-		const char *path = find(*text, " (/");
-		if (!path)
-			path = find(*text, " ([");
+		const char *path = prof_script_find_module(*text);
 		close = path ? find(prof_text_between(path, close + 1), ") ") : NULL;
 		if (!close)
 			return PROF_TEXT("");

@@ -17,6 +17,8 @@ struct prof_script_stack {
 
 /* Without the registers and instruction bytes that may follow a frame. */
 struct prof_text prof_script_without_extras(struct prof_text text);
+/* The space before "(/PATH" or "([NAME", or NULL. */
+const char *prof_script_find_module(struct prof_text text);
 /* False if the line is not of that form. */
 bool prof_script_read_source(struct prof_text line, struct prof_script_source *source);
 /* Pushes the frame of these one or two lines. Java's inlined methods make several of one line. */

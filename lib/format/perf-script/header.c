@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/words.h"
+#include "format/perf-script/frame.h"
 
 #define COMM_WIDTH 16
 #define PERIOD_WIDTH 10
@@ -92,8 +93,8 @@ static void read_head(struct prof_text head, struct prof_script_header *header)
 /* Whether a 16-digit number that follows a tracepoint's fields starts a frame or is one of them. */
 static bool is_frame_after_detail(struct prof_text rest)
 {
-	return memmem(rest.data, rest.len, " ([", 3) || memmem(rest.data, rest.len, " (/", 3) ||
-	       (prof_first_word(&rest).len && !prof_first_word(&rest).len);
+	struct prof_text after = rest, symbol = prof_first_word(&after);
+	return prof_script_find_module(rest) || (symbol.len && !prof_text_trim(after).len);
 }
 
 /* Takes the frame off the end. It starts at the last address, since a data address (-F +addr) may

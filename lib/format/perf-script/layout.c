@@ -5,6 +5,7 @@
 #include "format/perf-script/frame.h"
 
 #define ADDRESS_WIDTH 16
+#define TID_WIDTH 5
 
 static struct prof_text without_cr(struct prof_text line)
 {
@@ -25,11 +26,17 @@ static bool is_frame(struct prof_text line)
 {
 	struct prof_text rest = line, word = prof_first_word(&rest);
 	uint64_t address;
-	if (word.data == line.data || !prof_parse_hex(word, &address))
+	if (!prof_parse_hex(word, &address))
 		return false;
 	rest = prof_text_trim(rest);
-	return line.data[0] == '\t' || prof_text_ends(rest, ")") ||
-	       (rest.len && word.data + word.len - line.data >= ADDRESS_WIDTH);
+	if (line.data[0] == '\t')
+		return true;
+	if (word.data > line.data)
+		return prof_text_ends(rest, ")") ||
+		       (rest.len && word.data + word.len - line.data >= ADDRESS_WIDTH);
+	/* Pasted text may have lost its indentation. */
+	return prof_text_ends(rest, ")") && prof_script_find_module(rest) &&
+	       !prof_is_digit(rest.data[0]);
 }
 
 static bool is_extra(struct prof_text line)
@@ -37,6 +44,13 @@ static bool is_extra(struct prof_text line)
 	return line.data[0] == '|' || prof_text_starts(line, "\t\t") ||
 	       prof_text_starts(line, " 0x") || !prof_script_without_extras(line).len ||
 	       prof_script_is_source(line);
+}
+
+/* Tells a thread id from the end of a name like "worker 3". */
+static bool is_padded(const struct prof_script_header *header)
+{
+	return header->pid.len || !header->comm.len ||
+	       header->who.len - header->comm.len > TID_WIDTH;
 }
 
 static enum prof_script_line kind_of(const struct prof_script_header *header)
@@ -66,6 +80,10 @@ enum prof_script_line prof_script_classify(const struct prof_script_layout *layo
 	prof_script_header_untimed(line, header);
 	if (header->side_band.len)
 		return PROF_SCRIPT_SIDE_BAND;
+	if (!layout->has_tid && !is_padded(header)) {
+		header->comm = header->who;
+		header->tid.len = 0;
+	}
 	if (layout->has_headers && !layout->has_time && line.data[0] != '\t' &&
 	    (header->event.len || !layout->has_event) && (header->tid.len || !layout->has_tid))
 		return PROF_SCRIPT_HEADER;
@@ -100,7 +118,7 @@ static bool learn(struct prof_text line, struct prof_text next, struct prof_scri
 		.has_headers = true,
 		.has_time = has_time,
 		.has_event = header.event.len > 0,
-		.has_tid = header.tid.len > 0,
+		.has_tid = header.tid.len && (has_time || is_padded(&header)),
 		.has_chains = chain_follows || (!header.frame.len && line.data[0] != ' '),
 		.has_modules = prof_text_ends(prof_text_trim(chain_follows ? next : line), ")"),
 		.first_event = header.event,

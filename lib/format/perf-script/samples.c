@@ -34,12 +34,16 @@ static inline struct prof_text peek_line(const char *at, const char *end)
 static inline struct frame_text find_frame(const struct prof_script_reader *reader,
 					   struct prof_text text, const char *next)
 {
-	uint32_t lines = 1;
+	uint32_t lines = 1, skipped = 0;
+	for (;
+	     next < reader->end && (*next == '\n' || *next == '\r') && reader->layout->has_headers;
+	     next++)
+		skipped += *next == '\n';
 	if (next < reader->end && next[0] == ' ' && next[1] == ' ' && next[2] != ' ') {
 		struct prof_text source = peek_line(next, reader->end);
 		if (prof_script_is_source(source)) {
 			text = prof_text_between(text.data, source.data + source.len);
-			lines++;
+			lines += skipped + 1;
 		}
 	}
 	return (struct frame_text){ text, lines, prof_script_cache_key(&reader->cache, text) };
@@ -65,7 +69,7 @@ static int read_only_frame(struct prof_script_reader *reader, struct prof_text t
 	struct frame_text frame = find_frame(reader, text, reader->at);
 	if (frame.lines > 1) {
 		reader->at = frame.text.data + frame.text.len + 1;
-		reader->block->lines++;
+		reader->block->lines += frame.lines - 1;
 	}
 	const struct prof_frame *known = prof_script_cache_get(frame.key);
 	return known ? prof_script_push(&reader->stack, known, err)
@@ -226,13 +230,20 @@ static void count_lost(struct prof_script_reader *reader, struct prof_text side_
 		reader->lost += count;
 }
 
-/* perf ends every line, so without a newline only a module's parenthesis shows that it is whole. */
-static bool is_cut(const struct prof_script_reader *reader)
+/* Where a line starts that was cut short, or NULL. perf ends every line, so without a newline only
+ * a module's parenthesis shows that a frame is whole. */
+static const char *find_cut(const struct prof_script_reader *reader)
 {
 	struct prof_text text = reader->block->text;
-	text.len--;
-	return reader->block->unended && reader->layout->has_modules &&
-	       !prof_text_ends(prof_text_trim(text), ")");
+	if (!reader->block->unended || !reader->layout->has_modules)
+		return NULL;
+	const char *newline = memrchr(text.data, '\n', text.len - 1);
+	struct prof_text line = peek_line(newline ? newline + 1 : text.data, reader->end);
+	struct prof_text trimmed = prof_text_trim(line);
+	if (!trimmed.len)
+		return line.data[0] == '\t' ? line.data : NULL;
+	bool has_module = prof_text_ends(trimmed, ")") && memmem(line.data, line.len, " (", 2);
+	return has_module || line.data[0] == '#' || prof_script_is_source(line) ? NULL : line.data;
 }
 
 static int read_line(struct prof_script_reader *reader, struct prof_error *err)
@@ -279,11 +290,9 @@ int prof_script_read_block(struct prof_script_reader *reader,
 	if (!prof_script_cache_prepare(&reader->cache))
 		return prof_fail_memory(err);
 
-	bool cut = is_cut(reader);
-	if (cut) {
-		const char *newline = memrchr(reader->at, '\n', block->text.len - 1);
-		reader->end = newline ? newline + 1 : reader->at;
-	}
+	const char *cut = find_cut(reader);
+	if (cut)
+		reader->end = cut;
 	while (reader->at < reader->end)
 		if (read_line(reader, err) < 0)
 			return -1;
