@@ -51,7 +51,7 @@ static int choose_reading(const struct prof_otf2_member *member, const struct pr
 }
 
 static int read_meter(struct prof_otf2_encoder *encoder, const struct prof_otf2_meter *meter,
-		     struct values *values, struct prof_error *err)
+		      struct values *values, struct prof_error *err)
 {
 	const struct prof_otf2_line *line = &encoder->line;
 	OTF2_Type types[PROF_OTF2_MAX_READINGS];

@@ -61,7 +61,7 @@ static int choose_context(struct prof_otf2_encoder *encoder, const struct prof_r
 		FIELD(unwind) = count_new_frames(encoder, *last, rec->depth) + 1;
 	}
 	last->context = (uint32_t)FIELD(context);
-last->depth = rec->depth;
+	last->depth = rec->depth;
 	return 0;
 }
 
@@ -122,6 +122,5 @@ int prof_otf2_encode_sample(struct prof_otf2_encoder *encoder, const struct prof
 	for (uint32_t i = 0; i < rec->value_count; i++)
 		encoder->lost.values +=
 			&rec->values[i] != weight && !counts_one_sample(&rec->values[i]);
-	return prof_otf2_add_event(encoder, &encoder->line.event,
-				   err);
+	return prof_otf2_add_event(encoder, &encoder->line.event, err);
 }

@@ -35,18 +35,23 @@ static int find_location(struct prof_otf2_encoder *encoder, const struct prof_th
 		return prof_fail(err, "thread %.*s is not a location of the archive",
 				 PROF_QUOTE(thread->column));
 	prof_otf2_rename(&encoder->registry, location, thread->name->text);
- return PROF_GROW(encoder->pasts, encoder->past_capacity, location->index + 1) ? 0 : prof_fail_memory(err);
+	return PROF_GROW(encoder->pasts, encoder->past_capacity, location->index + 1)
+		       ? 0
+		       : prof_fail_memory(err);
 }
 
 /* Other formats may give samples and marks in any order, but never spans. */
-static int check_order(struct prof_otf2_encoder *encoder, const struct prof_record *rec, struct prof_error *err)
+static int check_order(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
+		       struct prof_error *err)
 {
-	uint64_t tick = encoder->line.event.tick, *last = &encoder->pasts[encoder->location->index].tick;
+	uint64_t tick = encoder->line.event.tick,
+		 *last = &encoder->pasts[encoder->location->index].tick;
 	encoder->first_tick = PROF_MIN(encoder->first_tick, tick);
 	if (!encoder->has_source && !prof_is_span(rec))
 		return 0;
 	if (tick < *last)
-		return prof_fail(err, "time runs backwards on thread %.*s", PROF_QUOTE(rec->thread ? rec->thread->column : PROF_TEXT("-")));
+		return prof_fail(err, "time runs backwards on thread %.*s",
+				 PROF_QUOTE(rec->thread ? rec->thread->column : PROF_TEXT("-")));
 	*last = tick;
 	return 0;
 }
@@ -135,7 +140,8 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 				 prof_kind_names[rec->kind]);
 	if (!prof_otf2_tick_of(&encoder->defs->clock, rec->time, tick))
 		return prof_fail(err, "the time is outside the archive's clock");
-	if (find_location(encoder, rec->thread, err) < 0 || check_order(encoder, rec, err) < 0) return -1;
+	if (find_location(encoder, rec->thread, err) < 0 || check_order(encoder, rec, err) < 0)
+		return -1;
 	encoder->lost.times += !encoder->has_source && rec->time.billionths;
 
 	if (prof_is_span(rec))
@@ -151,8 +157,8 @@ static int supply(void *context, const struct prof_otf2_def *location, prof_otf2
 		  void *visitor, struct prof_error *err)
 {
 	const struct encoding_sink *sink = context;
-	return prof_otf2_sorter_read(&sink->encoder.sorter, location, sink->shift, visit,
-				      visitor, err);
+	return prof_otf2_sorter_read(&sink->encoder.sorter, location, sink->shift, visit, visitor,
+				     err);
 }
 
 static void warn_of_losses(const struct prof_otf2_encoder *encoder)
@@ -182,8 +188,10 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 			first - sink->shift;
 	}
 	warn_of_losses(encoder);
- if (prof_otf2_sorter_close(&encoder->sorter, encoder->defs->spaces[PROF_OTF2_LOCATION].count, err) < 0) return -1;
- return prof_otf2_write(sink->archive, &supplier, sink->destination, err);
+	if (prof_otf2_sorter_close(&encoder->sorter,
+				   encoder->defs->spaces[PROF_OTF2_LOCATION].count, err) < 0)
+		return -1;
+	return prof_otf2_write(sink->archive, &supplier, sink->destination, err);
 }
 
 static void release(struct prof_sink *self)

@@ -38,8 +38,8 @@ struct prof_otf2_encoder {
 	const struct prof_otf2_def *location;
 	struct prof_buf key, value;
 	struct prof_otf2_past *pasts; /* by the index of the location */
-uint32_t *chain;
-size_t past_capacity, chain_capacity;
+	uint32_t *chain;
+	size_t past_capacity, chain_capacity;
 
 	struct {
 		uint64_t times, marks, attrs, values, units;
@@ -60,7 +60,8 @@ int prof_otf2_sort_attrs(struct prof_otf2_encoder *encoder, const struct prof_re
 void prof_otf2_add_text_attribute(struct prof_otf2_encoder *encoder, struct prof_text name,
 				  struct prof_text text);
 
-static inline int prof_otf2_add_event(struct prof_otf2_encoder *encoder, const struct prof_otf2_event *event, struct prof_error *err)
+static inline int prof_otf2_add_event(struct prof_otf2_encoder *encoder,
+				      const struct prof_otf2_event *event, struct prof_error *err)
 {
 	return prof_otf2_sorter_add(&encoder->sorter, encoder->location, event, err);
 }

@@ -46,9 +46,11 @@ int prof_otf2_sorter_add(struct prof_otf2_sorter *sorter, const struct prof_otf2
 	}
 	if (event->attribute_count) {
 		put_number(to, event->attribute_count);
-		put_array(to, event->attributes, event->attribute_count * sizeof *event->attributes);
+		put_array(to, event->attributes,
+			  event->attribute_count * sizeof *event->attributes);
 	}
-	sorter->point.times.start.whole = sorter->point.times.end.whole = (int64_t)(event->tick ^ SIGN);
+	sorter->point.times.start.whole = sorter->point.times.end.whole =
+		(int64_t)(event->tick ^ SIGN);
 	sorter->point.kind = PROF_INTERVAL_POINT;
 	sorter->point.attrs = prof_buf_text(to);
 	sorter->spool.budget_shift = 1;
@@ -124,8 +126,9 @@ static int unpack(void *context, const struct prof_interval *point, struct prof_
 	return reader->visit(reader->context, event, err);
 }
 
-int prof_otf2_sorter_read(const struct prof_otf2_sorter *sorter, const struct prof_otf2_def *location,
-			  uint64_t shift, prof_otf2_visit *visit, void *context, struct prof_error *err)
+int prof_otf2_sorter_read(const struct prof_otf2_sorter *sorter,
+			  const struct prof_otf2_def *location, uint64_t shift,
+			  prof_otf2_visit *visit, void *context, struct prof_error *err)
 {
 	const struct prof_spool_track *track = sorter->tracks[location->index];
 	struct reader reader = { .shift = shift, .visit = visit, .context = context };

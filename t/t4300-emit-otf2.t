@@ -1,0 +1,75 @@
+#!/bin/sh
+test_description='prof-emit-otf2 makes an archive of other formats'
+. "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-otf2.sh"
+
+# keeps_totals FILE: the archive is sound, and ranks as the file does.
+keeps_totals() {
+	rm -rf out && prof-emit-otf2 -o out "$1" && is_sound out &&
+		prof-topcall -n 0 --format tsv "$1" >expect &&
+		prof-topcall -n 0 --format tsv out >actual &&
+		test_line_count -gt 1 expect && test_cmp expect actual
+}
+
+test_expect_success 'spans, counters and attrs become events and definitions' '
+	stream >in <<-EOF &&
+	meta|-|7//|-|-|process|name=server
+	enter|-5|7/8/worker|-|-|load|+cpu:ns=10;cat=io;size:=3;args:={"a":1}|io.c,12
+	enter|0|web/x/|-|-|paint
+	mark|20|7/8/worker|2.5|heap:MiB|memory
+	leave|30|web/x/|-|-|paint
+	leave|40|7/8/worker|-|-|load|+cpu:ns=35;cat=io;size:=3;args:={"a":1};end.ok:=1|io.c,12
+	EOF
+	prof-emit-otf2 --strict -o first in && is_sound first &&
+	grep "^LOCATION_GROUP 0 Name: \"server\"" sound.txt &&
+	grep "^LOCATION_PROPERTY.*\"worker\".*\"tid\".*Value: \"8\"" sound.txt &&
+	grep "^REGION 0 Name: \"load\".*File: \"io.c\".*Begin: 12" sound.txt &&
+	grep "^ENTER 0 0 Region: \"load\"" sound.txt && grep "^LEAVE 1 35 Region: \"paint\"" sound.txt &&
+	grep "(\"size\" <1>; INT64; 3), (\"args\" <2>; STRING; \"{\"a\":1}\"" sound.txt &&
+	grep "ATTRIBUTES: (\"ok\" <[0-9]>; INT64; 1)$" sound.txt &&
+	grep "^METRIC 0 25 .*\"heap\" <1>; DOUBLE; 2.5" sound.txt &&
+	prof-topcall --format tsv --metric cpu first >top && grep "^25${TAB}25${TAB}1${TAB}load" top
+'
+test_expect_success 'samples keep their stacks and weights, and are put in order' '
+	stream >in <<-EOF &&
+	sample|100|1/1/a|7|cycles:count|main;f;g|+samples:count=1|m.c,1;m.c,5;m.c,9
+	sample|200|1/1/a|7|cycles:count|main;f;g|+samples:count=1|m.c,1;m.c,5;m.c,10
+	sample|300|1/1/a|0.5|cycles:count|main;h;g|+samples:count=1|m.c,1;m.c,7;m.c,9
+	sample|250|1/1/a|9|cycles:count|main|+samples:count=1|m.c,1
+	EOF
+	keeps_totals in && grep "Global Offset: 100, Length: 200" sound.txt &&
+	sed -n "s/^CALLING_CONTEXT_SAMPLE 0 \([0-9]*\).*\"\(.*@.*\)\" <.*Distance: \(.\).*/\1 \2 \3/p" \
+		sound.txt >actual &&
+	printf "%s\n" "100 g@m.c:9 4" "200 g@m.c:10 1" "250 main@m.c:1 1" "300 g@m.c:9 3" >expect &&
+	test_cmp expect actual
+'
+test_expect_success 'what OTF2 cannot hold is said once, and fails --strict' '
+	stream >in <<-EOF &&
+	mark|1.5|1/1/a|-|-|ready|k=1;k=2
+	sample|2|1/1/a|64|alloc:bytes|main|+objects:count=2|,,libc.so,0x10
+	EOF
+	prof-emit-otf2 -o lossy in 2>err && is_sound lossy && test_line_count = 6 err &&
+	grep "^PARAMETER_STRING.*\"mark\".*\"ready\"" sound.txt &&
+	fails_with rounded prof-emit-otf2 --strict -o strict in && test ! -e strict
+'
+test_expect_success 'records without a time, and spans out of order, are refused' '
+	echo "main;f 3" >untimed &&
+	fails_with "untimed:1: .*this sample has no time" prof-emit-otf2 -o no untimed &&
+	printf "enter|5|1/1/|-|-|a\nleave|4|1/1/|-|-|a\n" | stream >backwards &&
+	fails_with "backwards:2: time runs backwards" prof-emit-otf2 -o no backwards && test ! -e no
+'
+test_expect_success 'an empty stream makes an archive that opens' '
+	prof-emit-otf2 -o empty </dev/null && otf2-print -Werror empty/traces.otf2 && prof-decode empty
+'
+test_expect_success 'direct and piped make the same archive' '
+	prof-emit-otf2 -o direct "$DATA/examples/trace.json" &&
+	prof-decode "$DATA/examples/trace.json" | prof-emit-otf2 -j1 -o piped &&
+	diff -r -x traces.otf2 direct piped
+'
+for file in chrome/bazel.json.gz chrome/clang14-time-trace.json chrome/kineto-cuda-alexnet.json.gz \
+	chrome/viztracer.json perf-script/android-simpleperf.txt.gz perf-script/java-page-faults.txt \
+	otf2/mpi-openmp-cuda; do
+	test_expect_success SHARED "$file keeps its totals" 'keeps_totals "$CORPUS/$file"'
+done
+
+test_done
