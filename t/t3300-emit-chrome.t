@@ -1,0 +1,181 @@
+#!/bin/sh
+test_description='prof-emit-chrome writes traces back, and draws everything else'
+. "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-chrome.sh"
+
+# emits FILTER: the stream in `in` gives a trace of which jq's FILTER makes standard input.
+emits() {
+	cat >expect &&
+		prof-emit-chrome in >out.json 2>stderr &&
+		jq -c ".traceEvents[] | $1" out.json >actual &&
+		test_cmp expect actual
+}
+
+for file in $(test_have_prereq SHARED && ls "$CORPUS/chrome"); do
+	test_expect_success "$file keeps its events, size and values" '
+		survives "$CORPUS/chrome/$file" &&
+		test "$(wc -c <piped.json)" -le $(($(gzip -dcf "$CORPUS/chrome/$file" | wc -c) * 11 / 10)) &&
+		folded "$CORPUS/chrome/$file" >expect &&
+		folded piped.json >actual &&
+		test_cmp expect actual &&
+		matches_expected "chrome/$file" piped.json
+	'
+done
+
+test_expect_success 'odd events are written as they came' '
+	trace >odd.json <<-\EOF &&
+	{}
+	{"ph":"E","ts":0,"name":"before","cat":"c"}
+	{"ph":"B","ts":1,"cat":"c"}
+	{"ph":"E","ts":2}
+	{"ph":"B","ts":3,"name":"","id":"0x1","+odd;key=:":[1, 2]}
+	{"ph":"E","ts":4,"name":7,"cat":"other","cname":"good","tts":5}
+	{"ph":"B","ts":5,"name":"never closed","args":null}
+	{"ph":"i","name":"no time","pid":"","tid":""}
+	{"ph":"X","ts":-0.001,"dur":0.000000000001,"name":"-","tts":3,"pid":"a/b","tid":"007"}
+	{"ph":7,"ts":6,"name":"\\x41 \u0000\n\"","cat":"\\x41;"}
+	{"ph":"M","name":"warning","pid":1,"args":{}}
+	EOF
+	survives odd.json
+'
+
+test_expect_success 'any bytes and any attrs give valid JSON' '
+	stream >in <<-\EOF &&
+	enter|1|1/2/t\xff|-|-|a\xff\x01"\|args:={"k":"\xfe"};broken:={;n:=3
+	leave|2|1/2/t\xff|-|-|a\xff\x01"\|end.code:=0
+	mark|3|-|-|-|m|args:=7;k=v
+	EOF
+	emits "[.ph, .name, .args]" <<-\EOF &&
+	["M","thread_name",{"name":"t\\xff"}]
+	["B","a\\xff\u0001\"\\",{"broken":"{","n":3,"k":"\\xfe"}]
+	["E","a\\xff\u0001\"\\",{"code":0}]
+	["i","m",{"k":"v","args":7}]
+	EOF
+	events out.json
+'
+
+test_expect_success 'times, names and ids come from the columns' '
+	stream >in <<-\EOF &&
+	meta|-|5//|-|-|process|name=server
+	enter|1000|5/6~1/w|-|-|renamed|ph=X
+	leave|3500|5/6~1/w|99|time:ns|renamed|ph=X
+	enter|1000|5/6~1/w|-|-|pair
+	leave|2000|5/6~1/w|-|-|pair
+	EOF
+	emits "[.ph, .name, .ts, .dur, .pid, .tid, .args.name]" <<-\EOF
+	["M","process_name",null,null,5,null,"server"]
+	["M","thread_name",null,null,5,6,"w"]
+	["X","renamed",1,2.5,5,6,null]
+	["M","thread_name",null,null,5,"6~1","w"]
+	["B","pair",1,null,5,"6~1",null]
+	["E","pair",2,null,5,"6~1",null]
+	EOF
+'
+
+test_expect_success 'the outer of two equal spans comes first, however much they hold' '
+	{
+		printf "enter|0|1/1/|-|-|%s|ph=X\n" outer inner &&
+		seq 20000 | sed "s/.*/mark|&|1\/1\/|-|-|tick/" &&
+		printf "leave|30000|1/1/|-|-|%s|ph=X\n" inner outer
+	} | stream >in &&
+	emits "select(.ph == \"X\") | .name" <<-\EOF
+	"outer"
+	"inner"
+	EOF
+'
+
+test_expect_success 'samples that measure time become spans of exactly that width' '
+	stream >in <<-\EOF &&
+	sample|1000|1/1/|10|cpu:us|main;a
+	sample|1500|1/2/|10|cpu:us|other
+	sample|11200|1/1/|10|cpu:us|main;a
+	sample|20900|1/1/|10|cpu:us|main;b
+	sample|90000|1/1/|10|cpu:us|main
+	sample|95000|1/1/|7|faults:count|main
+	sample|-|1/1/|10|cpu:us|main
+	EOF
+	emits "select(.tid == 1) | [.ph, .name, .ts]" <<-\EOF &&
+	["B","main",1]
+	["B","a",1]
+	["E","a",21]
+	["B","b",21]
+	["E","b",31]
+	["E","main",31]
+	["B","main",90]
+	["E","main",100]
+	EOF
+	grep "without a time" stderr &&
+	grep "another metric" stderr &&
+	prof-emit-chrome --metric faults in >out.json &&
+	test "$(jq -c "[.traceEvents[].ts]" out.json)" = "[95,1095]"
+'
+
+test_expect_success 'other samples last until the next, but not across a pause' '
+	printf "sample|%s000|1/1/|500|cycles:count|%s\n" 10 a 20 a 31 b 900 b | stream >in &&
+	emits "[.ph, .name, .ts]" <<-\EOF
+	["B","a",10]
+	["E","a",31]
+	["B","b",31]
+	["E","b",42]
+	["B","b",900]
+	["E","b",911]
+	EOF
+'
+
+test_expect_success 'samples get a track of their own on a thread that has spans' '
+	stream >in <<-\EOF &&
+	enter|0|1/1/|-|-|span
+	sample|1000|1/1/|5000|cpu:ns|sampled
+	leave|2000|1/1/|-|-|span
+	EOF
+	emits "select(.ph == \"B\") | [.name, .tid]" <<-\EOF
+	["span",1]
+	["sampled","1~samples"]
+	EOF
+'
+
+test_expect_success 'the nth send of a channel and its nth receive share an arrow' '
+	stream >in <<-\EOF &&
+	mark|5000|1/1/|-|-|MpiRecv|comm=W;tag:=2;peer=0/0
+	mark|6000|1/1/|-|-|MpiIrecv|comm=W;tag:=1;peer=0/0
+	mark|7000|1/7/|-|-|MpiRecv|comm=W;tag:=1;peer=0/0
+	mark|1000|0/0/|-|-|MpiSend|comm=W;tag:=1;peer=1/1
+	mark|2000|0/0/|-|-|MpiIsend|comm=W;tag:=1;peer=1/1
+	mark|3000|0/0/|-|-|MpiSend|comm=W;tag:=2;peer=1/1
+	mark|4000|0/0/|-|-|MpiSend|comm=W;tag:=2
+	EOF
+	prof-emit-chrome in >out.json &&
+	jq -c "[.traceEvents[] | select(.id)] | group_by(.id) | map(sort_by(.ts) | map(.ph, .ts)) | sort[]" \
+		out.json >actual &&
+	printf "[\"s\",%s,\"f\",%s]\n" 1 6 2 7 3 5 >expect &&
+	test_cmp expect actual
+'
+
+test_expect_success 'readings become counter tracks' '
+	stream >in <<-\EOF &&
+	mark|1000|0/3/|98.5|power:W|Metric|scope=node01;+misses:count=21
+	enter|2000|0/3/|-|-|f|+cycles:count=100
+	leave|3000|0/3/|-|-|f|+cycles:count=150
+	EOF
+	emits "select(.ph == \"C\") | [.name, .id, .ts, .args]" <<-\EOF
+	["power of node01","3",1,{"W":98.5}]
+	["misses of node01","3",1,{"count":21}]
+	["cycles","3",2,{"count":100}]
+	["cycles","3",3,{"count":150}]
+	EOF
+'
+
+test_expect_success SHARED 'every message of an MPI run is an arrow forwards in time' '
+	prof-decode "$CORPUS/otf2/mpi-ping-pong-papi" >in &&
+	prof-emit-chrome --strict in >out.json &&
+	jq "[.traceEvents[] | select(.cat == \"mpi\")] | group_by(.id) | map(sort_by(.ts)) |
+		map(select(map(.ph) == [\"s\", \"f\"] and .[0].pid != .[1].pid)) | length" out.json >actual &&
+	grep -c "${TAB}MpiSend$TAB" in >expect &&
+	test_cmp expect actual &&
+	grep -q "\"name\":\"PAPI_TOT_CYC\",\"ph\":\"C\"" out.json &&
+	folded in >expect &&
+	folded out.json >actual &&
+	test_cmp expect actual
+'
+
+test_done
