@@ -28,10 +28,12 @@ static int let_go(struct min_duration *self, struct prof_track *track, uint32_t 
 	uint32_t until =
 		state->shown < depth ? track->memo[state->shown] : (uint32_t)state->waiting.added;
 	struct prof_record rec;
-	while ((uint32_t)state->waiting.taken != until)
+	while ((uint32_t)state->waiting.taken != until) {
 		if (prof_queue_take(&self->store, &state->waiting, &rec, err) ||
 		    prof_sink_put(self->sink.next, &rec, err))
 			return -1;
+		prof_orphans_follow(&state->orphans, &rec);
+	}
 	return 0;
 }
 
@@ -99,6 +101,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct thread_state *state = track->state;
 	if (rec->has_time && state->shown < track->depth)
 		return prof_queue_add(&self->store, &state->waiting, rec, err);
+	prof_orphans_follow(&state->orphans, rec);
 	return prof_sink_put(sink->next, rec, err);
 }
 

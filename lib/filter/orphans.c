@@ -22,13 +22,20 @@ static const struct prof_value *reading_of(const struct prof_record *rec,
 	return NULL;
 }
 
+void prof_orphans_follow(struct prof_orphans *orphans, const struct prof_record *rec)
+{
+	if (rec->has_time && (!orphans->has_time || prof_num_less(orphans->when, rec->time)))
+		orphans->when = rec->time;
+	orphans->has_time |= rec->has_time;
+}
+
 int prof_orphans_add(struct prof_orphans *orphans, const struct prof_record *from,
 		     const struct prof_record *to, struct prof_error *err)
 {
 	if (!orphans->time)
 		orphans->time = prof_metric_time();
 	if (!orphans->cost.count)
-		orphans->since = from->time;
+		prof_orphans_follow(orphans, from);
 	if (add_growth(orphans, (struct prof_value){ orphans->time, from->time }, to->time, 0, err))
 		return -1;
 	for (uint32_t i = 0; i < from->value_count; i++) {
@@ -47,11 +54,12 @@ int prof_orphans_flush(struct prof_orphans *orphans, const struct prof_thread *t
 		any |= !prof_num_is_zero(orphans->cost.values[i].amount);
 	uint32_t count = (uint32_t)orphans->cost.count;
 	orphans->cost.count = 0;
+	orphans->has_time = false;
 	if (!any)
 		return 0;
 	const struct prof_record sample = { .kind = PROF_SAMPLE,
 					    .has_time = true,
-					    .time = orphans->since,
+					    .time = orphans->when,
 					    .thread = thread,
 					    .values = orphans->cost.values,
 					    .value_count = count };

@@ -96,12 +96,9 @@ static void release_thread(void *context, struct prof_track *track)
 }
 
 /* A mark is judged as a call that takes no time. */
-static int put_mark(struct prof_trim_spans *self, const struct prof_record *mark,
-		    struct prof_error *err)
+static int put_mark(struct prof_trim_spans *self, const struct prof_track *track,
+		    const struct prof_record *mark, struct prof_error *err)
 {
-	const struct prof_track *track = prof_spans_track(&self->spans, mark->thread);
-	if (!track)
-		return prof_fail_memory(err);
 	struct prof_path path = *path_at(self, track->state, track->depth);
 	for (uint32_t i = 0; i < mark->depth; i++) {
 		int verdict = prof_verdict(self->verdicts, mark->stack[i], err);
@@ -119,7 +116,13 @@ int prof_trim_spans_put(struct prof_trim_spans *self, const struct prof_record *
 {
 	if (prof_spans_put(&self->spans, rec, err))
 		return -1;
-	return rec->kind == PROF_MARK ? put_mark(self, rec, err) : 0;
+	if (prof_is_span(rec) || (rec->kind != PROF_MARK && !self->spans.track_count))
+		return 0;
+	const struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
+	if (!track)
+		return prof_fail_memory(err);
+	prof_orphans_follow(&((struct thread_state *)track->state)->orphans, rec);
+	return rec->kind == PROF_MARK ? put_mark(self, track, rec, err) : 0;
 }
 
 int prof_trim_spans_end_input(struct prof_trim_spans *self, struct prof_error *err)

@@ -1,7 +1,7 @@
 #!/usr/bin/perl
 # self-costs.pl STREAM...: the self cost of each metric and stack, summed over the files, worked
 # out without the library. It dies unless each file's spans nest, close and state their true
-# duration, and each thread's spans and marks are in time order.
+# duration, and each thread's spans, marks and time without a stack are in order.
 use strict;
 use warnings;
 
@@ -15,13 +15,15 @@ for my $file (@ARGV) {
         next if /^(#|meta|arc)/;
         my ($kind, $time, $thread, $value, $metric, $stack, $attrs) = split /\t/;
         my %values = ($attrs // '') =~ /(?:^|;)\+([^=]*)=([^;]*)/g;
+        if ($kind ne 'sample' || ($stack eq '-' && $time ne '-' && $metric eq 'time:ns' && ($attrs // '') !~ /depth:=/)) {
+            die "$file:$.: time runs backwards\n" if $time < ($now{$thread} // $time);
+            $now{$thread} = $time;
+        }
         if ($kind eq 'sample') {
             $values{$metric} = $value if $value ne '-';
             $cost{"$_ $stack"} += $values{$_} for keys %values;
             next;
         }
-        die "$file:$.: time runs backwards\n" if $time < ($now{$thread} // $time);
-        $now{$thread} = $time;
         next if $kind eq 'mark';
         $values{'time:ns'} = $time;
         my $open = $open{$thread} //= [];
