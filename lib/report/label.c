@@ -5,6 +5,7 @@
 #include "base/quote.h"
 
 #define MAX_PRINTABLE 2000
+#define MAX_EXTENSION 3 /* the "cpp" of "parser.cpp" is no name */
 
 static bool is_one_of(char c, const char *set)
 {
@@ -33,7 +34,7 @@ static struct prof_text without_brackets(struct prof_text name, struct prof_buf 
 	return depth || !rest.len ? name : rest;
 }
 
-/* True for a part that means nothing alone: "get", "isra.0", "func1", a Rust hash. */
+/* True for a part that means nothing alone: "isra.0", "func1", a Rust hash. */
 static bool is_mere_suffix(struct prof_text part)
 {
 	static const char *const marks[] = { "isra.", "part.", "cold", "constprop.", "llvm.",
@@ -41,8 +42,7 @@ static bool is_mere_suffix(struct prof_text part)
 	for (size_t i = 0; i < PROF_COUNT_OF(marks); i++)
 		if (prof_text_starts(part, marks[i]))
 			return true;
-	return part.len < 4 ||
-	       !(isalpha((unsigned char)part.data[0]) || is_one_of(*part.data, "_~(")) ||
+	return !(isalpha((unsigned char)part.data[0]) || is_one_of(*part.data, "_~(")) ||
 	       (part.len == 17 && part.data[0] == 'h');
 }
 
@@ -50,10 +50,10 @@ static bool is_mere_suffix(struct prof_text part)
 static size_t part_before(struct prof_text path, size_t before)
 {
 	for (size_t i = before; i-- > 1;) {
-		bool follows_separator = is_one_of(path.data[i - 1], "./\\") ||
-					 (i > 1 && !memcmp(path.data + i - 2, "::", 2));
-		if (follows_separator &&
-		    !is_mere_suffix(prof_text_between(path.data + i, path.data + path.len)))
+		struct prof_text head = { path.data, i }, part = { path.data + i, path.len - i };
+		bool is_member = prof_text_ends(head, "::") || prof_text_ends(head, ").");
+		bool is_part = is_one_of(head.data[i - 1], "./\\") && part.len > MAX_EXTENSION;
+		if ((is_member || is_part) && !is_mere_suffix(part))
 			return i;
 	}
 	return 0;
