@@ -150,6 +150,13 @@ test_expect_success 'absolute limits need no base' '
 	gate 4 --rules close.yaml --new two-*
 '
 
+test_expect_success 'the rules in the manual are valid' '
+	sed -n "/^fail-over:/,/ignore: true/p" "$ROOT/man/prof-gate.1.md" >manual.yaml &&
+	costs header cpu:ms parse_header 121 &&
+	gate 3 --rules manual.yaml --new header-1 &&
+	test "$(cat flagged)" = "regression max-self parse_header"
+'
+
 test_expect_success 'a rule that applies to nothing is reported' '
 	printf "functions:\n- {name: typo, fail-over: 1%%}\n" >typo.yaml &&
 	prof-gate --rules typo.yaml --base two-* --new two-* 2>stderr &&
@@ -171,6 +178,7 @@ max-total: 3MiB|1: "3MiB" is no limit
 functions:\n- fail-over: 5%%|2: a rule needs either name or match
 functions:\n- match: (|2: .*parenthesis
 functions:\n- {name: f, ignore: maybe}|2: ignore must be true or false
+# nothing|1: the file holds no rules
 functions: f|1: functions must be a list
 EOF
 

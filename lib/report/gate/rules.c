@@ -114,7 +114,7 @@ static int read_document(yaml_document_t *document, struct prof_rules *rules,
 	yaml_node_t *values[KEY_COUNT];
 	const yaml_node_t *root = yaml_document_get_root_node(document);
 	if (!root)
-		return 0;
+		return prof_fail_line(err, 1, "the file holds no rules");
 	if (prof_yaml_fields(document, root, keys, values, err) ||
 	    read_percent(values[FAIL_OVER], keys[FAIL_OVER], &rules->fail_over, err) ||
 	    read_percent(values[MIN_SHARE], keys[MIN_SHARE], &rules->min_share, err) ||
