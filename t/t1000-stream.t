@@ -87,7 +87,7 @@ sample|-|-|1|cpu:ns|main|+n:count@has no value
 sample|-|-|1|cpu:ns|main|-|m.c,x@bad line
 sample|-|-|1|cpu:ns|main|-|-|more@more than 8 columns
 sample - - 1 cpu:ns main@separated by tabs
-simple|-|-|1|cpu:ns|main@unknown kind
+simple|-|-|1|cpu:ns|main@unknown kind of record .simple.
 enter|-|1/1/|-|-|f@has no time
 leave|1|1/1/|-|-|f;g@needs one name
 arc|-|-|1|Ir:count|f@a caller and a callee

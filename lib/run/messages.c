@@ -28,9 +28,8 @@ static void say(const struct prof_run *run, const char *label, const char *text,
 
 static const char *times(const struct prof_note *note, char text[PROF_NUMBER_ROOM])
 {
-	snprintf(text, PROF_NUMBER_ROOM, note->count > 1 ? " (%" PRIu64 " times)" : "",
-		 note->count);
-	return text;
+	snprintf(text, PROF_NUMBER_ROOM, " (%" PRIu64 " times)", note->count);
+	return note->count > 1 ? text : "";
 }
 
 void prof_run_report_notes(const struct prof_run *run)

@@ -48,8 +48,8 @@ static int read_other_line(struct prof_text line, struct prof_sink *sink, struct
 	struct prof_text rest = line, word = prof_text_cut(&rest, ' ');
 	if (rest.data && kind_named(word) != PROF_KIND_COUNT)
 		return prof_fail(err, "columns must be separated by tabs (give awk -v OFS='\\t')");
-	return prof_fail(err, "unknown kind of record '%.*s'",
-			 PROF_QUOTE(prof_text_cut(&line, '\t')));
+	word = prof_text_cut(&line, '\t');
+	return prof_fail(err, "unknown kind of record '%.*s'", PROF_QUOTE(word));
 }
 
 static int fail_as_producer(struct prof_line_reader *reader, struct prof_error *err)
