@@ -160,6 +160,11 @@ const struct prof_symbol *prof_binary_symbol(struct prof_binary *binary, uint64_
 	return prof_symbols_find(&binary->stubs, address);
 }
 
+bool prof_binary_is_stub(struct prof_binary *binary, uint64_t address)
+{
+	return prof_binary_symbol(binary, address) && prof_symbols_find(&binary->stubs, address);
+}
+
 bool prof_binary_symbol_value(struct prof_binary *binary, const char *name, uint64_t *value)
 {
 	return prof_elf_symbol_value(&binary->main, name, value) ||
@@ -215,7 +220,10 @@ static const struct prof_cfi_row *read_row(struct prof_binary *binary, uint64_t 
 	binary->read_frames = true;
 	const struct prof_cfi_row *row =
 		prof_cfi_row(binary->exception_frames, address, &binary->row_memory);
-	if (row)
+	/* Opening DWARF unpacks all of it, so first see that there is something to find. */
+	GElf_Shdr header;
+	if (row || !(prof_elf_section(&binary->main, ".debug_frame", &header) ||
+		     prof_elf_section(debug_file(binary), ".debug_frame", &header)))
 		return row;
 	return prof_cfi_row(dwarf_getcfi(dwarf_of(binary)), address, &binary->row_memory);
 }

@@ -23,6 +23,8 @@ const char *prof_binary_build_id(const struct prof_binary *binary);
 bool prof_binary_address(const struct prof_binary *binary, uint64_t offset, uint64_t *address);
 /* The function at a link-time address, valid as long as the binary; or NULL. */
 const struct prof_symbol *prof_binary_symbol(struct prof_binary *binary, uint64_t address);
+/* True if that function is in the PLT. */
+bool prof_binary_is_stub(struct prof_binary *binary, uint64_t address);
 /* As prof_lines_find. */
 size_t prof_binary_lines(struct prof_binary *binary, uint64_t address, struct prof_frame **frames);
 /* How to unwind from a link-time address, valid as long as the binary; or NULL. */

@@ -1,13 +1,17 @@
 #include "symbol/cfi.h"
 
+#include <dwarf.h>
+
 static struct prof_cfi_rule keep_rule(struct prof_arena *arena, const Dwarf_Op *ops, size_t count,
 				      uint32_t target)
 {
+	if (count == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
+		return (struct prof_cfi_rule){ .target = target, .is_saved = true, .offset = ops[1].number };
 	Dwarf_Op *copy = count <= UINT16_MAX ? prof_arena_alloc(arena, count * sizeof *ops) : NULL;
 	if (!copy)
 		return (struct prof_cfi_rule){ .target = target };
 	memcpy(copy, ops, count * sizeof *ops);
-	return (struct prof_cfi_rule){ copy, count, target };
+	return (struct prof_cfi_rule){ .ops = copy, .op_count = count, .target = target };
 }
 
 static const struct prof_cfi_row *keep_row(Dwarf_Frame *frame, struct prof_arena *arena)

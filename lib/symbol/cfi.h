@@ -12,6 +12,9 @@ struct prof_cfi_rule {
 	const Dwarf_Op *ops; /* a DWARF expression */
 	uint32_t op_count;
 	uint32_t target; /* the register that it recovers */
+	/* Nearly always it says that the register was saved at this offset in the frame. */
+	bool is_saved;
+	uint64_t offset;
 };
 
 struct prof_cfi_row {

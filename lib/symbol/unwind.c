@@ -99,10 +99,14 @@ static bool apply(struct evaluation *state, const Dwarf_Op *op)
 	return combine(state, op->atom);
 }
 
-static bool evaluate(struct evaluation *state, const struct prof_cfi_rule *rule, uint64_t *result)
+static inline bool evaluate(struct evaluation *state, const struct prof_cfi_rule *rule, uint64_t *result)
 {
 	state->depth = 0;
 	state->is_value = false;
+	if (rule->is_saved) {
+		*result = state->frame_address + rule->offset;
+		return true;
+	}
 	for (uint32_t i = 0; i < rule->op_count; i++)
 		if (!apply(state, &rule->ops[i]))
 			return false;
@@ -165,4 +169,18 @@ bool prof_unwind_step(struct prof_unwind *unwind, const struct prof_cfi_row *row
 	/* Only a function that has made no call can do without stack, so this always ends. */
 	return *address &&
 	       (*stack > old_stack || (*stack == old_stack && !was_caller && unwind->is_caller));
+}
+
+bool prof_unwind_leave_stub(struct prof_unwind *unwind)
+{
+	const struct prof_machine *machine = unwind->machine;
+	uint64_t *registers = unwind->registers;
+	unwind->is_caller = true;
+	if (machine->link_register) {
+		registers[machine->program_counter] = registers[machine->link_register];
+		return true;
+	}
+	uint64_t top = registers[machine->stack_pointer];
+	registers[machine->stack_pointer] += machine->word_size;
+	return read_word(unwind, top, &registers[machine->program_counter]);
 }

@@ -7,6 +7,7 @@
 struct prof_machine {
 	unsigned word_size;
 	unsigned program_counter, stack_pointer, frame_pointer;
+	unsigned link_register; /* or 0, if a call pushes its return address */
 	uint64_t address_mask; /* what is left of a return address without its signature */
 };
 
@@ -27,4 +28,6 @@ static inline uint64_t prof_unwind_address(const struct prof_unwind *unwind)
 /* Moves to the caller, by the row for the present address or, if that is NULL, by the frame
  * pointer. False if there is none to be found. */
 bool prof_unwind_step(struct prof_unwind *unwind, const struct prof_cfi_row *row);
+/* The same from a PLT stub, which has no frame. */
+bool prof_unwind_leave_stub(struct prof_unwind *unwind);
 #endif

@@ -34,7 +34,7 @@ static const struct layout aarch64_layout = {
 	{ .word_size = 8,
 	  .program_counter = 32,
 	  .stack_pointer = 31,
-	  .frame_pointer = 29,
+	  .frame_pointer = 29, .link_register = 30,
 	  .address_mask = UINT64_MAX >> 16 },
 	NULL,
 	PROF_REGISTER_COUNT,

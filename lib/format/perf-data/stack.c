@@ -63,19 +63,21 @@ __attribute__((always_inline)) static inline int add_frames(struct prof_perf_sta
 	union prof_found found =
 		prof_symbolizer_find(symbolizer, region->module, address + region->shift, *lookup);
 	prof_chain_add_found(&stacks->chain, symbolizer, found);
-	/* As a branch, so that the next lookup need not wait for this one's cache miss. */
-	*lookup = PROF_LOOKUP_CALLER;
-	if (__builtin_expect_with_probability(found.is_trap_entry, false, 0.999))
-		*lookup = 0;
+	*lookup = found.is_trap_entry ? 0 : PROF_LOOKUP_CALLER;
 	return 0;
 }
 
-static const struct prof_cfi_row *cfi_row_at(const struct prof_region *region, uint64_t address)
+static bool step_out(struct prof_unwind *unwind, const struct prof_region *region)
 {
-	struct prof_module *module = region->module;
-	return module->binary && prof_module_address(module, address + region->shift, &address)
-		       ? prof_binary_cfi_row(module->binary, address)
-		       : NULL;
+	const struct prof_module *module = region->module;
+	uint64_t address = prof_unwind_address(unwind) - unwind->is_caller + region->shift;
+	if (!module->binary || !prof_module_address(module, address, &address))
+		return prof_unwind_step(unwind, NULL);
+	const struct prof_cfi_row *row = prof_binary_cfi_row(module->binary, address);
+	/* Some linkers give their stubs no frame information. */
+	if (!row && !unwind->is_caller && prof_binary_is_stub(module->binary, address))
+		return prof_unwind_leave_stub(unwind);
+	return prof_unwind_step(unwind, row);
 }
 
 static int add_unwound(struct prof_perf_stacks *stacks, const struct prof_perf_sample *sample,
@@ -95,8 +97,7 @@ static int add_unwound(struct prof_perf_stacks *stacks, const struct prof_perf_s
 		unsigned lookup = unwind.is_caller ? PROF_LOOKUP_CALLER : 0;
 		if (add_frames(stacks, region, address, &lookup, err) < 0)
 			return -1;
-		if (region == &stacks->nowhere ||
-		    !prof_unwind_step(&unwind, cfi_row_at(region, address - unwind.is_caller)))
+		if (region == &stacks->nowhere || !step_out(&unwind, region))
 			break;
 	}
 	stacks->too_deep += unwind.ran_out && sample->stack_is_cut;

@@ -20,6 +20,9 @@ struct decoder {
 	struct prof_chain chain;
 	struct prof_buf name;
 	const struct prof_name *vdso;
+	struct prof_map unknown_numbers; /* by address, from 1 */
+	const struct prof_frame **unknown;
+	size_t unknown_capacity;
 
 	bool has_pid;
 	uint64_t pid;
@@ -106,6 +109,7 @@ static int read_mapping(struct decoder *decoder, struct prof_text text, struct p
 		return prof_fail_memory(err);
 	module->trusted = true; /* the format has nothing to check a file against */
 	prof_space_map(&decoder->space, mapping.start, mapping.limit, mapping.offset, module);
+	prof_map_free(&decoder->unknown_numbers);
 	return 0;
 }
 
@@ -149,13 +153,44 @@ static void name_system_call(struct prof_buf *name, const struct heading *headin
 		prof_buf_printf(name, "SYS_%" PRIu64, number);
 }
 
-static void name_unknown(struct prof_buf *name, uint64_t address, const struct prof_name *module)
+static void name_unknown(struct prof_buf *name, uint64_t address, const struct prof_region *region)
 {
 	prof_buf_printf(name, "_0x%08" PRIx64, address);
-	if (module) {
+	if (region) {
 		prof_buf_putc(name, '_');
-		prof_buf_put_text(name, prof_text_base_name(module->text));
+		prof_buf_put_text(name, prof_text_base_name(region->module->key.path->text));
 	}
+}
+
+/* Takes its name from the decoder's buffer, and empties that. */
+static const struct prof_frame *make_frame(struct decoder *decoder, uint64_t address,
+					   const struct prof_region *region)
+{
+	struct prof_frame frame = { .name = prof_name(prof_buf_text(&decoder->name)),
+				    .address = address };
+	decoder->name.len = 0;
+	if (region) {
+		frame.module = region->module->key.path;
+		frame.address += region->shift;
+		frame.flags = prof_module_has_offsets(region->module) ? PROF_FRAME_OFFSET : 0;
+	}
+	return decoder->symbolizer.sites ? prof_frame(&frame) : &frame.name->bare;
+}
+
+static int add_unknown(struct decoder *decoder, uint64_t address, const struct prof_region *region,
+		       struct prof_error *err)
+{
+	size_t number = prof_map_get(&decoder->unknown_numbers, address);
+	if (!number) {
+		number = decoder->unknown_numbers.count + 1;
+		if (!PROF_GROW(decoder->unknown, decoder->unknown_capacity, number) ||
+		    !prof_map_put(&decoder->unknown_numbers, address, number))
+			return prof_fail_memory(err);
+		name_unknown(&decoder->name, address, region);
+		decoder->unknown[number - 1] = make_frame(decoder, address, region);
+	}
+	prof_chain_add_caller(&decoder->chain, decoder->unknown[number - 1]);
+	return 0;
 }
 
 static int add_frames(struct decoder *decoder, uint64_t address, const struct heading *heading,
@@ -163,32 +198,22 @@ static int add_frames(struct decoder *decoder, uint64_t address, const struct he
 {
 	struct prof_symbolizer *symbolizer = &decoder->symbolizer;
 	const struct prof_region *region = prof_space_find(&decoder->space, address);
+	if (!region)
+		return add_unknown(decoder, address, NULL, err);
+	struct prof_module *module = region->module;
+	if (!module->announced && prof_symbolizer_announce(symbolizer, module, decoder->sink, err) < 0)
+		return -1;
 	bool is_leaf = !decoder->chain.depth;
-	struct prof_frame frame = { .address = address };
-	if (region) {
-		struct prof_module *module = region->module;
-		if (!module->announced &&
-		    prof_symbolizer_announce(symbolizer, module, decoder->sink, err) < 0)
-			return -1;
-		union prof_found found =
-			prof_symbolizer_find(symbolizer, module, address + region->shift,
-					     is_leaf ? 0 : PROF_LOOKUP_CALLER);
-		if (found.resolved) {
-			prof_chain_add_found(&decoder->chain, symbolizer, found);
-			return 0;
-		}
-		frame.module = module->key.path;
-		frame.address += region->shift;
-		frame.flags = prof_module_has_offsets(module) ? PROF_FRAME_OFFSET : 0;
-	}
-	decoder->name.len = 0;
-	if (is_leaf && frame.module == decoder->vdso)
+	if (is_leaf && module->key.path == decoder->vdso) {
 		name_system_call(&decoder->name, heading);
-	else
-		name_unknown(&decoder->name, address, frame.module);
-	frame.name = prof_name(prof_buf_text(&decoder->name));
-	prof_chain_add_caller(&decoder->chain,
-			      symbolizer->sites ? prof_frame(&frame) : &frame.name->bare);
+		prof_chain_add_caller(&decoder->chain, make_frame(decoder, address, region));
+		return 0;
+	}
+	union prof_found found = prof_symbolizer_find(symbolizer, module, address + region->shift,
+						      is_leaf ? 0 : PROF_LOOKUP_CALLER);
+	if (!found.resolved)
+		return add_unknown(decoder, address, region, err);
+	prof_chain_add_found(&decoder->chain, symbolizer, found);
 	return 0;
 }
 
@@ -272,6 +297,8 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	};
 	int result = read_lines(&decoder, in, err);
 	prof_buf_free(&decoder.name);
+	prof_map_free(&decoder.unknown_numbers);
+	free(decoder.unknown);
 	prof_chain_free(&decoder.chain);
 	prof_space_free(&decoder.space);
 	prof_symbolizer_release(&decoder.symbolizer);

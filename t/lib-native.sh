@@ -1,0 +1,41 @@
+# shellcheck shell=sh
+# For the tests of symbols and native recordings. HOME is the scratch directory, so perf's cache is
+# empty unless a test fills it.
+unset PERF_BUILDID_DIR
+if test "$(uname -m)" = x86_64; then
+	test_set_prereq X86_64
+fi
+
+# recording [--pipe]: see t/tools/make-perf-data.pl.
+recording() {
+	perl "$ROOT/t/tools/make-perf-data.pl" "$@"
+}
+
+build_id() {
+	readelf -n "$1" | sed -n 's/.*Build ID: //p'
+}
+
+# address_of FILE SYMBOL [PLUS]: its link-time address.
+address_of() {
+	printf '0x%x' $((0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1; exit }') + ${3:-0}))
+}
+
+# offset_of FILE SYMBOL [PLUS]: its offset in the file.
+offset_of() {
+	printf '0x%x' $(($(objdump -F --disassemble="$2" "$1" |
+		sed -n 's/^[0-9a-f]* <.*File Offset: \(0x[0-9a-f]*\)):$/\1/p') + ${3:-0}))
+}
+
+# column N COMMAND...: that column of the samples that it writes. Its messages go to `stderr`.
+column() {
+	number=$1 && shift &&
+		"$@" >column.prof 2>stderr &&
+		awk -F'\t' '$1 == "sample"' column.prof | cut -f"$number"
+}
+
+# stacks_are 'STACK...' COMMAND...
+stacks_are() {
+	echo "$1" | tr -s ' \t' '\n' | sed '/^$/d' >expect && shift &&
+		column 6 "$@" >actual &&
+		test_cmp expect actual
+}

@@ -1,0 +1,133 @@
+#!/bin/sh
+test_description='fresh recordings give what perf itself makes of them'
+. "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-native.sh"
+
+record() {
+	perf record -q -e cpu-clock -F 2000 "$@"
+}
+
+if ! record -N -o probe.data true >/dev/null 2>&1; then
+	skip_all='perf is missing, or may not record here'
+	test_done
+fi
+
+script() {
+	perf script --ns -F comm,pid,tid,time,period,event,ip,sym,dso "$@"
+}
+
+# agrees_with_perf FILE [OPTION]: sample by sample, in time, thread, period and every name.
+agrees_with_perf() {
+	script -i "$1" "${3:---no-inline}" >script.txt &&
+		column 2-6 prof-decode script.txt >theirs &&
+		column 2-6 prof-decode ${2:+"$2"} "$1" >ours &&
+		test_line_count -gt 20 ours &&
+		perl "$ROOT/t/tools/compare-stacks.pl" theirs ours
+}
+
+test_expect_success 'set up' '
+	c++ -O2 -g -fno-omit-frame-pointer -fPIE -pthread -c "$DATA/native/shapes.cc" &&
+	c++ -pthread -pie -o shapes-pie shapes.o &&
+	c++ -pthread -no-pie -o shapes-fixed shapes.o &&
+	c++ -O2 -g -fomit-frame-pointer -pthread -o shapes-lean "$DATA/native/shapes.cc" &&
+	cc -g -o family "$DATA/native/family.c" &&
+	cc -g -no-pie -o heir "$DATA/native/family.c" &&
+	cc -g -shared -fPIC -DWORK=first_work -o libone.so "$DATA/native/plugin.c" &&
+	cc -g -shared -fPIC -DWORK=other_work -o libtwo.so "$DATA/native/plugin.c"
+'
+
+for case in 'fp shapes-pie' 'fp shapes-fixed' 'dwarf shapes-lean' 'dwarf shapes-fixed'; do
+	test_expect_success "--call-graph $case" '
+		set -- $case &&
+		record -N --call-graph "$1" -o "$1.data" "./$2" 100 &&
+		agrees_with_perf "$1.data" &&
+		grep -q "shapes::descend;shapes::descend" ours
+	'
+done
+
+test_expect_success 'DWARF stacks reach the root, and --lines adds the inlined frames' '
+	column 6 prof-decode --lines dwarf.data >stacks &&
+	grep -q "^_start;.*;main;shapes::run;\(shapes::descend;\)\{6\}shapes::stir<long>$" stacks &&
+	script -i dwarf.data --inline >script.txt &&
+	column 6 prof-decode script.txt | grep -c stir >expect &&
+	grep -c stir stacks | test_cmp expect -
+'
+
+for graph in fp dwarf; do
+	test_expect_success "fork, exec and dlopen, with --call-graph $graph" '
+		record -N --call-graph $graph -o family.data ./family ./heir &&
+		agrees_with_perf family.data &&
+		grep -q "/family$TAB.*main;in_child;spin" ours &&
+		grep -q "/heir$TAB.*main;after_exec;farewell;spin" ours &&
+		grep -q "use_plugin;first_work" ours &&
+		grep -q "use_plugin;other_work" ours
+	'
+done
+
+test_expect_success 'compressed, in a file and in a pipe' '
+	record -N -z -g -o packed.data ./shapes-pie 100 &&
+	agrees_with_perf packed.data &&
+	record -N -z --call-graph dwarf -o - ./shapes-lean 100 >piped.data &&
+	agrees_with_perf piped.data
+'
+
+test_expect_success 'two events, and a group that is read with each sample' '
+	for events in cpu-clock,page-faults/period=1/ "{cpu-clock,page-faults}:S"
+	do
+		perf record -q -N -F 2000 -e "$events" -o events.data ./shapes-pie 100 &&
+		agrees_with_perf events.data &&
+		grep -q page-faults ours || return 1
+	done
+'
+
+test_expect_success 'direct and piped reports are the same' '
+	prof-topcall -n 0 fp.data >direct &&
+	prof-decode fp.data | prof-topcall -n 0 >piped &&
+	test_cmp direct piped &&
+	prof-emit-callgrind --lines dwarf.data >direct &&
+	prof-decode --lines dwarf.data | prof-emit-callgrind >piped &&
+	test_cmp direct piped
+'
+
+test_expect_success 'prof-symbolize --lines adds later what the decoder would have' '
+	column 2-8 prof-decode --lines dwarf.data >expect &&
+	prof-decode dwarf.data >names.prof &&
+	column 2-8 prof-symbolize --lines names.prof >actual &&
+	test_cmp expect actual
+'
+
+test_expect_success 'a stack that is deeper than its copy is reported' '
+	record -N --call-graph dwarf,64 -o shallow.data ./shapes-lean 30 &&
+	prof-topcall shallow.data >/dev/null 2>stderr &&
+	grep "deeper than perf copied" stderr
+'
+
+test_expect_success 'a rebuilt program is not used, but the copy that perf cached is' '
+	cp family program &&
+	record -g -o cached.data ./program &&
+	record -N -g -o - ./program >unmarked.data &&
+	column 6 prof-decode unmarked.data | grep -q spin &&
+	rm program && cp heir program &&
+	column 6 prof-decode cached.data | grep -q "farewell;spin" &&
+	for file in cached.data unmarked.data
+	do
+		column 6 env HOME=/nonexistent prof-decode $file >stacks &&
+		grep -q -F "[program];[program]" stacks &&
+		grep "no symbols.*/program" stderr || return 1
+	done
+'
+
+# The program kills its parent, which is the perf that was started here.
+test_expect_success 'a killed perf leaves its complete samples' '
+	! record -N -g -m 4 -o killed.data sh -c "./shapes-pie 200; kill -9 \$PPID" &&
+	column 6 prof-decode killed.data >stacks &&
+	grep "perf did not finish" stderr &&
+	test "$(grep -c shapes::descend stacks)" -gt 20
+'
+
+test_expect_success 'counts from perf stat are refused by name' '
+	perf stat record -e task-clock -o counts.data true &&
+	fails_with "perf stat" prof-topcall counts.data
+'
+
+test_done
