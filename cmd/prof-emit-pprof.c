@@ -32,9 +32,7 @@ static const struct prof_command command = {
 static int run_split(struct prof_run *run)
 {
 	struct prof_sink *sink = prof_pprof_splitter_new(&split);
-	int result = run->path_count ? 0 : prof_run_read(run, "-", sink);
-	for (size_t i = 0; result == 0 && i < run->path_count; i++)
-		result = prof_run_read(run, run->paths[i], sink);
+	int result = prof_run_read_all(run, sink);
 	if (result == 0 && (result = prof_run_finish(run, sink)) == 0)
 		result = prof_pprof_split_commit(&split, run->out, &run->error);
 	prof_sink_destroy(sink);

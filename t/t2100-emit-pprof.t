@@ -120,13 +120,14 @@ test_expect_success 'an inlined frame whose outer frame is gone gets a location 
 	test_cmp expect actual
 '
 test_expect_success 'several inputs add up, and their descriptions merge' '
-	prof-emit-pprof -o out.pb.gz "$DATA/examples/heap.pb.gz" "$DATA/examples/heap.pb.gz" &&
-	samples 4 "$DATA/examples/heap.pb.gz" | awk "{ print 2 * \$1 }" | sort >expect &&
-	grep ^meta samples.prof >expect.metas &&
-	samples 4 out.pb.gz | sort >actual &&
-	grep ^meta samples.prof >actual.metas &&
+	cpu=$DATA/examples/cpu.pb.gz &&
+	prof-emit-pprof -o out.pb.gz "$cpu" "$cpu" &&
+	prof-emit-folded --metric samples "$cpu" | perl -pe "s/\d+\$/2 * \$&/e" >expect &&
+	prof-emit-folded --metric samples out.pb.gz >actual &&
 	test_cmp expect actual &&
-	test_cmp expect.metas actual.metas
+	prof-decode "$cpu" | grep ^meta | perl -pe "s/duration:=\K\d+/2 * \$&/e" >expect &&
+	prof-decode out.pb.gz | grep ^meta >actual &&
+	test_cmp expect actual
 '
 test_expect_success 'a sum that pprof cannot hold is an error' '
 	fails_with "does not fit" prof-emit-pprof -o out.pb.gz everything.pb everything.pb
@@ -143,16 +144,20 @@ test_expect_success PPROF 'pprof shows names as they are, and looks for no binar
 	grep " std::vector<int>::at(long)$" top &&
 	test_line_count = 0 stderr
 '
-test_expect_success PPROF,CC 'pprof can name a frame that is only an offset in its module' '
-	echo "int wanted(int n) { return n * 3; } int main(int n) { return wanted(n); }" >app.c &&
-	for mode in -pie -no-pie; do
-		cc -g -fPIE "$mode" -o app app.c &&
-		offset=$(objdump -dF app | sed -n "s/^[0-9a-f]* <wanted> (File Offset: \(.*\)):/\1/p") &&
-		echo "sample|-|-|1|n:count|[app]|-|,,$PWD/app,$offset,,o" | stream >in.prof &&
-		prof-emit-pprof -o out.pb.gz in.prof &&
-		pprof -top out.pb.gz >top &&
-		grep " wanted$" top || return 1
-	done
+test_expect_success PPROF,CC 'pprof names an unresolved frame only if its mapping is known' '
+	echo "int wanted(int n) { return n * 3; } int main(void) { return wanted(0); }" >app.c &&
+	cc -g -o app app.c &&
+	offset=$(objdump -dF app | sed -n "s/^[0-9a-f]* <wanted> (File Offset: \(.*\)):/\1/p") &&
+	code=$(readelf -lW app | awk "/LOAD.* E / { print \$2 }") &&
+	stream >in.prof <<-EOF &&
+	meta|-|-|-|-|mapping|module=$PWD/app;start=0x550000;limit=0x560000;offset=$code
+	sample|-|-|1|n:count|[app]|-|,,$PWD/app,$offset,,o
+	EOF
+	prof-emit-pprof -o out.pb.gz in.prof &&
+	pprof -top out.pb.gz | grep " wanted$" &&
+	grep -v ^meta in.prof | prof-emit-pprof >out.pb.gz &&
+	pprof -raw out.pb.gz | grep "/app  \[FN\]" &&
+	test "$(samples 6,8 out.pb.gz)" = "[app]|,,$PWD/app,$offset,,o"
 '
 
 test_expect_success '--split gives each process its own strings and comments' '

@@ -12,6 +12,7 @@ struct prof_pprof_split {
 
 	struct prof_output **files;
 	size_t count, capacity;
+	bool is_directory_new; /* and not yet committed */
 };
 
 /* When it finishes, the files are written beside their places. */

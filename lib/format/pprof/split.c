@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/note.h"
 #include "format/pprof/emit.h"
@@ -127,10 +128,11 @@ static int write_process(struct work *work, uint32_t number, struct prof_error *
 	return prof_output_close(out, err);
 }
 
-static int make_directory(const char *path, struct prof_error *err)
+static int make_directory(struct prof_pprof_split *split, struct prof_error *err)
 {
-	if (mkdir(path, ACCESSPERMS) < 0 && errno != EEXIST)
-		return prof_fail_file(err, path, "cannot create: %s", strerror(errno));
+	split->is_directory_new = mkdir(split->directory, ACCESSPERMS) == 0;
+	if (!split->is_directory_new && errno != EEXIST)
+		return prof_fail_file(err, split->directory, "cannot create: %s", strerror(errno));
 	return 0;
 }
 
@@ -139,7 +141,7 @@ static int write_processes(struct work *work, struct prof_pprof_summary *summary
 {
 	if (prof_pprof_writer_init(&work->writer, summary, err) < 0 ||
 	    number_processes(work, err) < 0 || group_rows(work, err) < 0 ||
-	    make_directory(work->split->directory, err) < 0)
+	    make_directory(work->split, err) < 0)
 		return -1;
 	for (uint32_t number = 0; number < summary->about.process_count; number++)
 		if (write_process(work, number, err) < 0)
@@ -182,6 +184,7 @@ int prof_pprof_split_commit(struct prof_pprof_split *split, struct prof_output *
 			return -1;
 		prof_buf_printf(&list->buf, "%s\n", split->files[i]->name);
 	}
+	split->is_directory_new = false;
 	return 0;
 }
 
@@ -190,4 +193,6 @@ void prof_pprof_split_free(struct prof_pprof_split *split)
 	for (size_t i = 0; i < split->count; i++)
 		prof_output_free(split->files[i]);
 	free(split->files);
+	if (split->is_directory_new)
+		rmdir(split->directory);
 }

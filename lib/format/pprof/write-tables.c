@@ -2,8 +2,8 @@
 #include "format/pprof/fields.h"
 #include "format/pprof/writer.h"
 
-/* Offsets in a module whose mapping is not known get a made-up one of this size. pprof finds the
- * symbols only if that does not start at 0. */
+/* Offsets in a module whose mapping is not known get a made-up one of this size. It does not start
+ * at 0, which would make them link-time addresses. */
 #define MADE_UP_SIZE ((uint64_t)1 << 40)
 #define MOST_MADE_UP (1 << 20)
 
@@ -68,6 +68,9 @@ static uint64_t made_up_mapping(struct tables *tables, const struct prof_frame *
 			place.limit = place.start + MADE_UP_SIZE;
 		}
 		id = add_mapping(tables, &tables->id_by_module, key, place, PROF_PPROF_HAS_UNKNOWN);
+		/* Or pprof would look the addresses up, and with these bounds find wrong names. */
+		if (id)
+			tables->mappings[id - 1].found_has = PROF_PPROF_HAS_FUNCTIONS;
 	}
 	if (id)
 		*address += tables->mappings[id - 1].place.start;

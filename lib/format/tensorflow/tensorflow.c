@@ -1,6 +1,6 @@
 #include "format/tensorflow/tensorflow.h"
 
-#include "analysis/intervals.h"
+#include "analysis/lanes.h"
 #include "base/wire.h"
 #include "format/tensorflow/device.h"
 #include "format/tensorflow/kinds.h"
@@ -40,10 +40,11 @@ struct reader {
 	struct prof_set kernels; /* the runs on single streams, if they are to be recognised */
 
 	struct prof_value values[METRIC_COUNT];
-	struct prof_intervals *intervals; /* only for spans */
 	const struct prof_frame **stack;
 	size_t stack_capacity;
 	struct prof_buf attrs;
+
+	struct prof_spool spans;
 	uint64_t backwards;
 };
 
@@ -178,6 +179,22 @@ static int put_sample(struct reader *reader, const struct prof_tf_run *run,
 	return prof_sink_put(reader->sink, &rec, err);
 }
 
+/* A run inside another is not a part of it, so each is a group of its own and none nest. */
+static int add_span(struct reader *reader, const struct prof_tf_run *run,
+		    const struct prof_frame *node, struct prof_error *err)
+{
+	reader->backwards += run->all_time < 0;
+	struct prof_interval span = {
+		.flags = PROF_INTERVAL_DETAIL,
+		.times = { prof_num_of(run->start),
+			   prof_num_of(run->start + PROF_MAX(run->all_time, 0)) },
+		.frame = node,
+		.attrs = prof_buf_text(&reader->attrs),
+		.detail = { .group = run->offset },
+	};
+	return prof_spool_add(&reader->spans, run->thread, &span, err);
+}
+
 static int put_run(struct reader *reader, const struct prof_tf_run *run, struct prof_error *err)
 {
 	const struct prof_tf_op *op = prof_tf_ops_find(&reader->ops, run->op);
@@ -190,12 +207,8 @@ static int put_run(struct reader *reader, const struct prof_tf_run *run, struct 
 	}
 	const struct prof_frame *node = run->node.len ? prof_frame_named(run->node)
 						      : &prof_name_unresolved(run->node)->bare;
-	if (!as_spans)
-		return put_sample(reader, run, op ? op->traceback : NULL, node, err);
-	reader->backwards += run->all_time < 0;
-	return prof_intervals_add(reader->intervals, run->thread, prof_num_of(run->start),
-				  prof_num_of(run->start + PROF_MAX(run->all_time, 0)), node,
-				  prof_buf_text(&reader->attrs), err);
+	return as_spans ? add_span(reader, run, node, err)
+			: put_sample(reader, run, op ? op->traceback : NULL, node, err);
 }
 
 static int describe_device(struct reader *reader, const struct prof_tf_device *device, size_t index,
@@ -268,10 +281,17 @@ static int put_samples(struct reader *reader, struct prof_error *err)
 
 static int put_spans(struct reader *reader, const char *file, struct prof_error *err)
 {
-	if (!(reader->intervals = prof_intervals_new()))
-		return prof_fail_memory(err);
-	if (for_each_device(reader, put_device, err) < 0 ||
-	    prof_intervals_replay(reader->intervals, 0, reader->sink, err) < 0)
+	struct prof_spool *spans = &reader->spans;
+	if (for_each_device(reader, put_device, err) < 0)
+		return -1;
+	struct prof_lanes lanes = { .sink = reader->sink };
+	int result = prof_spool_flush(spans, err);
+	for (size_t i = 0; i < spans->held.track_count && result == 0; i++) {
+		const struct prof_spool_track *track = &spans->held.tracks[i];
+		result = prof_lanes_replay(&lanes, spans, track, track->key, 0, err);
+	}
+	prof_lanes_free(&lanes);
+	if (result < 0)
 		return -1;
 	return prof_put_warning(reader->sink, file, "repaired", reader->backwards, err,
 				"a run that ends before it starts is given no length");
@@ -300,7 +320,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	prof_tf_ops_free(&reader.ops);
 	free(reader.devices);
 	prof_set_free(&reader.kernels);
-	prof_intervals_free(reader.intervals);
+	prof_spool_free(&reader.spans);
 	free(reader.stack);
 	prof_buf_free(&reader.attrs);
 	in->at = in->end;
