@@ -122,6 +122,8 @@ test_expect_success 'a mistake in the rules names its line' '
 	refuses_rules "single value" "- hide: [a]" &&
 	refuses_rules "group" "- {rename: a, to: \$1}" &&
 	refuses_rules "mapping" "- a" &&
+	: >empty.yaml &&
+	fails_with "empty.yaml has no rules" prof-rename --strict --rules empty.yaml -o out in &&
 	fails_with "absent.yaml" prof-rename --rules absent.yaml -o out in
 '
 

@@ -1,5 +1,6 @@
 #include "filter/rename-rules.h"
 
+#include "base/note.h"
 #include "base/yaml.h"
 
 enum {
@@ -41,8 +42,10 @@ static int add_rules(struct prof_rename_steps *steps, const char *path, yaml_doc
 		     struct prof_error *err)
 {
 	yaml_node_t *list = yaml_document_get_root_node(document);
-	if (!list)
+	if (!list) {
+		prof_warn(1, "%s has no rules", path);
 		return 0;
+	}
 	if (prof_yaml_expect(list, YAML_SEQUENCE_NODE, "the rules", err))
 		return -1;
 	for (const yaml_node_item_t *item = list->data.sequence.items.start;

@@ -152,7 +152,10 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	if (let_go(self, track, leave->time, err) ||
 	    make_room(self, track, line_size(self, &bare) + DURATION_SIZE, err))
 		return -1;
-	self->size -= track->memo[--state->depth];
+	char digits[PROF_NUMBER_ROOM];
+	prof_num_subtract(&bare.time, track->spans[--state->depth].note);
+	size_t unused = NUMBER_SIZE - (size_t)(prof_format_num(digits, bare.time) - digits);
+	self->size -= unused + track->memo[state->depth];
 	state->edge_size -= track->memo[state->depth];
 	return put_span(self, track, leave, err);
 }
