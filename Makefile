@@ -185,7 +185,7 @@ bench: bench-tools $(WORKLOADS)
 	$(WITH_PATH) t/bench/run $(WORKLOADS) '$(JOBS)'
 
 bench-matrix: bench-tools
-	$(WITH_PATH) t/bench/matrix '$(JOBS)'
+	$(WITH_PATH) t/bench/matrix $(BUILD)/matrix '$(JOBS)'
 
 FUZZ_SECONDS = 600
 FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
