@@ -54,7 +54,9 @@ test_expect_success 'the shards merge to the whole' '
 		prof-decode --shard $k/5 "$EXAMPLE" >shard.$k || return 1
 	done &&
 	prof-merge "$EXAMPLE" >expect && prof-merge shard.? >actual &&
-	grep -q MpiSend actual && test_cmp expect actual
+	grep -q MPI_Send actual && test_cmp expect actual &&
+	grep -h "${TAB}./" shard.? | sort >actual && grep "${TAB}./" all | sort >expect &&
+	test_cmp expect actual
 '
 test_expect_success 'thousands of locations need few descriptors' '
 	otf2-make wide solver 2000 1 &&

@@ -49,7 +49,7 @@ test_expect_success 'a shard is copied with the other locations empty' '
 	test "$(grep -c "# Events: 0," sound.txt)" = 3
 '
 test_expect_success 'a stream too large for memory goes through TMPDIR' '
-	otf2-make large solver 3 30000 &&
+	otf2-make large solver 4 30000 &&
 	prof-decode large | prof-otf2-rewrite -o spilled large - &&
 	diff -r -x traces.otf2 large spilled &&
 	prof-decode large 2>/dev/null |
@@ -88,7 +88,7 @@ test_expect_success 'a failed input leaves the old archive and nothing else' '
 '
 # The library cannot be closed after a failed write, which a sanitizer takes for a leak.
 test_expect_success 'a failed write is one line and leaves nothing' '
-	for blocks in 100 9000 20000; do
+	for blocks in 100 9000 17000; do
 		(
 			trap "" XFSZ && ulimit -f $blocks &&
 			fails_with "full: cannot write the archive" \

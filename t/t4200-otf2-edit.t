@@ -24,7 +24,8 @@ test_expect_success 'the length follows the events' '
 	grep "Global Offset: 6999999999999900," sound.txt
 '
 test_expect_success 'an empty stream leaves only definitions' '
-	edit d && printed out >actual && test "$(grep -c "# Events: 0," actual)" = 4
+	prof-otf2-rewrite -o none "$EXAMPLE" - </dev/null &&
+	printed none >actual && test "$(grep -c "# Events: 0," actual)" = 4
 '
 test_expect_success 'a new name gets a definition, and an old one is reused' '
 	edit "s/relax/smooth/; s/tiny_helper/time_step/; s/Master thread/boss/" && is_sound out &&

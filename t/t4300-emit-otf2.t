@@ -24,10 +24,10 @@ test_expect_success 'spans, counters and attrs become events and definitions' '
 	grep "^LOCATION_GROUP 0 Name: \"server\"" sound.txt &&
 	grep "^LOCATION_PROPERTY.*\"worker\".*\"tid\".*Value: \"8\"" sound.txt &&
 	grep "^REGION 0 Name: \"load\".*File: \"io.c\".*Begin: 12" sound.txt &&
-	grep "^ENTER 0 0 Region: \"load\"" sound.txt && grep "^LEAVE 1 35 Region: \"paint\"" sound.txt &&
+	grep "^ENTER 0 1 Region: \"load\"" sound.txt && grep "^LEAVE 1 36 Region: \"paint\"" sound.txt &&
 	grep "(\"size\" <1>; INT64; 3), (\"args\" <2>; STRING; \"{\"a\":1}\"" sound.txt &&
 	grep "ATTRIBUTES: (\"ok\" <[0-9]>; INT64; 1)$" sound.txt &&
-	grep "^METRIC 0 25 .*\"heap\" <1>; DOUBLE; 2.5" sound.txt &&
+	grep "^METRIC 0 26 .*\"heap\" <1>; DOUBLE; 2.5" sound.txt &&
 	prof-topcall --format tsv --metric cpu first >top && grep "^25${TAB}25${TAB}1${TAB}load" top
 '
 test_expect_success 'samples keep their stacks and weights, and are put in order' '
@@ -57,6 +57,17 @@ test_expect_success 'records without a time, and spans out of order, are refused
 	fails_with "untimed:1: .*this sample has no time" prof-emit-otf2 -o no untimed &&
 	printf "enter|5|1/1/|-|-|a\nleave|4|1/1/|-|-|a\n" | stream >backwards &&
 	fails_with "backwards:2: time runs backwards" prof-emit-otf2 -o no backwards && test ! -e no
+'
+test_expect_success 'more than a chunk of events may happen at time 0' '
+	yes "sample|0|1/1/a|1|cycles:count|main" | head -n 150000 | stream >in &&
+	prof-emit-otf2 -o instant in &&
+	test "$(otf2-print instant/traces.otf2 | grep -c ^CALLING_CONTEXT_SAMPLE)" = 150000
+'
+test_expect_success 'a text may be as long as the largest chunk' '
+	perl -e "print qq(enter\t1\t1/1/\t-\t-\tf\ttext=), q(x) x (1 << 23), qq(\n)" >in &&
+	prof-emit-otf2 -o long in && is_sound long &&
+	sed "s,1/1/,0/0/," in >renumbered &&
+	fails_with "8388608 bytes is too long" prof-otf2-rewrite -o no "$EXAMPLE" renumbered
 '
 test_expect_success 'an empty stream makes an archive that opens' '
 	prof-emit-otf2 -o empty </dev/null && otf2-print -Werror empty/traces.otf2 && prof-decode empty

@@ -7,6 +7,9 @@
 /* Ticks have no sign. In a new archive this is the tick of time 0 until the earliest is known. */
 #define ORIGIN (UINT64_C(1) << 63)
 
+/* The headers of a chunk and of a string in it. */
+#define STRING_OVERHEAD 33
+
 struct encoding_sink {
 	struct prof_sink sink;
 	struct prof_otf2_archive *archive;
@@ -173,6 +176,24 @@ static void warn_of_losses(const struct prof_otf2_encoder *encoder)
 	prof_warn(encoder->registry.addresses > 0, "dropped modules and addresses: OTF2 has none");
 }
 
+/* A string has to fit in a chunk. Only a new archive is free to have larger ones. */
+static int fit_strings(struct encoding_sink *sink, struct prof_error *err)
+{
+	const struct prof_otf2_space *strings = &sink->archive->defs.spaces[PROF_OTF2_STRING];
+	uint64_t *chunk_size = &sink->archive->definition_chunk_size;
+	for (uint32_t i = 0; i < strings->count; i++) {
+		struct prof_text text = strings->defs[i]->name;
+		if (text.len + STRING_OVERHEAD > *chunk_size && !sink->encoder.has_source)
+			*chunk_size = OTF2_CHUNK_SIZE_MAX;
+		if (text.len + STRING_OVERHEAD > *chunk_size)
+			return prof_fail_file(
+				err, sink->destination->directory,
+				"a text of %zu bytes is too long for the archive: %.40s...",
+				text.len, text.data);
+	}
+	return 0;
+}
+
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
 	struct encoding_sink *sink = (struct encoding_sink *)self;
@@ -183,12 +204,14 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 		if (!encoder->location && find_location(encoder, NULL, err) < 0)
 			return -1;
 		uint64_t first = encoder->first_tick == UINT64_MAX ? ORIGIN : encoder->first_tick;
-		sink->shift = PROF_MIN(first, ORIGIN);
+		/* The library writes a broken chunk if one starts at tick 0. */
+		sink->shift = PROF_MIN(first - (first > 0), ORIGIN);
 		PROF_OTF2_FIELD(encoder->defs->clock_properties, ClockProperties, offset) =
 			first - sink->shift;
 	}
 	warn_of_losses(encoder);
-	if (prof_otf2_sorter_close(&encoder->sorter,
+	if (fit_strings(sink, err) < 0 ||
+	    prof_otf2_sorter_close(&encoder->sorter,
 				   encoder->defs->spaces[PROF_OTF2_LOCATION].count, err) < 0)
 		return -1;
 	return prof_otf2_write(sink->archive, &supplier, sink->destination, err);

@@ -22,10 +22,9 @@ static int blame(struct prof_otf2_location *location, uint64_t event, struct pro
 	return prof_error_in(err, prof_buf_string(&location->path));
 }
 
-static __attribute__((noinline)) int take_attributes(struct prof_otf2_location *location,
-						     struct prof_otf2_event *event,
-						     OTF2_AttributeList *list,
-						     struct prof_error *err)
+static PROF_OUT_OF_LINE int take_attributes(struct prof_otf2_location *location,
+					    struct prof_otf2_event *event, OTF2_AttributeList *list,
+					    struct prof_error *err)
 {
 	uint32_t count = OTF2_AttributeList_GetNumberOfElements(list);
 	if (!PROF_GROW(location->attributes, location->attribute_capacity, count))

@@ -2,9 +2,6 @@
 
 #include <inttypes.h>
 
-/* Keeps the path of a plain enter or leave short. */
-#define OUT_OF_LINE __attribute__((noinline))
-
 typedef struct prof_otf2_translator translator;
 
 static inline int convert_time(const translator *self, uint64_t tick, struct prof_num *time,
@@ -92,7 +89,7 @@ static int put_held_as_marks(translator *self, struct prof_error *err)
 	return 0;
 }
 
-static OUT_OF_LINE void add_held_readings(translator *self, struct prof_record *rec)
+static PROF_OUT_OF_LINE void add_held_readings(translator *self, struct prof_record *rec)
 {
 	bool needs_ids = false;
 	for (uint32_t i = 0, place = 0; i < self->meter_count; i++) {
@@ -119,8 +116,8 @@ static bool can_join_held(const translator *self, const struct prof_otf2_meter *
 	return self->reading_count + meter->count <= PROF_OTF2_MAX_READINGS;
 }
 
-static OUT_OF_LINE int translate_metric(translator *self, const struct prof_otf2_event *event,
-					struct prof_error *err)
+static PROF_OUT_OF_LINE int translate_metric(translator *self, const struct prof_otf2_event *event,
+					     struct prof_error *err)
 {
 	const struct prof_otf2_def *def = prof_otf2_find(self->glossary->defs, PROF_OTF2_METRIC,
 							 PROF_OTF2_FIELD(event, Metric, metric));
@@ -287,8 +284,8 @@ static int add_stack_and_period(translator *self, const struct prof_otf2_event *
 	return 0;
 }
 
-static OUT_OF_LINE int translate_other(translator *self, const struct prof_otf2_event *event,
-				       struct prof_error *err)
+static PROF_OUT_OF_LINE int translate_other(translator *self, const struct prof_otf2_event *event,
+					    struct prof_error *err)
 {
 	bool is_sample = event->kind == PROF_OTF2_CallingContextSample;
 	struct prof_record rec;
