@@ -26,8 +26,8 @@ filters_agree() {
 		for pattern; do
 			for option in focus ignore hide show show-from prune-from; do
 				echo "--$option $pattern" &&
-					pprof_rows "-$(echo $option | tr - _)=$pattern" "$file" >expect &&
-					prof-filter --$option "$pattern" "$file" >filtered &&
+					pprof_rows "-$(echo "$option" | tr - _)=$pattern" "$file" >expect &&
+					prof-filter "--$option" "$pattern" "$file" >filtered &&
 					our_rows "$metric" filtered >actual &&
 					test_cmp expect actual || return 1
 			done

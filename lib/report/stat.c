@@ -242,9 +242,11 @@ static void release(struct prof_sink *sink)
 struct prof_sink *prof_stat_new(enum prof_stat_format format, struct prof_output *out)
 {
 	/* Without sites a decoder may sum records, which would change their count. */
-	const struct prof_sink methods = {
-		.wants = PROF_WANT_SITES, .put = add_cost, .end_input = end_input, .finish = finish, .release = release
-	};
+	const struct prof_sink methods = { .wants = PROF_WANT_SITES,
+					   .put = add_cost,
+					   .end_input = end_input,
+					   .finish = finish,
+					   .release = release };
 	struct totals *totals = prof_sink_new(sizeof *totals, &methods);
 	if (!totals)
 		return NULL;
