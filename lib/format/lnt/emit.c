@@ -17,7 +17,7 @@ struct emitter {
 	 */
 	uint32_t *columns, *functions;
 	struct prof_buf spelled;
-	uint64_t respelled;
+	uint64_t respelled, reordered;
 	bool has_more; /* callers, times or threads */
 };
 
@@ -85,12 +85,35 @@ static int add_share(struct prof_lnt_shares *shares, uint32_t counter, struct pr
 				  100 * prof_num_to_double(part) / prof_num_to_double(whole), err);
 }
 
+static int compare_addresses(const void *a, const void *b)
+{
+	const struct prof_assembly_row *x = a, *y = b;
+	/* Amounts lie in the order of their rows, which makes this stable. */
+	return x->address != y->address ? PROF_ORDER(x->address, y->address)
+					: PROF_ORDER(x->amounts, y->amounts);
+}
+
+/* V2 stores the steps between addresses, and has no negative ones. */
+static void sort_by_address(struct emitter *e)
+{
+	struct prof_assembly_row *rows = e->assembly.rows;
+	for (size_t i = 1; i < e->assembly.row_count; i++) {
+		if (rows[i].address < rows[i - 1].address) {
+			e->reordered += rows[i].place != 0;
+			qsort(rows, e->assembly.row_count, sizeof *rows, compare_addresses);
+			return;
+		}
+	}
+}
+
 static int add_code(void *source, size_t index, struct prof_lnt_code *code, struct prof_error *err)
 {
 	struct emitter *e = source;
 	uint32_t function = e->functions[index];
 	if (prof_assembly_load(&e->assembly, function, err) < 0)
 		return -1;
+	if (e->options.encoding == PROF_LNT_V2)
+		sort_by_address(e);
 	for (size_t i = 0; i < e->assembly.row_count; i++) {
 		const struct prof_assembly_row *row = &e->assembly.rows[i];
 		for (uint32_t counter = 0; counter < e->model.counter_count; counter++) {
@@ -161,11 +184,19 @@ static int add_function(struct emitter *e, uint32_t function, struct prof_error 
 	const struct prof_name *name = e->spots.functions[function].name;
 	if (!name)
 		return 0; /* cost without a stack is in the totals alone */
+	size_t first = e->model.shares.count;
 	for (uint32_t counter = 0; counter < e->model.counter_count; counter++)
 		if (add_share(&e->model.shares, counter,
 			      prof_sums_get(&e->spots.by_function, function, e->columns[counter]),
 			      e->model.counters[counter].total, name, err) < 0)
 			return -1;
+	bool is_kept = e->options.threshold <= 0;
+	for (size_t i = first; i < e->model.shares.count; i++)
+		is_kept |= e->model.shares.items[i].percent > 100 * e->options.threshold;
+	if (!is_kept) {
+		e->model.shares.count = first;
+		return 0;
+	}
 	e->functions[e->model.function_count] = function;
 	if (prof_assembly_want(&e->assembly, function, err) < 0)
 		return -1;
@@ -201,6 +232,8 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 	if (make_model(e, err) < 0 || writers[e->options.encoding](&e->model, e->out, err) < 0)
 		return -1;
 	prof_warn(e->respelled, "bytes that LNT cannot read in a name or row are spelled \\xHH");
+	prof_warn(e->reordered,
+		  "V2 holds rows in the order of their addresses: a function was sorted");
 	if (e->has_more)
 		prof_note("an LNT profile holds self cost alone: no callers, times or threads");
 	return 0;
@@ -236,6 +269,7 @@ struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 	e->model.source = e;
 	struct prof_sink *cost = prof_cost_of_all(&e->sink);
 	if (cost)
-		cost->takes_lent_frames = true; /* it keeps only those of spans, which are never lent */
+		cost->takes_lent_frames =
+			true; /* it keeps only those of spans, which are never lent */
 	return cost;
 }

@@ -16,7 +16,7 @@ struct writer {
 	struct prof_lnt_code code;
 	struct prof_set texts;
 	size_t *text_offsets, text_capacity;
-	uint64_t reordered, rounded;
+	uint64_t rounded;
 
 	enum prof_lnt_section next_section; /* to be packed, from next_offset on */
 	size_t next_offset;
@@ -89,37 +89,12 @@ static void put_row_shares(struct writer *w, const struct prof_lnt_function *fun
 	}
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-	const struct prof_lnt_row *x = a, *y = b;
-	if (x->address != y->address)
-		return x->address < y->address ? -1 : 1;
-	if (x->shares.end != y->shares.end)
-		return x->shares.end < y->shares.end ? -1 : 1;
-	if (x->shares.first != y->shares.first)
-		return x->shares.first < y->shares.first ? -1 : 1;
-	return prof_text_compare(x->text, y->text);
-}
-
-/* A step between addresses cannot be negative. */
-static void order_rows(struct writer *w)
-{
-	for (size_t i = 1; i < w->code.count; i++) {
-		if (w->code.rows[i].address < w->code.rows[i - 1].address) {
-			qsort(w->code.rows, w->code.count, sizeof *w->code.rows, compare_rows);
-			w->reordered++;
-			return;
-		}
-	}
-}
-
 static int put_function(struct writer *w, size_t index, struct prof_error *err)
 {
 	const struct prof_lnt_function *function = &w->model->functions[index];
 	struct prof_buf *table = &w->sections[PROF_LNT_FUNCTIONS];
 	if (prof_lnt_load_code(w->model, index, &w->code, err) < 0)
 		return -1;
-	order_rows(w);
 	put_string(table, function->name->text);
 	put_number(table, w->code.count);
 	for (int i = 0; i < PROF_LNT_ROW_SECTIONS; i++)
@@ -211,8 +186,6 @@ static int put_model(struct writer *w, struct prof_output *out, struct prof_erro
 		if (put_function(w, i, err) < 0)
 			return -1;
 	prof_warn(w->rounded, "V2 holds whole totals: one was rounded");
-	prof_warn(w->reordered,
-		  "V2 holds rows in the order of their addresses: a function was sorted");
 	struct prof_pipeline packing = { w, take_piece, pack_piece, append_piece };
 	return prof_pipeline_run(&packing, err) < 0 ? -1 : put_file(w, out, err);
 }

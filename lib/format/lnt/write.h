@@ -8,7 +8,8 @@
 
 int prof_lnt_write_v1(const struct prof_lnt_model *model, struct prof_output *out,
 		      struct prof_error *err);
-/* No text may hold a newline, and a row may have only its function's counters. */
+/* No text may hold a newline, addresses may not fall, and a row may have only its function's
+ * counters. */
 int prof_lnt_write_v2(const struct prof_lnt_model *model, struct prof_output *out,
 		      struct prof_error *err);
 int prof_lnt_write_yaml(const struct prof_lnt_model *model, struct prof_output *out,
