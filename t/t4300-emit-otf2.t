@@ -43,6 +43,16 @@ test_expect_success 'samples keep their stacks and weights, and are put in order
 	printf "%s\n" "100 g@m.c:9 4" "200 g@m.c:10 1" "250 main@m.c:1 1" "300 g@m.c:9 3" >expect &&
 	test_cmp expect actual
 '
+test_expect_success 'a Chrome counter becomes a metric for each series' '
+	cat >in.json <<-\EOF &&
+	[{"ph":"C","name":"heap","pid":1,"tid":1,"ts":1,"args":{"used":3,"free":"0.25"}},
+	 {"ph":"C","name":"heap","pid":1,"tid":1,"ts":2,"args":{"used":"much"}}]
+	EOF
+	prof-emit-otf2 -o counters in.json && is_sound counters &&
+	grep "^METRIC 0 1000 .*\"heap: used\" <0>; DOUBLE; 3)" sound.txt &&
+	grep "^METRIC 0 1000 .*\"heap: free\" <1>; DOUBLE; 0.25)" sound.txt &&
+	grep "^PARAMETER_STRING 0 2000 .*\"heap\"" sound.txt
+'
 test_expect_success 'what OTF2 cannot hold is said once, and fails --strict' '
 	stream >in <<-EOF &&
 	mark|1.5|1/1/a|-|-|ready|k=1;k=2

@@ -96,26 +96,6 @@ static int encode_event(struct prof_otf2_encoder *encoder, const struct prof_rec
 	return prof_otf2_add_event(encoder, &encoder->line.event, err);
 }
 
-/* OTF2 has no event that is just a name. The nearest is a parameter's taking that name. */
-static int encode_foreign_mark(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
-			       struct prof_error *err)
-{
-	struct prof_text name = rec->depth ? rec->stack[rec->depth - 1]->name->text : PROF_TEXT("");
-	struct prof_otf2_event *event = &encoder->line.event;
-	if (prof_otf2_sort_attrs(encoder, rec, PROF_OTF2_ParameterString, false, err) < 0)
-		return -1;
-	if (rec->value_count) {
-		prof_otf2_add_text_attribute(encoder, PROF_TEXT("mark"), name);
-		return prof_otf2_encode_readings(encoder, rec, err);
-	}
-	encoder->lost.marks++;
-	PROF_OTF2_FIELD(event, ParameterString, parameter) =
-		prof_otf2_register_parameter(&encoder->registry, PROF_TEXT("mark"));
-	PROF_OTF2_FIELD(event, ParameterString, value) =
-		prof_otf2_define_string(encoder->defs, name);
-	return prof_otf2_add_event(encoder, &encoder->line.event, err);
-}
-
 static void note_process_name(struct prof_otf2_encoder *encoder, const struct prof_record *rec)
 {
 	if (encoder->has_source || !rec->thread || !prof_meta_is(rec, "process"))
@@ -153,7 +133,7 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 		return prof_otf2_encode_sample(encoder, rec, err);
 	uint64_t kind = rec->depth == 1 ? prof_map_get(&sink->kinds, rec->stack[0]->name->id) : 0;
 	return kind ? encode_event(encoder, rec, kind - 1, err)
-		    : encode_foreign_mark(encoder, rec, err);
+		    : prof_otf2_encode_foreign_mark(encoder, rec, err);
 }
 
 static int supply(void *context, const struct prof_otf2_def *location, prof_otf2_visit *visit,
@@ -226,6 +206,7 @@ static void release(struct prof_sink *self)
 	prof_otf2_registry_free(&encoder->registry);
 	prof_otf2_sorter_free(&encoder->sorter);
 	prof_buf_free(&encoder->line.arguments);
+	prof_buf_free(&encoder->attrs);
 	prof_buf_free(&encoder->key);
 	prof_buf_free(&encoder->value);
 	free(encoder->pasts);
