@@ -36,7 +36,7 @@ static int64_t second_level(struct prof_callgrind_profile *profile, uint32_t num
 
 static int64_t *missing_of(const struct balance *balance, uint32_t name)
 {
-	return balance->missing + (size_t)name * balance->profile->column_count;
+	return balance->missing + (size_t)name * balance->profile->width;
 }
 
 /* These return false if memory ran out. */
@@ -174,7 +174,7 @@ static bool adopt(struct balance *balance, size_t index)
 		return true;
 	const int64_t *costs = prof_callgrind_costs(profile, index);
 	int64_t *missing = missing_of(balance, name);
-	for (uint32_t i = 0; i < profile->column_count; i++) {
+	for (uint32_t i = 0; i < profile->width; i++) {
 		int64_t share = PROF_MIN(costs[i], home ? INT64_MAX - sums[i] : missing[i]);
 		sums[i] += share;
 		missing[i] -= home ? 0 : share;
@@ -193,8 +193,7 @@ static bool supply_missing(struct balance *balance)
 	}
 	for (uint32_t name = 0; name < balance->name_count; name++) {
 		const int64_t *missing = missing_of(balance, name);
-		for (uint32_t i = 0, home = balance->homes[name]; home && i < profile->column_count;
-		     i++) {
+		for (uint32_t i = 0, home = balance->homes[name]; home && i < profile->width; i++) {
 			if (!missing[i])
 				continue;
 			int64_t *sums =
@@ -209,7 +208,7 @@ static bool supply_missing(struct balance *balance)
 
 static int run(struct balance *balance, struct prof_error *err)
 {
-	size_t functions = balance->function_count, columns = balance->profile->column_count;
+	size_t functions = balance->function_count, columns = balance->profile->width;
 	size_t calls = 0;
 	for (size_t i = 0; i < balance->line_count; i++)
 		calls += balance->profile->lines[i].callee != PROF_CALLGRIND_SELF;

@@ -1,11 +1,89 @@
-/* Callgrind's costs are integers from 0 up, in at most 200 columns. */
-#include "base/note.h"
-#include "format/callgrind/profile.h"
+#include "format/callgrind/events.h"
 
-struct thread_rank {
-	struct prof_callgrind_thread *entry;
-	int64_t total;
-};
+#include "analysis/sums.h"
+#include "base/note.h"
+
+static void warn_of_left_out(void)
+{
+	prof_warn(1, "callgrind holds %d events: a metric was left out",
+		  PROF_CALLGRIND_EVENT_LIMIT);
+}
+
+/* NULL if there is no room for it. */
+static struct prof_callgrind_tally *tally_of(struct prof_callgrind_profile *profile,
+					     const struct prof_metric *metric)
+{
+	uint64_t number = prof_map_get(&profile->tally_numbers, metric->id);
+	if (!number && profile->tally_count < PROF_CALLGRIND_EVENT_LIMIT) {
+		profile->tallies[profile->tally_count].metric = metric;
+		number = profile->metric_count = ++profile->tally_count;
+		prof_map_put(&profile->tally_numbers, metric->id, number);
+	} else if (!number) {
+		warn_of_left_out();
+		prof_map_put(&profile->tally_numbers, metric->id, number = UINT64_MAX);
+	}
+	return number == UINT64_MAX ? NULL : &profile->tallies[number - 1];
+}
+
+/* These return false if memory ran out. */
+static inline bool need_slot(struct prof_callgrind_profile *profile, uint32_t *slot)
+{
+	if (!*slot && prof_callgrind_widen(profile))
+		*slot = profile->width;
+	return *slot;
+}
+
+static inline bool add_part(struct prof_callgrind_profile *profile, uint32_t *slot, int64_t amount)
+{
+	if (!need_slot(profile, slot) ||
+	    !PROF_GROW(profile->parts, profile->part_capacity, profile->part_count + 1))
+		return false;
+	if (amount)
+		profile->parts[profile->part_count++] =
+			(struct prof_callgrind_part){ *slot - 1, (uint64_t)amount };
+	return true;
+}
+
+static inline bool add_parts(struct prof_callgrind_profile *profile,
+			     struct prof_callgrind_slots *slots, struct prof_num amount)
+{
+	return add_part(profile, &slots->wholes, amount.whole) &&
+	       (!amount.billionths || add_part(profile, &slots->billionths, amount.billionths));
+}
+
+int prof_callgrind_spread(struct prof_callgrind_profile *profile, const struct prof_value *values,
+			  uint32_t count, struct prof_callgrind_tally *thread_tally,
+			  struct prof_error *err)
+{
+	profile->part_count = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		struct prof_callgrind_tally *tally = tally_of(profile, values[i].metric);
+		if (!tally)
+			continue;
+		struct prof_num amount = values[i].amount, negated = { 0 };
+		bool ok;
+		if (amount.whole >= 0)
+			ok = add_parts(profile, &tally->plus, amount) &&
+			     (!thread_tally || tally != profile->tallies ||
+			      add_parts(profile, &thread_tally->plus, amount));
+		else if (prof_num_subtract(&negated, amount))
+			ok = need_slot(profile, &tally->plus.wholes) &&
+			     add_parts(profile, &tally->minus, negated);
+		else
+			return prof_fail_overflow(err);
+		if (!ok)
+			return prof_fail_memory(err);
+	}
+	return 0;
+}
+
+size_t prof_callgrind_room_for_threads(const struct prof_callgrind_profile *profile)
+{
+	size_t columns = profile->metric_count;
+	for (uint32_t i = 0; i < profile->metric_count; i++)
+		columns += profile->tallies[i].minus.wholes > 0;
+	return PROF_CALLGRIND_EVENT_LIMIT - PROF_MIN(columns, PROF_CALLGRIND_EVENT_LIMIT);
+}
 
 static const struct prof_metric *renamed(const struct prof_metric *metric, struct prof_text first,
 					 struct prof_text second)
@@ -18,166 +96,114 @@ static const struct prof_metric *renamed(const struct prof_metric *metric, struc
 	return metric;
 }
 
-static void add_metric(struct prof_callgrind_profile *profile, uint32_t source)
+struct prof_callgrind_tally *prof_callgrind_add_thread(struct prof_callgrind_profile *profile,
+						       const struct prof_thread *thread,
+						       const char *otherwise)
 {
-	const struct prof_sums_column *sums = &profile->stacks.sums.columns[source];
-	const struct prof_metric *metric = sums->metric;
-	bool has_negative = false;
-	for (size_t row = 0; row < sums->capacity; row++)
-		has_negative |= sums->wholes[row] < 0;
-	if (profile->column_count + has_negative >= PROF_CALLGRIND_EVENT_LIMIT) {
-		prof_warn(1, "callgrind holds %d events: a metric was left out",
-			  PROF_CALLGRIND_EVENT_LIMIT);
-		return;
-	}
-	struct prof_callgrind_column column = { .metric = metric, .source = source, .sign = 1 };
-	if (has_negative) {
-		struct prof_text name = metric->name->text;
-		prof_warn(1,
-			  "callgrind holds no negative cost: %.*s is split into _plus and _minus",
-			  PROF_QUOTE(name));
-		column.metric = renamed(metric, name, PROF_TEXT("_plus"));
-		profile->columns[profile->column_count++] = column;
-		column.metric = renamed(metric, name, PROF_TEXT("_minus"));
-		column.sign = -1;
-	}
-	profile->columns[profile->column_count++] = column;
+	struct prof_text id = prof_text_of(otherwise);
+	if (thread && (thread->tid->text.len || thread->pid->text.len))
+		id = thread->tid->text.len ? thread->tid->text : thread->pid->text;
+	struct prof_callgrind_tally *tally = &profile->tallies[profile->tally_count++];
+	tally->metric = renamed(profile->tallies[0].metric, PROF_TEXT("thread_"), id);
+	tally->thread = thread;
+	return need_slot(profile, &tally->plus.wholes) ? tally : NULL;
 }
 
-static const struct prof_name *leaf_name(const struct prof_stacks *stacks, uint32_t row)
+static uint32_t list_columns(struct prof_callgrind_profile *profile)
 {
-	struct prof_stack stack = prof_stacks_get(stacks, row);
-	return stacks->frames[stack.frames[stack.depth - 1]]->name;
+	uint32_t count = 0;
+	for (uint32_t i = 0; i < profile->tally_count; i++) {
+		const struct prof_callgrind_tally *tally = &profile->tallies[i];
+		struct prof_callgrind_column column = { tally->metric, tally->thread, tally->plus,
+							0 };
+		struct prof_text name = tally->metric->name->text;
+		if (count + (tally->minus.wholes > 0) >= PROF_CALLGRIND_EVENT_LIMIT) {
+			warn_of_left_out();
+			continue;
+		}
+		if (tally->minus.wholes) {
+			prof_warn(1,
+				  "callgrind holds no negative cost: %.*s is split into _plus and "
+				  "_minus",
+				  PROF_QUOTE(name));
+			column.metric = renamed(tally->metric, name, PROF_TEXT("_plus"));
+			profile->columns[count++] = column;
+			column.metric = renamed(tally->metric, name, PROF_TEXT("_minus"));
+			column.slots = tally->minus;
+		}
+		profile->columns[count++] = column;
+		if (i < profile->metric_count)
+			profile->metric_columns = count;
+	}
+	return count;
 }
 
-static int compare_leaves(const void *a, const void *b, void *stacks)
+static int compare_names(const void *a, const void *b, void *context)
 {
-	uint32_t row_a = *(const uint32_t *)a, row_b = *(const uint32_t *)b;
+	const struct prof_callgrind_profile *profile = context;
+	uint32_t line_a = *(const uint32_t *)a, line_b = *(const uint32_t *)b;
 	int order =
-		prof_text_compare(leaf_name(stacks, row_a)->text, leaf_name(stacks, row_b)->text);
-	return order ? order : PROF_ORDER(row_a, row_b);
+		prof_text_compare(profile->functions[profile->lines[line_a].function].name->text,
+				  profile->functions[profile->lines[line_b].function].name->text);
+	return order ? order : PROF_ORDER(line_a, line_b);
 }
 
-/* Fractions are carried from one stack to the next. With the stacks of a function together, both
+/* Fractions are carried from one self cost to the next. With the lines of a name together, both
  * its self cost and the total are then right to within one. NULL if memory ran out. */
-static uint32_t *rounding_order(struct prof_stacks *stacks)
+static uint32_t *rounding_order(struct prof_callgrind_profile *profile, uint32_t column_count)
 {
-	uint32_t count = prof_stacks_count(stacks), *order = prof_alloc(count + 1, sizeof *order);
+	uint32_t *order = prof_alloc(profile->line_count, sizeof *order);
 	if (!order)
 		return NULL;
-	for (uint32_t row = 0; row < count; row++)
-		order[row] = row;
+	for (uint32_t line = 0; line < profile->line_count; line++)
+		order[line] = line;
 	bool has_fractions = false;
-	for (uint32_t i = 0; i < stacks->sums.column_count; i++)
-		has_fractions |= stacks->sums.columns[i].fraction_capacity > 0;
+	for (uint32_t i = 0; i < column_count; i++)
+		has_fractions |= profile->columns[i].slots.billionths > 0;
 	if (has_fractions)
-		qsort_r(order, count, sizeof *order, compare_leaves, stacks);
+		qsort_r(order, profile->line_count, sizeof *order, compare_names, profile);
 	return order;
 }
 
-static int fill_column(struct prof_callgrind_profile *profile, uint32_t index,
-		       const uint32_t *order, struct prof_error *err)
+/* Fills one line's columns. False on overflow. */
+static bool round_line(struct prof_callgrind_profile *profile, uint32_t line, int64_t *costs,
+		       struct prof_rounder *rounders, uint32_t column_count)
 {
-	struct prof_callgrind_column *column = &profile->columns[index];
-	const struct prof_stacks *stacks = &profile->stacks;
-	struct prof_rounder selves = { 0 }, arcs = { 0 };
-	for (uint32_t i = 0; i < prof_stacks_count(stacks); i++) {
-		struct prof_num sum = prof_sums_get(&stacks->sums, order[i], column->source);
-		struct prof_num amount = prof_num_of(0);
-		if ((sum.whole < 0) != (column->sign < 0))
-			continue;
-		if (!(column->sign < 0 ? prof_num_subtract(&amount, sum)
-				       : prof_num_add(&amount, sum)))
-			return prof_fail_overflow(err);
-		bool is_arc = profile->has_graph &&
-			      prof_callgrind_kind_of(prof_stacks_get(stacks, order[i])) ==
-				      PROF_CALLGRIND_ARC;
-		int64_t cost = prof_rounder_next(is_arc ? &arcs : &selves, amount);
-		profile->stack_costs[(size_t)order[i] * profile->metric_columns + index] = cost;
-		if (!is_arc && __builtin_add_overflow(column->total, cost, &column->total))
-			return prof_fail_overflow(err);
+	const int64_t *slots = prof_callgrind_costs(profile, line);
+	bool is_self = profile->lines[line].callee == PROF_CALLGRIND_SELF;
+	for (uint32_t i = 0; i < column_count; i++) {
+		struct prof_callgrind_column *column = &profile->columns[i];
+		struct prof_num sum = prof_num_of(slots[column->slots.wholes - 1]);
+		int64_t billionths =
+			column->slots.billionths ? slots[column->slots.billionths - 1] : 0;
+		if (!prof_num_add(&sum, (struct prof_num){ billionths / PROF_BILLION,
+							   billionths % PROF_BILLION }))
+			return false;
+		costs[i] = !billionths ? sum.whole
+			   : is_self   ? prof_rounder_next(&rounders[i], sum)
+				       : prof_num_round(sum);
+		if (is_self && __builtin_add_overflow(column->total, costs[i], &column->total))
+			return false;
 	}
-	prof_warn(selves.rounded + arcs.rounded,
-		  "callgrind holds no fractions: a cost was rounded");
-	return 0;
+	return true;
 }
 
-static int compare_threads(const void *a, const void *b)
+int prof_callgrind_make_columns(struct prof_callgrind_profile *profile, struct prof_error *err)
 {
-	return prof_thread_compare(((const struct thread_rank *)a)->entry->thread,
-				   ((const struct thread_rank *)b)->entry->thread);
-}
-
-static int compare_totals(const void *a, const void *b)
-{
-	int order = PROF_ORDER(((const struct thread_rank *)b)->total,
-			       ((const struct thread_rank *)a)->total);
-	return order ? order : compare_threads(a, b);
-}
-
-static void add_thread_column(struct prof_callgrind_profile *profile,
-			      const struct prof_thread *thread, const char *otherwise)
-{
-	struct prof_text id = prof_text_of(otherwise);
-	if (thread)
-		id = thread->tid->text.len   ? thread->tid->text
-		     : thread->pid->text.len ? thread->pid->text
-					     : id;
-	profile->columns[profile->column_count++] = (struct prof_callgrind_column){
-		.metric = renamed(profile->columns[0].metric, PROF_TEXT("thread_"), id),
-		.thread = thread,
-	};
-}
-
-/* If there are too many, the cheapest threads share the last column. */
-static int add_threads(struct prof_callgrind_profile *profile, struct prof_error *err)
-{
-	size_t count = profile->thread_count;
-	size_t room = PROF_CALLGRIND_EVENT_LIMIT - profile->column_count;
-	if (!room)
-		return prof_fail(err, "the metrics leave no room for the threads: choose one");
-	struct thread_rank *ranks = prof_alloc(count, sizeof *ranks);
-	if (!ranks)
-		return prof_fail_memory(err);
-	for (size_t i = 0; i < count; i++)
-		ranks[i].entry = &profile->threads[i];
-	for (uint32_t row = 0; row < prof_stacks_count(&profile->stacks); row++) {
-		struct prof_stack stack = prof_stacks_get(&profile->stacks, row);
-		if (prof_callgrind_kind_of(stack) != PROF_CALLGRIND_ARC)
-			ranks[stack.tag / PROF_CALLGRIND_KINDS].total +=
-				profile->stack_costs[(size_t)row * profile->metric_columns];
-	}
-	size_t own = count <= room ? count : room - 1;
-	qsort(ranks, count, sizeof *ranks, compare_totals);
-	qsort(ranks, own, sizeof *ranks, compare_threads);
-	for (size_t i = 0; i < count; i++) {
-		if (i < own)
-			add_thread_column(profile, ranks[i].entry->thread, "unknown");
-		else if (i == own)
-			add_thread_column(profile, NULL, "other");
-		ranks[i].entry->column = profile->column_count - 1;
-		profile->columns[profile->column_count - 1].total += ranks[i].total;
-	}
-	if (own < count)
-		prof_warn(1, "callgrind holds %d events: %zu threads share thread_other",
-			  PROF_CALLGRIND_EVENT_LIMIT, count - own);
-	free(ranks);
-	return 0;
-}
-
-int prof_callgrind_choose_events(struct prof_callgrind_profile *profile, struct prof_error *err)
-{
-	struct prof_stacks *stacks = &profile->stacks;
-	for (uint32_t source = 0; source < stacks->sums.column_count; source++)
-		add_metric(profile, source);
-	profile->metric_columns = profile->column_count;
-	profile->stack_costs =
-		prof_alloc((size_t)prof_stacks_count(stacks) * profile->metric_columns + 1,
-			   sizeof *profile->stack_costs);
-	uint32_t *order = rounding_order(stacks);
-	int result = profile->stack_costs && order ? 0 : prof_fail_memory(err);
-	for (uint32_t i = 0; i < profile->metric_columns && !result; i++)
-		result = fill_column(profile, i, order, err);
+	uint32_t count = list_columns(profile), *order = rounding_order(profile, count);
+	int64_t *costs = prof_alloc(profile->line_count * count, sizeof *costs);
+	struct prof_rounder rounders[PROF_CALLGRIND_EVENT_LIMIT] = { 0 };
+	int result = order && costs ? 0 : prof_fail_memory(err);
+	for (size_t i = 0; i < profile->line_count && !result; i++)
+		if (!round_line(profile, order[i], costs + (size_t)order[i] * count, rounders,
+				count))
+			result = prof_fail_overflow(err);
+	for (uint32_t i = 0; i < profile->metric_columns; i++)
+		prof_warn(rounders[i].rounded, "callgrind holds no fractions: a cost was rounded");
 	free(order);
-	return result < 0 || !profile->threads ? result : add_threads(profile, err);
+	free(profile->costs);
+	profile->costs = costs;
+	profile->cost_capacity = profile->line_count * count;
+	profile->width = count;
+	return result;
 }

@@ -8,7 +8,6 @@
 struct printer {
 	const struct prof_callgrind_profile *profile;
 	struct prof_buf *to;
-	bool with_addresses;
 	struct prof_map objects, files;
 	bool *is_named; /* by function */
 };
@@ -73,7 +72,7 @@ static void put_function(struct printer *printer, const char *key, uint32_t numb
 /* Always absolute: callgrind_annotate misreads relative lines beside addresses. */
 static void put_position(struct printer *printer, const struct prof_frame *site, int32_t otherwise)
 {
-	if (printer->with_addresses) {
+	if (printer->profile->has_addresses) {
 		prof_buf_puts(printer->to, "0x");
 		prof_buf_put_hex(printer->to, site ? site->address : 0);
 		prof_buf_putc(printer->to, ' ');
@@ -110,7 +109,7 @@ static void put_line(struct printer *printer, size_t index)
 		put_call(printer, line);
 	put_position(printer, line->site, 0);
 	const int64_t *costs = prof_callgrind_costs(printer->profile, index);
-	uint32_t count = printer->profile->column_count;
+	uint32_t count = printer->profile->width;
 	while (count > 1 && !costs[count - 1])
 		count--;
 	for (uint32_t i = 0; i < count; i++) {
@@ -142,7 +141,7 @@ static void add_event_name(struct prof_set *names, struct prof_text metric)
 static void put_events(const struct prof_callgrind_profile *profile, struct prof_buf *to)
 {
 	struct prof_set names = { 0 };
-	for (uint32_t i = 0; i < profile->column_count; i++)
+	for (uint32_t i = 0; i < profile->width; i++)
 		add_event_name(&names, profile->columns[i].metric->name->text);
 	for (uint32_t i = 0; i < names.count; i++) {
 		const struct prof_callgrind_column *column = &profile->columns[i];
@@ -169,7 +168,7 @@ static void put_totals(const struct prof_callgrind_profile *profile, struct prof
 		       const char *key)
 {
 	prof_buf_puts(to, key);
-	for (uint32_t i = 0; i < profile->column_count; i++) {
+	for (uint32_t i = 0; i < profile->width; i++) {
 		prof_buf_putc(to, ' ');
 		prof_buf_put_int(to, profile->columns[i].total);
 	}
@@ -190,10 +189,7 @@ static void put_header(struct printer *printer)
 	}
 	if (!profile->has_calls)
 		prof_buf_puts(to, "desc: " PROF_CALLGRIND_UNCOUNTED "\n");
-	for (uint32_t i = 0; i < profile->stacks.frame_count; i++)
-		printer->with_addresses |= profile->stacks.frames[i]->address != 0;
-	prof_buf_puts(to,
-		      printer->with_addresses ? "positions: instr line\n" : "positions: line\n");
+	prof_buf_puts(to, profile->has_addresses ? "positions: instr line\n" : "positions: line\n");
 	put_events(profile, to);
 	put_totals(profile, to, "summary:");
 }
