@@ -51,7 +51,9 @@ test_expect_success '--metric ranks, --function selects, and TSV has every row' 
 	prof-annotate --format tsv -n 1 --metric miss code >actual &&
 	test_cmp expect actual &&
 	prof-annotate --format tsv --function "^h" code >actual &&
-	test_line_count = 21 actual
+	test_line_count = 21 actual &&
+	prof-annotate --function cold code >actual &&
+	grep -x "cpu 5.00 ms (0.2%), miss 12 (75.0%)" actual
 '
 test_expect_success 'a metric or function that is not there is an error' '
 	fails_with "no metric .wall.; the input has cpu, miss" prof-annotate -m wall code &&

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdarg.h>
 
+/* In one list. Packed, a few kilobytes can hold billions. */
+#define MAX_ENTRIES (1 << 24)
+
 int prof_lnt_counter(struct prof_lnt_model *model, struct prof_text name, struct prof_error *err)
 {
 	const struct prof_name *interned = prof_name(name);
@@ -22,6 +25,8 @@ int prof_lnt_add_share(struct prof_lnt_shares *shares, uint32_t counter, double 
 {
 	if (!isfinite(percent))
 		return prof_fail(err, "a counter's value is not a finite number");
+	if (shares->count == MAX_ENTRIES)
+		return prof_fail(err, "more than %d percentages", MAX_ENTRIES);
 	if (!PROF_GROW(shares->items, shares->capacity, shares->count + 1))
 		return prof_fail_memory(err);
 	shares->items[shares->count++] = (struct prof_lnt_share){ counter, percent };
@@ -43,6 +48,8 @@ int prof_lnt_add_function(struct prof_lnt_model *model, struct prof_text name,
 int prof_lnt_add_row(struct prof_lnt_code *code, uint64_t address, struct prof_text text,
 		     struct prof_error *err)
 {
+	if (code->count == MAX_ENTRIES)
+		return prof_fail(err, "more than %d rows", MAX_ENTRIES);
 	if (!PROF_GROW(code->rows, code->capacity, code->count + 1))
 		return prof_fail_memory(err);
 	size_t first = code->count ? code->rows[code->count - 1].shares.end : 0;

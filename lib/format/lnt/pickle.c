@@ -1,6 +1,7 @@
 #include "format/lnt/pickle.h"
 
-#define MAX_ITEMS ((1u << 29) - 1)
+/* Of each kind. The largest real profile has fewer, but a crafted one has one in every byte. */
+#define MAX_VALUES ((1u << 27) - 1)
 #define HIGHEST_PROTOCOL 5
 
 /* What follows an opcode: so many bytes, or one of these. */
@@ -83,8 +84,15 @@ uint8_t prof_pickle_scalar(const struct prof_pickle *pickle, prof_pickle_value v
 	return (uint8_t)*at;
 }
 
+static int fail_too_many(struct prof_error *err)
+{
+	return prof_fail(err, "more than %u values", MAX_VALUES);
+}
+
 static inline int push(struct prof_pickle_words *words, uint32_t word, struct prof_error *err)
 {
+	if (words->count == MAX_VALUES)
+		return fail_too_many(err);
 	if (!PROF_GROW(words->items, words->capacity, words->count + 1))
 		return prof_fail_memory(err);
 	words->items[words->count++] = word;
@@ -99,6 +107,8 @@ static int fail_underflow(struct prof_error *err)
 static inline int push_container(struct machine *m, bool is_dict, struct prof_error *err)
 {
 	struct prof_pickle *pickle = m->pickle;
+	if (pickle->container_count == MAX_VALUES)
+		return fail_too_many(err);
 	if (!PROF_GROW(pickle->containers, pickle->container_capacity, pickle->container_count + 1))
 		return prof_fail_memory(err);
 	pickle->containers[pickle->container_count] =
@@ -120,8 +130,8 @@ static int extend(struct prof_pickle_words *pool, struct prof_pickle_container *
 		return prof_fail(err, "a dict has a key without a value");
 	if (needed > (container->has_room ? power_of_two_from(count) : count)) {
 		size_t room = count ? power_of_two_from(needed) : needed;
-		if (needed > MAX_ITEMS || pool->count + room > UINT32_MAX)
-			return prof_fail(err, "too many values");
+		if (pool->count + room > MAX_VALUES)
+			return fail_too_many(err);
 		if (!PROF_GROW(pool->items, pool->capacity, pool->count + room))
 			return prof_fail_memory(err);
 		if (count)
@@ -133,7 +143,7 @@ static int extend(struct prof_pickle_words *pool, struct prof_pickle_container *
 	}
 	for (size_t i = 0; i < more; i++)
 		pool->items[container->first + count + i] = values[i];
-	container->count = needed & MAX_ITEMS;
+	container->count = needed & MAX_VALUES;
 	return 0;
 }
 
@@ -187,7 +197,7 @@ static inline int store(struct machine *m, uint64_t index, struct prof_error *er
 {
 	if (m->stack.count == m->floor)
 		return fail_underflow(err);
-	if (index > m->pickle->bytes.len + UINT8_MAX)
+	if (index > PROF_MIN(m->pickle->bytes.len + UINT8_MAX, MAX_VALUES))
 		return prof_fail(err, "a memo index is out of range");
 	if (!PROF_GROW(m->memo.items, m->memo.capacity, index + 1))
 		return prof_fail_memory(err);

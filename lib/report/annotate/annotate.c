@@ -16,6 +16,8 @@ struct annotator {
 	struct prof_sink sink;
 	const struct prof_annotate_options *options;
 	const struct prof_metric *metric; /* that ranks, once a record has had it */
+	uint8_t *verdicts; /* by name: 1 + whether it matches, or 0 if not yet tried */
+	size_t verdict_capacity;
 	struct prof_spots spots;
 	struct prof_assembly assembly;
 	struct prof_line_costs lines;
@@ -41,15 +43,46 @@ static const struct prof_value *find_ranking(struct annotator *a, const struct p
 	return NULL;
 }
 
+static int matches(struct annotator *a, const struct prof_name *name, struct prof_error *err)
+{
+	if (!PROF_GROW(a->verdicts, a->verdict_capacity, (size_t)name->id + 1))
+		return prof_fail_memory(err);
+	if (!a->verdicts[name->id]) {
+		int found = prof_pattern_match(a->options->functions, name->text, err);
+		if (found < 0)
+			return -1;
+		a->verdicts[name->id] = (uint8_t)(found + 1);
+	}
+	return a->verdicts[name->id] - 1;
+}
+
+/* 0 if the record can add to no function that may be shown. */
+static int is_relevant(struct annotator *a, const struct prof_record *rec, struct prof_error *err)
+{
+	if (!a->options->functions || rec->kind != PROF_SAMPLE || rec->graph || rec->call)
+		return 1;
+	bool callers_count = a->options->view != PROF_ANNOTATE_INSTRUCTIONS;
+	for (uint32_t i = rec->depth; i--;) {
+		int found = matches(a, rec->stack[i]->name, err);
+		if (found || !(callers_count || rec->stack[i]->flags & PROF_FRAME_INLINED))
+			return found;
+	}
+	return 0;
+}
+
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct annotator *a = (struct annotator *)sink;
-	if (prof_spots_add(&a->spots, rec, err) < 0)
+	const struct prof_value *ranking = rec->kind == PROF_META ? NULL : find_ranking(a, rec);
+	int relevant = is_relevant(a, rec, err);
+	if (!relevant) {
+		struct prof_record for_totals = *rec;
+		for_totals.depth = 0;
+		return prof_spots_add(&a->spots, &for_totals, err);
+	}
+	if (relevant < 0 || prof_spots_add(&a->spots, rec, err) < 0)
 		return -1;
-	if (rec->kind == PROF_META)
-		return 0;
-	const struct prof_value *ranking = find_ranking(a, rec);
-	if (a->options->view == PROF_ANNOTATE_INSTRUCTIONS)
+	if (rec->kind == PROF_META || a->options->view == PROF_ANNOTATE_INSTRUCTIONS)
 		return 0;
 	return prof_line_costs_add(&a->lines, rec, ranking, err);
 }
@@ -94,13 +127,12 @@ static int choose_columns(struct annotator *a, struct prof_error *err)
 
 static int consider(struct annotator *a, struct candidate candidate, struct prof_error *err)
 {
-	struct prof_pattern *pattern = a->options->functions;
 	if (!candidate.name || prof_text_is(candidate.name->text, PROF_NO_STACK))
 		return 0;
-	int matches = pattern ? prof_pattern_match(pattern, candidate.name->text, err)
-			      : !prof_num_is_zero(candidate.self);
-	if (matches <= 0)
-		return matches;
+	int is_wanted = a->options->functions ? matches(a, candidate.name, err)
+					      : !prof_num_is_zero(candidate.self);
+	if (is_wanted <= 0)
+		return is_wanted;
 	if (!PROF_GROW(a->chosen, a->chosen_capacity, a->chosen_count + 1))
 		return prof_fail_memory(err);
 	a->chosen[a->chosen_count++] = candidate;
@@ -247,6 +279,7 @@ static void release(struct prof_sink *sink)
 	prof_line_costs_free(&a->lines);
 	prof_assembly_free(&a->assembly);
 	prof_spots_free(&a->spots);
+	free(a->verdicts);
 	free(a->totals);
 	free(a->columns);
 	free(a->chosen);
@@ -269,6 +302,7 @@ struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 	a->assembly.spots = &a->spots;
 	struct prof_sink *cost = prof_cost_of_all(&a->sink);
 	if (cost)
-		cost->takes_lent_frames = true; /* it keeps only those of spans, which are never lent */
+		cost->takes_lent_frames =
+			true; /* it keeps only those of spans, which are never lent */
 	return cost;
 }
