@@ -77,11 +77,19 @@ static uint64_t made_up_mapping(struct tables *tables, const struct prof_frame *
 	return id;
 }
 
+/* A link-time address may lie outside the place where its module was loaded. */
+static bool can_hold(const struct prof_mapping *mapping, uint64_t address)
+{
+	return !mapping->limit || (mapping->start <= address && address < mapping->limit);
+}
+
 static void place_location(struct tables *tables, const struct prof_frame *frame,
 			   Prof__Pprof__Location *location)
 {
-	uint32_t row = prof_mappings_locate(&tables->about->mappings, frame, &location->address);
-	if (row != PROF_NO_MAPPING)
+	const struct prof_mappings *declared = &tables->about->mappings;
+	uint32_t row = prof_mappings_locate(declared, frame, &location->address);
+	if (row != PROF_NO_MAPPING &&
+	    (tables->from_pprof || can_hold(&declared->rows[row], location->address)))
 		location->mapping_id = declared_mapping(tables, row);
 	else if (!tables->from_pprof ||
 		 (frame->module && !prof_text_is(frame->module->text, PROF_PPROF_UNMAPPED)))
