@@ -156,7 +156,8 @@ static int join(struct prof_merged_metas *metas, const struct prof_merged_meta *
 int prof_merged_metas_add(struct prof_merged_metas *metas, const struct prof_record *rec,
 			  struct prof_error *err)
 {
-	if (!rec->depth || prof_meta_is(rec, "format"))
+	/* These describe one file, and a Chrome trace's other members can be large. */
+	if (!rec->depth || prof_meta_is(rec, "format") || prof_meta_is(rec, "trace"))
 		return 0;
 	const struct meta_rule *rule = rule_of(rec);
 	struct prof_merged_meta meta = { .rule = rule,
