@@ -116,7 +116,7 @@ static inline bool enter(struct prof_callgrind_calls *calls, const struct prof_f
 	calls->frames[calls->depth] = frame;
 	calls->steps[calls->depth++] =
 		(struct prof_callgrind_step){ (uint32_t)site, name, (uint32_t)line };
-	settle(calls, (uint32_t)line, false);
+	__builtin_prefetch(prof_callgrind_costs(calls->profile, (size_t)line));
 	return true;
 }
 
@@ -132,6 +132,8 @@ static bool follow_stack(struct prof_callgrind_calls *calls, const struct prof_r
 	while (calls->depth < rec->depth)
 		if (!enter(calls, rec->stack[calls->depth]))
 			return false;
+	for (size_t i = shared; i < rec->depth; i++)
+		settle(calls, calls->steps[i].line, false);
 	return true;
 }
 

@@ -156,6 +156,7 @@ int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_
 		site.file = prof_name_or_null(source.file);
 		site.line = source.line;
 		site.flags |= inlined ? PROF_FRAME_INLINED : 0;
+		stack->has_met_inlined |= inlined;
 	}
 	if (prof_text_ends(module, ".map") && push_java(&symbol, site, with_sites, stack, err) < 0)
 		return -1;
@@ -181,7 +182,7 @@ static void find_hosts(const struct prof_frame **stack, size_t depth)
 	}
 }
 
-void prof_script_finish_stack(struct prof_script_stack *stack, bool with_sites)
+void prof_script_finish_stack(struct prof_script_stack *stack)
 {
 	const struct prof_frame **frames = stack->frames;
 	for (size_t low = 0, high = stack->depth; low + 1 < high; low++, high--) {
@@ -189,6 +190,6 @@ void prof_script_finish_stack(struct prof_script_stack *stack, bool with_sites)
 		frames[low] = frames[high - 1];
 		frames[high - 1] = frame;
 	}
-	if (with_sites)
+	if (stack->has_met_inlined)
 		find_hosts(frames, stack->depth);
 }

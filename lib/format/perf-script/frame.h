@@ -13,6 +13,7 @@ struct prof_script_source {
 struct prof_script_stack {
 	const struct prof_frame **frames; /* leaf first, as perf prints them */
 	size_t depth, capacity;
+	bool has_met_inlined; /* in any sample so far */
 };
 
 /* Without the registers and instruction bytes that may follow a frame. */
@@ -25,7 +26,7 @@ bool prof_script_read_source(struct prof_text line, struct prof_script_source *s
 int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_script_stack *stack,
 			    struct prof_error *err);
 /* Turns the stack root first, and gives frames that perf calls "(inlined)" their module. */
-void prof_script_finish_stack(struct prof_script_stack *stack, bool with_sites);
+void prof_script_finish_stack(struct prof_script_stack *stack);
 
 static inline int prof_script_push(struct prof_script_stack *stack, const struct prof_frame *frame,
 				   struct prof_error *err)
@@ -34,6 +35,9 @@ static inline int prof_script_push(struct prof_script_stack *stack, const struct
 		return prof_fail(err, "a stack has more than %d frames", PROF_MAX_DEPTH);
 	if (!PROF_GROW(stack->frames, stack->capacity, stack->depth + 1))
 		return prof_fail_memory(err);
+	/* The sink is about to read it, from one end to the other. */
+	__builtin_prefetch(frame);
+	__builtin_prefetch(&frame->site_text);
 	stack->frames[stack->depth++] = frame;
 	return 0;
 }

@@ -160,7 +160,7 @@ static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
 	if (!reader->is_open)
 		return 0;
 	reader->is_open = false;
-	prof_script_finish_stack(&reader->stack, reader->sink->wants & PROF_WANT_SITES);
+	prof_script_finish_stack(&reader->stack);
 	reader->sample.stack = reader->stack.frames;
 	reader->sample.depth = (uint32_t)reader->stack.depth;
 	reader->sample.attrs = prof_buf_text(&reader->attrs);
