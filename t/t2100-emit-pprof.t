@@ -119,6 +119,12 @@ test_expect_success 'an inlined frame whose outer frame is gone gets a location 
 	echo "f,1,m,0x10;f,2,m,0x20;f,3,m,0x20,,i" >expect &&
 	test_cmp expect actual
 '
+test_expect_success 'the main program gets the first mapping' '
+	through 6 >actual <<-\EOF &&
+	sample|-|-|1|n:count|a;b;c|-|,,[kernel.kallsyms],0x10;,,/lib/libc.so.6,0x20;,,/bin/app,0x30
+	EOF
+	grep -m1 mapping samples.prof | grep module=/bin/app
+'
 test_expect_success 'several inputs add up, and their descriptions merge' '
 	cpu=$DATA/examples/cpu.pb.gz &&
 	prof-emit-pprof -o out.pb.gz "$cpu" "$cpu" &&

@@ -1,4 +1,5 @@
-/* A pprof file's samples. Nearly all of its bytes are here, so they bypass protobuf-c. */
+/* A pprof file's samples. Nearly all of its bytes are here, and protobuf-c takes as long to unpack
+ * them as this takes to make records of them. */
 #include <endian.h>
 
 #include "base/pipeline.h"

@@ -195,14 +195,34 @@ static int write_mapping(struct tables *tables, size_t id, struct prof_error *er
 	return prof_output_drain(writer->out, err);
 }
 
-static int write_rows(struct tables *tables, struct prof_error *err)
+static bool is_program(const struct prof_name *module)
 {
-	/* Their order is kept, since pprof takes the first for the main program. */
+	return module && module->text.data[0] != '[' && !prof_text_ends(module->text, ".so") &&
+	       !strstr(module->text.data, ".so.");
+}
+
+/* pprof takes the first mapping for the main program. */
+static void order_mappings(struct tables *tables)
+{
+	const struct prof_pprof_locations *locations = &tables->writer->locations;
+	bool keeps_all = !tables->writer->process;
+	for (uint32_t i = 0; i < locations->used_count && !(tables->from_pprof && keeps_all); i++) {
+		const struct prof_frame *frame =
+			locations->stacks->frames[locations->nodes[locations->used[i]].frame];
+		if (is_program(frame->module)) {
+			place_location(tables, frame, &(Prof__Pprof__Location){ 0 });
+			break;
+		}
+	}
 	const struct prof_mappings *declared = &tables->about->mappings;
-	for (uint32_t row = 0; row < declared->count && !tables->writer->process; row++)
+	for (uint32_t row = 0; row < declared->count && keeps_all; row++)
 		if (tables->from_pprof || declared->rows[row].limit)
 			declared_mapping(tables, row);
+}
 
+static int write_rows(struct tables *tables, struct prof_error *err)
+{
+	order_mappings(tables);
 	for (uint32_t i = 0; i < tables->writer->locations.used_count; i++)
 		if (write_location(tables, i + 1, err) < 0)
 			return -1;
