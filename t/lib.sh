@@ -79,3 +79,14 @@ test_corpus() {
 		test_expect_success "$corpus_file gives the expected values" "matches_expected $corpus_file"
 	done
 }
+
+# for_each_input TITLE FUNCTION: one test for each readable file of the corpus and of the examples.
+for_each_input() {
+	test_have_prereq SHARED || test_expect_success SHARED "the corpus: $1" false
+	for input_path in "$DATA"/examples/*.* "$CORPUS"/*/* "$CORPUS"/tensorflow/*/run_meta; do
+		case $input_path in
+		*/licenses/* | */tensorflow/[cg]pu | */tensorflow/text | *.yaml | *\**) ;;
+		*) test_expect_success "${input_path#"$CORPUS"/} $1" "$2 '$input_path'" ;;
+		esac
+	done
+}

@@ -1,0 +1,26 @@
+#!/bin/sh
+test_description='the output is the same for any number of threads'
+. "$(dirname "$0")/lib.sh"
+
+test_expect_success 'make inputs of many blocks' '
+	mkdir in && python3 "$ROOT/t/bench/generate.py" plain 6000 in &&
+	for format in folded pprof callgrind lnt; do prof-emit-$format in/stream-samples -o in/$format || return 1; done &&
+	prof-emit-chrome in/stream-spans -o in/chrome &&
+	prof-emit-otf2 in/stream-spans -o in/otf2
+'
+for input in in/*; do
+	test_expect_success "${input#in/}" '
+		for command in prof-decode "prof-topcall -n 0" prof-emit-pprof prof-merge "prof-filter --hide 7" \
+			"prof-rename --simplify"; do
+			$command -j 1 $input >one 2>one.err &&
+			$command -j 5 $input >five 2>five.err &&
+			cmp one five && test_cmp one.err five.err || return 1
+		done
+	'
+done
+test_expect_success 'an OTF2 archive is copied alike' '
+	prof-otf2-rewrite -j 1 -o one.otf2 in/otf2 && prof-decode one.otf2 >one &&
+	prof-otf2-rewrite -j 5 -o five.otf2 in/otf2 && prof-decode five.otf2 >five &&
+	cmp one five
+'
+test_done
