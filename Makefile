@@ -170,7 +170,7 @@ lint-c: $(GENERATED)
 
 lint-shell: | $(call asked,deps)
 	shellcheck $(filter-out %.t,$(SCRIPTS))
-	shellcheck --exclude=SC2016,SC2034 $(filter %.t,$(SCRIPTS))
+	shellcheck --exclude=SC2016,SC2034,SC2317 $(filter %.t,$(SCRIPTS))
 
 lint-manuals: $(MANUALS)
 	mandoc -Tlint -Werror $^

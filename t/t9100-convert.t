@@ -15,6 +15,7 @@ holds_total() {
 		test_line_count = 1 said && echo "$1 refuses: $(cat said)"
 		return
 	fi
+	test -s converted || test -d converted || test "$wanted" != 0 || return 0 # no folded stacks
 	prof-decode converted >/dev/null || return 1
 	totals converted | awk -v want="$wanted" '($1 - want) ^ 2 <= 1 + (want * 1e-12) ^ 2 { found = 1 }
 		END { exit !(found || want == 0) }' && return
