@@ -50,12 +50,9 @@ int main(int argc, char **argv)
 	struct prof_sink *sink = by != BY_NEITHER ? prof_split_by_thread(&pieces, by == BY_PROCESS)
 				 : every.whole >= 0 ? prof_split_by_time(&pieces, every)
 						    : prof_split_by_size(&pieces, max_size);
-	bool failed = !run.path_count && prof_run_read(&run, "-", sink);
-	for (size_t i = 0; i < run.path_count && !failed; i++)
-		failed = prof_run_read(&run, run.paths[i], sink);
-	failed = failed || prof_run_finish(&run, sink) ||
-		 prof_pieces_write(&pieces, run.output_path, format, &run.error) ||
-		 prof_run_check_strict(&run) || prof_pieces_commit(&pieces, &run.error);
+	bool failed = prof_run_read_all(&run, sink) || prof_run_finish(&run, sink) ||
+		      prof_pieces_write(&pieces, run.output_path, format, &run.error) ||
+		      prof_run_check_strict(&run) || prof_pieces_commit(&pieces, &run.error);
 	prof_sink_destroy(sink);
 	prof_pieces_free(&pieces);
 	return prof_run_end(&run, -failed);

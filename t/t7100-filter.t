@@ -73,12 +73,19 @@ test_expect_success 'files and modules match, but not for --prune-from' '
 test_expect_success SHARED 'a saved stream gives what its source does, whatever the pattern' '
 	profile=$CORPUS/pprof/go-cpu-labels.pb.gz &&
 	prof-decode "$profile" >saved &&
-	for pattern in mallocgc "^runtime\.gc|/parca$" "proc.go" "mallocx?gc" "\bWrite" "zzz|"; do
+	for pattern in mallocgc "mallocgc|/parca" "^runtime\.gc|/parca$" "proc.go" "mallocx?gc" "\bWrite" "zzz|"; do
 		prof-filter --focus "$pattern" "$profile" >expect &&
 		grep -q ^sample expect &&
 		prof-filter -j3 --focus "$pattern" saved >actual &&
 		test_cmp expect actual || return 1
 	done
+'
+
+test_expect_success 'a pattern does not match the spelling of an escape, nor a literal its parts' '
+	printf "%s\n" "sample|-|-|1|n:count|a\\x3bb" | stream >in &&
+	gives prof-filter --focus x3b in </dev/null &&
+	gives prof-filter -F --focus "a|b" samples </dev/null &&
+	gives prof-filter --focus "a;b" in <in
 '
 
 test_expect_success 'an inlined frame takes the place of its hidden host' '

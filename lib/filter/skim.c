@@ -9,6 +9,7 @@
 struct words {
 	struct prof_text items[MAX_WORDS];
 	size_t count;
+	bool settle; /* a word in a name is a match, and no rule changes the stack */
 };
 
 struct skim {
@@ -31,6 +32,7 @@ static bool add_word(struct words *words, struct prof_text text)
 	if (!longest.len || words->count == MAX_WORDS)
 		return false;
 	words->items[words->count++] = longest;
+	words->settle &= longest.len == text.len;
 	return true;
 }
 
@@ -50,6 +52,8 @@ static bool find_words(const struct prof_stack_rules *rules, struct words *words
 		if ((rules->patterns[rule].count > 0) != (rule == PROF_RULE_FOCUS))
 			return false;
 	const struct prof_patterns *focus = &rules->patterns[PROF_RULE_FOCUS];
+	words->settle = focus->count == 1 && !rules->fold_recursion && !rules->max_depth &&
+			!(rules->literal && strchr(focus->items[0].argument, '|'));
 	for (size_t i = 0; i < focus->count; i++) {
 		if (!is_plain(focus->items[i].argument))
 			return false;
@@ -60,17 +64,25 @@ static bool find_words(const struct prof_stack_rules *rules, struct words *words
 	return true;
 }
 
+static bool has_word(const struct words *words, struct prof_text text)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (prof_spelled_contains(text, words->items[i]))
+			return true;
+	return false;
+}
+
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct skim *self = (struct skim *)sink;
 	if (!rec->spelled_stack.len)
 		return prof_sink_put(sink->next, rec, err);
-	bool may_match = false;
-	for (size_t i = 0; i < self->words.count && !may_match; i++)
-		may_match = prof_spelled_contains(rec->spelled_stack, self->words.items[i]) ||
-			    prof_spelled_contains(rec->spelled_sites, self->words.items[i]);
+	struct prof_text stack = rec->spelled_stack;
+	bool in_names = has_word(&self->words, stack);
+	if (in_names && self->words.settle && !memchr(stack.data, '\\', stack.len))
+		return prof_sink_put(sink->next, rec, err);
 	struct prof_record read = *rec;
-	if (!may_match)
+	if (!in_names && !has_word(&self->words, rec->spelled_sites))
 		read.spelled_stack.len = read.spelled_sites.len = 0;
 	else if (prof_spelled_read(&self->reader, &read, true, err))
 		return -1;

@@ -1,5 +1,6 @@
-/* Saves filter/trim.h the reading of stacks that --focus cannot match. A match of a plain pattern
- * must hold a certain word, and a sample whose text lacks it is passed on without its stack. */
+/* Saves filter/trim.h the reading of stacks whose text already answers --focus. A match of a plain
+ * pattern must hold a certain word, and a sample that lacks it is passed on without its stack. One
+ * that is sure to stay as it is is passed on still spelled. */
 #ifndef PROF_FILTER_SKIM_H
 #define PROF_FILTER_SKIM_H
 #include "filter/verdicts.h"

@@ -89,6 +89,10 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return -1;
 	if (rec->kind == PROF_ARC || rec->graph)
 		return put_graph(self, rec, err);
+	if (rec->spelled_stack.len) { /* filter/skim.h found that it matches */
+		self->verdicts.rules->patterns[PROF_RULE_FOCUS].items[0].matched = true;
+		return prof_sink_put(sink->next, rec, err);
+	}
 	if (rec->kind == PROF_SAMPLE)
 		return put_sample(self, rec, err);
 	return rec->kind == PROF_META ? prof_sink_put(sink->next, rec, err) : 0;
