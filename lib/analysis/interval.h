@@ -63,12 +63,11 @@ enum {
 	PROF_PACKED_ROOM = sizeof(struct prof_interval), /* enough for all but the attrs */
 };
 
-/* Copies a field to or from the bytes at p, and moves p past it, if the head has the flag. */
-#define PROF_PACK(p, head, flag, field) \
-	((head) & (flag) ? (void)((p) = mempcpy(p, &(field), sizeof(field))) : (void)0)
-#define PROF_UNPACK(p, head, flag, field)                                                   \
-	((head) & (flag) ? (void)(memcpy(&(field), p, sizeof(field)), (p) += sizeof(field)) \
-			 : (void)0)
+/* These copy a field to or from the bytes at p, and move p past it, if the condition holds. */
+#define PROF_PACK(p, condition, field) \
+	((condition) ? (void)(memcpy(p, &(field), sizeof(field)), (p) += sizeof(field)) : (void)0)
+#define PROF_UNPACK(p, condition, field) \
+	((condition) ? (void)(memcpy(&(field), p, sizeof(field)), (p) += sizeof(field)) : (void)0)
 
 static inline void prof_interval_pack(struct prof_buf *to, const struct prof_interval *interval)
 {
@@ -82,20 +81,20 @@ static inline void prof_interval_pack(struct prof_buf *to, const struct prof_int
 	head |= interval->frame ? PROF_PACKED_FRAME : 0;
 	head |= times->start.billionths | times->end.billionths ? PROF_PACKED_FRACTIONS : 0;
 	head |= attrs_len ? PROF_PACKED_ATTRS : 0;
-	p = mempcpy(p, &head, sizeof head);
-	p = mempcpy(p, &times->start.whole, sizeof times->start.whole);
-	PROF_PACK(p, head, PROF_PACKED_END, times->end.whole);
-	PROF_PACK(p, head, PROF_PACKED_FRAME, interval->frame);
+	PROF_PACK(p, true, head);
+	PROF_PACK(p, true, times->start.whole);
+	PROF_PACK(p, head & PROF_PACKED_END, times->end.whole);
+	PROF_PACK(p, head & PROF_PACKED_FRAME, interval->frame);
 	if (head & PROF_PACKED_RARE) {
-		PROF_PACK(p, head, PROF_PACKED_FRACTIONS, times->start.billionths);
-		PROF_PACK(p, head, PROF_PACKED_FRACTIONS, times->end.billionths);
-		PROF_PACK(p, head, PROF_INTERVAL_START_READING, interval->readings.start);
-		PROF_PACK(p, head, PROF_INTERVAL_END_READING, interval->readings.end);
-		PROF_PACK(p, head, PROF_INTERVAL_DETAIL, interval->detail);
+		PROF_PACK(p, head & PROF_PACKED_FRACTIONS, times->start.billionths);
+		PROF_PACK(p, head & PROF_PACKED_FRACTIONS, times->end.billionths);
+		PROF_PACK(p, head & PROF_INTERVAL_START_READING, interval->readings.start);
+		PROF_PACK(p, head & PROF_INTERVAL_END_READING, interval->readings.end);
+		PROF_PACK(p, head & PROF_INTERVAL_DETAIL, interval->detail);
 	}
+	PROF_PACK(p, attrs_len, attrs_len);
 	if (attrs_len)
-		p = mempcpy(mempcpy(p, &attrs_len, sizeof attrs_len), interval->attrs.data,
-			    attrs_len);
+		p = mempcpy(p, interval->attrs.data, attrs_len);
 	to->len = (size_t)(p - to->data);
 }
 
@@ -105,23 +104,22 @@ static inline void prof_interval_unpack(const char *p, struct prof_interval *int
 	uint16_t head;
 	uint32_t attrs_len = 0;
 	int64_t start;
-	memcpy(&head, p, sizeof head);
-	memcpy(&start, p + sizeof head, sizeof start);
-	p += sizeof head + sizeof start;
+	PROF_UNPACK(p, true, head);
+	PROF_UNPACK(p, true, start);
 	interval->kind = (enum prof_interval_kind)(head & PROF_PACKED_KIND);
 	interval->flags = head & (PROF_PACKED_END - 1) & ~PROF_PACKED_KIND;
 	interval->times = (struct prof_times){ prof_num_of(start), prof_num_of(start) };
 	interval->frame = NULL;
-	PROF_UNPACK(p, head, PROF_PACKED_END, interval->times.end.whole);
-	PROF_UNPACK(p, head, PROF_PACKED_FRAME, interval->frame);
+	PROF_UNPACK(p, head & PROF_PACKED_END, interval->times.end.whole);
+	PROF_UNPACK(p, head & PROF_PACKED_FRAME, interval->frame);
 	if (head & PROF_PACKED_RARE) {
-		PROF_UNPACK(p, head, PROF_PACKED_FRACTIONS, interval->times.start.billionths);
-		PROF_UNPACK(p, head, PROF_PACKED_FRACTIONS, interval->times.end.billionths);
-		PROF_UNPACK(p, head, PROF_INTERVAL_START_READING, interval->readings.start);
-		PROF_UNPACK(p, head, PROF_INTERVAL_END_READING, interval->readings.end);
-		PROF_UNPACK(p, head, PROF_INTERVAL_DETAIL, interval->detail);
+		PROF_UNPACK(p, head & PROF_PACKED_FRACTIONS, interval->times.start.billionths);
+		PROF_UNPACK(p, head & PROF_PACKED_FRACTIONS, interval->times.end.billionths);
+		PROF_UNPACK(p, head & PROF_INTERVAL_START_READING, interval->readings.start);
+		PROF_UNPACK(p, head & PROF_INTERVAL_END_READING, interval->readings.end);
+		PROF_UNPACK(p, head & PROF_INTERVAL_DETAIL, interval->detail);
 	}
-	PROF_UNPACK(p, head, PROF_PACKED_ATTRS, attrs_len);
+	PROF_UNPACK(p, head & PROF_PACKED_ATTRS, attrs_len);
 	interval->attrs = (struct prof_text){ p, attrs_len };
 }
 #endif

@@ -30,7 +30,8 @@ int prof_intervals_replay(struct prof_intervals *intervals, int64_t rounding,
 			  struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_spool *spool = &intervals->spool;
-	struct prof_lanes lanes = { .sink = sink, .rounding = rounding };
+	struct prof_outlet outlet = { .sink = sink };
+	struct prof_lanes lanes = { .outlet = &outlet, .rounding = rounding };
 	int result = prof_spool_flush(spool, err);
 	for (size_t i = 0; i < spool->held.track_count && result == 0; i++) {
 		const struct prof_spool_track *track = &spool->held.tracks[i];

@@ -19,64 +19,11 @@ struct prof_lane {
 	struct prof_buf attrs;
 };
 
-int prof_put_interval(struct prof_sink *sink, const struct prof_thread *thread,
-		      const struct prof_metric *counter, const struct prof_interval *interval,
-		      struct prof_error *err)
-{
-	static const enum prof_kind kinds[] = {
-		[PROF_INTERVAL_BEGIN] = PROF_ENTER,
-		[PROF_INTERVAL_END] = PROF_LEAVE,
-		[PROF_INTERVAL_POINT] = PROF_MARK,
-		[PROF_INTERVAL_META] = PROF_META,
-	};
-	struct prof_value reading = { counter, interval->readings.start };
-	struct prof_record rec = {
-		.kind = kinds[interval->kind],
-		.has_time = !(interval->flags & PROF_INTERVAL_UNTIMED),
-		.time = interval->times.start,
-		.thread = thread,
-		.depth = 1,
-		.stack = &interval->frame,
-		.value_count = !!(interval->flags & PROF_INTERVAL_START_READING),
-		.values = &reading,
-		.attrs = interval->attrs,
-	};
-	return prof_sink_put(sink, &rec, err);
-}
-
-int prof_put_span_edge(struct prof_sink *sink, const struct prof_thread *thread,
-		       const struct prof_metric *counter, const struct prof_interval *span,
-		       enum prof_kind edge, struct prof_error *err)
-{
-	struct prof_value reading = { counter, span->readings.start };
-	struct prof_record rec = {
-		.kind = edge,
-		.has_time = true,
-		.time = span->times.start,
-		.thread = thread,
-		.depth = 1,
-		.stack = &span->frame,
-		.value_count = !!(span->flags & PROF_INTERVAL_START_READING),
-		.values = &reading,
-		.attrs = span->attrs,
-	};
-	if (edge == PROF_LEAVE) {
-		rec.time = rec.duration = span->times.end;
-		rec.has_duration = prof_num_subtract(&rec.duration, span->times.start);
-		rec.value_count = !!(span->flags & PROF_INTERVAL_END_READING);
-		reading.amount = span->readings.end;
-	} else if (span->flags & PROF_INTERVAL_DETAIL) {
-		rec.attrs.len -= span->detail.end_attrs_len;
-	}
-	return prof_sink_put(sink, &rec, err);
-}
-
-static int put_edge(const struct prof_lanes *lanes, const struct prof_lane *lane,
-		    struct open_span *open, enum prof_kind edge, struct prof_error *err)
+static inline const struct prof_interval *with_attrs(const struct prof_lane *lane,
+						     struct open_span *open)
 {
 	open->span.attrs.data = prof_buf_text(&lane->attrs).data + open->attrs_start;
-	return prof_put_span_edge(lanes->sink, lane->thread, lanes->counter, &open->span, edge,
-				  err);
+	return &open->span;
 }
 
 static struct prof_interval *innermost(const struct prof_lane *lane)
@@ -109,7 +56,8 @@ static int enter_newest(struct prof_lanes *lanes, struct prof_error *err)
 	    (lanes->children_first || innermost(lane)->flags & PROF_INTERVAL_CHILD_FIRST))
 		reverse_ties(lane);
 	for (; lane->entered < lane->depth; lane->entered++)
-		if (put_edge(lanes, lane, &lane->open[lane->entered], PROF_ENTER, err) < 0)
+		if (prof_outlet_put(lanes->outlet, lane->thread,
+				    with_attrs(lane, &lane->open[lane->entered]), err) < 0)
 			return -1;
 	return 0;
 }
@@ -121,7 +69,7 @@ static int leave_innermost(const struct prof_lanes *lanes, struct prof_lane *lan
 	lane->attrs.len = open->attrs_floor;
 	if (open->span.flags & PROF_INTERVAL_UNCLOSED)
 		return 0;
-	return put_edge(lanes, lane, open, PROF_LEAVE, err);
+	return prof_outlet_put_leave(lanes->outlet, lane->thread, with_attrs(lane, open), err);
 }
 
 /* True if a is after b by more than rounding explains. Many writers hold times in doubles. */
@@ -228,7 +176,8 @@ static int push(struct prof_lanes *lanes, struct prof_lane *lane, const struct p
 		return prof_fail_memory(err);
 	const struct prof_interval *parent = innermost(lane);
 	struct open_span *open = &lane->open[lane->depth];
-	*open = (struct open_span){ *span, lane->attrs.len, lane->attrs.len };
+	open->span = *span;
+	open->attrs_start = open->attrs_floor = lane->attrs.len;
 	if (parent && prof_num_less(parent->times.end, span->times.end))
 		open->span.times.end = parent->times.end;
 	if (span->attrs.len) {
@@ -280,7 +229,7 @@ static int place(void *context, const struct prof_interval *interval, struct pro
 	while (lane->depth && prof_num_less(innermost(lane)->times.end, interval->times.start))
 		if (leave_innermost(lanes, lane, err) < 0)
 			return -1;
-	return prof_put_interval(lanes->sink, lane->thread, lanes->counter, interval, err);
+	return prof_outlet_put(lanes->outlet, lane->thread, interval, err);
 }
 
 int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,

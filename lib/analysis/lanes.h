@@ -3,13 +3,12 @@
  * thread, so no span is lost and no self time is negative. */
 #ifndef PROF_ANALYSIS_LANES_H
 #define PROF_ANALYSIS_LANES_H
+#include "analysis/outlet.h"
 #include "analysis/spool.h"
-#include "record/sink.h"
 
 /* Zero it, then set the first group. */
 struct prof_lanes {
-	struct prof_sink *sink;
-	const struct prof_metric *counter; /* the metric of the intervals' readings */
+	struct prof_outlet *outlet;
 	/* An overlap of this many nanoseconds comes from rounding, and is clipped. */
 	int64_t rounding;
 
@@ -36,13 +35,4 @@ int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
 		      const struct prof_spool_track *track, const struct prof_thread *thread,
 		      uint32_t first_number, struct prof_error *err);
 void prof_lanes_free(struct prof_lanes *lanes);
-
-/* Puts the record that an interval other than a span stands for. */
-int prof_put_interval(struct prof_sink *sink, const struct prof_thread *thread,
-		      const struct prof_metric *counter, const struct prof_interval *interval,
-		      struct prof_error *err);
-/* Puts a span's enter or its leave. */
-int prof_put_span_edge(struct prof_sink *sink, const struct prof_thread *thread,
-		       const struct prof_metric *counter, const struct prof_interval *span,
-		       enum prof_kind edge, struct prof_error *err);
 #endif

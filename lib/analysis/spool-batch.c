@@ -74,12 +74,28 @@ struct sorter {
 	struct prof_buf sorted;
 };
 
-static int compare_entries(const void *first, const void *second)
+/* Merges two sorted neighbours in place. The events of a trace are nearly in order, so mostly only
+ * a few at the seam have to move. */
+static void merge(struct entry *start, struct entry *middle, const struct entry *end,
+		  struct entry *spare)
 {
-	const struct entry *a = first, *b = second;
-	if (prof_times_before(&a->times, &b->times))
-		return -1;
-	return prof_times_before(&b->times, &a->times) || a->packed.data > b->packed.data ? 1 : -1;
+	struct entry *to = middle;
+	while (to > start && prof_times_before(&middle->times, &to[-1].times))
+		to--;
+	const struct entry *left = spare;
+	const struct entry *left_end = mempcpy(spare, to, (size_t)(middle - to) * sizeof *to);
+	while (left < left_end)
+		*to++ = middle < end && prof_times_before(&middle->times, &left->times) ? *middle++
+											: *left++;
+}
+
+/* Stable. There must be room for as many entries again. */
+static void sort_entries(struct entry *entries, size_t count)
+{
+	for (size_t width = 1; width < count; width *= 2)
+		for (size_t at = 0; at + width < count; at += 2 * width)
+			merge(entries + at, entries + at + width,
+			      entries + PROF_MIN(at + 2 * width, count), entries + count);
 }
 
 static void sort_track(struct sorter *sorter, struct prof_spool_track *track)
@@ -90,7 +106,7 @@ static void sort_track(struct sorter *sorter, struct prof_spool_track *track)
 		struct prof_interval interval;
 		prof_interval_unpack(p, &interval);
 		const char *next = interval.attrs.data + interval.attrs.len;
-		if (!PROF_GROW(sorter->entries, sorter->capacity, count + 1))
+		if (!PROF_GROW(sorter->entries, sorter->capacity, 2 * (count + 1)))
 			return;
 		sorter->entries[count] =
 			(struct entry){ interval.times, prof_text_between(p, next) };
@@ -98,7 +114,7 @@ static void sort_track(struct sorter *sorter, struct prof_spool_track *track)
 	}
 	if (!count)
 		return;
-	qsort(sorter->entries, count, sizeof *sorter->entries, compare_entries);
+	sort_entries(sorter->entries, count);
 	sorter->sorted.len = 0;
 	for (size_t i = 0; i < count; i++)
 		prof_buf_put_text(&sorter->sorted, sorter->entries[i].packed);

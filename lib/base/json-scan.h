@@ -19,13 +19,18 @@ static inline const char *prof_json_scan_space(const char *p, const char *end)
 	return p;
 }
 
-/* Up to a quote, a backslash or a control byte. Never NULL. */
+/* A bit for each quote, backslash and control byte in the vector at p. */
+static inline uint32_t prof_json_string_stops(const char *p)
+{
+	prof_vector bytes = prof_vector_at(p);
+	return prof_vector_bits((bytes == '"') | (bytes == '\\') | ((bytes & -' ') == 0));
+}
+
+/* Up to the first such byte. Never NULL. */
 static inline const char *prof_json_scan_plain(const char *p, const char *end)
 {
 	for (; end - p >= PROF_VECTOR_SIZE; p += PROF_VECTOR_SIZE) {
-		prof_vector bytes = prof_vector_at(p);
-		uint32_t stops =
-			prof_vector_bits((bytes == '"') | (bytes == '\\') | ((bytes & -' ') == 0));
+		uint32_t stops = prof_json_string_stops(p);
 		if (stops)
 			return p + __builtin_ctz(stops);
 	}

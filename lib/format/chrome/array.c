@@ -36,7 +36,7 @@ static struct reader *reader_new(const struct prof_chrome_trace *trace)
 {
 	struct reader *reader = prof_alloc(1, sizeof *reader);
 	if (reader) {
-		reader->converter.wants_attrs = trace->sink->wants & PROF_WANT_EVENT_ATTRS;
+		reader->converter.wants_attrs = trace->outlet.sink->wants & PROF_WANT_EVENT_ATTRS;
 		reader->converter.pairs_async = trace->pairs_async;
 	}
 	return reader;

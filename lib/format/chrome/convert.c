@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/scan.h"
 #include "format/chrome/vocabulary.h"
 
 #define BIT PROF_CHROME_BIT
@@ -81,15 +82,54 @@ static int fail_range(enum prof_chrome_key key, struct prof_error *err)
 			 PROF_QUOTE(name));
 }
 
-/* 1, or 0 if the member is absent or no number. Some writers put numbers in quotes. */
-static inline int read_time(const struct conversion *job, enum prof_chrome_key key,
-			    struct prof_num *time, struct prof_error *err)
+/* The value of up to eight digits. */
+static inline uint64_t read_digits(const char *p, size_t count)
 {
+	uint64_t word;
+	memcpy(&word, p, sizeof word);
+	word = count ? (le64toh(word) & 0x0f0f0f0f0f0f0f0fu) << (64 - 8 * count) : 0;
+	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffu;
+	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffu;
+	return (word * 10000 + (word >> 32)) & 0xffffffffu;
+}
+
+/* Nearly every time is a whole number of nanoseconds, whose digits the scan has counted. */
+__attribute__((always_inline)) static inline bool read_common_time(const struct prof_chrome_value *value, int64_t *nanoseconds)
+{
+	static const uint64_t last_place[] = { 0, 100, 10, 1 };
+	const char *digits = value->json.data;
+	size_t whole = value->whole_digits, high = whole > 8 ? whole - 8 : 0;
+	size_t decimals = value->json.len - whole - (value->json.len > whole);
+	if (!whole || high > 8 || decimals > PROF_CHROME_TIME_SHIFT)
+		return false;
+	uint64_t microseconds =
+		read_digits(digits, high) * 100000000 + read_digits(digits + high, whole - high);
+	uint64_t sum = microseconds * 1000 +
+		       read_digits(digits + whole + 1, decimals) * last_place[decimals];
+	*nanoseconds = (int64_t)sum;
+	return sum <= INT64_MAX;
+}
+
+/* 1, or 0 if the member is absent or no number. Some writers put numbers in quotes. */
+__attribute__((always_inline)) static inline int read_time(const struct conversion *job,
+							   enum prof_chrome_key key,
+							   struct prof_num *time,
+							   struct prof_error *err)
+{
+	int64_t nanoseconds;
 	if (!(job->event->present & 1u << key))
 		return 0;
+	if (read_common_time(&job->event->known[key], &nanoseconds)) {
+		*time = prof_num_of(nanoseconds);
+		return 1;
+	}
+	struct prof_num other;
 	struct prof_text digits = text_of(job->event, key, &job->converter->scratch);
-	enum prof_parse parsed = prof_num_parse(digits, PROF_CHROME_TIME_SHIFT, time);
-	return parsed == PROF_PARSE_RANGE ? fail_range(key, err) : parsed < PROF_PARSE_RANGE;
+	enum prof_parse parsed = prof_num_parse(digits, PROF_CHROME_TIME_SHIFT, &other);
+	if (parsed >= PROF_PARSE_RANGE)
+		return parsed == PROF_PARSE_RANGE ? fail_range(key, err) : 0;
+	*time = other;
+	return 1;
 }
 
 static inline void note_rounding(struct prof_chrome_tally *tally, struct prof_num time)
@@ -108,7 +148,13 @@ static inline const struct prof_frame *take_name(struct conversion *job)
 		return NULL;
 	if (*job->event->known[PROF_CHROME_NAME].json.data == '"')
 		job->left &= ~BIT(NAME);
-	return prof_frame_named(name);
+	const struct prof_name **recent =
+		&job->converter->names[prof_hash_int(prof_padded_fingerprint(name)) %
+				       PROF_CHROME_NAME_SLOTS];
+	if (!*recent || (*recent)->text.len != name.len ||
+	    !prof_padded_equal((*recent)->text.data, name.data, name.len))
+		*recent = prof_name(name);
+	return &(*recent)->bare;
 }
 
 static inline void take_name_or_default(struct conversion *job)
@@ -127,7 +173,7 @@ static void make_attrs(struct conversion *job, unsigned nulls)
 	nulls &= ~event->present;
 	for (unsigned rest = job->left | nulls; rest; rest &= rest - 1) {
 		enum prof_chrome_key key = (enum prof_chrome_key)__builtin_ctz(rest);
-		struct prof_chrome_value value = { PROF_TEXT("null"), true };
+		struct prof_chrome_value value = { .json = PROF_TEXT("null"), .is_plain = true };
 		if (!(nulls & 1u << key))
 			value = event->known[key];
 		prof_chrome_add_member(attrs, prof_chrome_key_name(key), value.json, value.is_plain,
@@ -307,7 +353,8 @@ int prof_chrome_convert(struct prof_chrome_converter *converter,
 	interval->flags = 0;
 	interval->frame = NULL;
 	interval->attrs = PROF_TEXT("");
-	int is_timed = read_time(&job, PROF_CHROME_TS, &interval->times.start, err);
+	struct prof_num time;
+	int is_timed = read_time(&job, PROF_CHROME_TS, &time, err);
 	if (is_timed < 0)
 		return -1;
 	if (!is_timed) {
@@ -316,7 +363,7 @@ int prof_chrome_convert(struct prof_chrome_converter *converter,
 		interval->times = (struct prof_times){ 0 };
 		return convert_mark(&job, phase, err);
 	}
-	interval->times.end = interval->times.start;
+	interval->times = (struct prof_times){ time, time };
 	job.left &= ~BIT(TS);
 	if (phase == 'B' || phase == 'E')
 		return convert_edge(&job, phase == 'B', err);

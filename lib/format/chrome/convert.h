@@ -5,6 +5,7 @@
 #include "format/chrome/event.h"
 
 #define PROF_CHROME_THREAD_SLOTS 256
+#define PROF_CHROME_NAME_SLOTS 4096
 
 /* Beyond the first, the interval's detail has its thread. */
 enum prof_chrome_route {
@@ -32,6 +33,8 @@ struct prof_chrome_converter {
 	struct prof_chrome_tally tally;
 
 	struct prof_buf attrs, scratch, key_scratch;
+	/* Caches, by a hash. */
+	const struct prof_name *names[PROF_CHROME_NAME_SLOTS];
 	struct prof_chrome_thread_slot {
 		uint64_t ids[4]; /* the JSON of pid and tid */
 		const struct prof_thread *thread;

@@ -78,7 +78,7 @@ static int start_profile(struct prof_chrome_trace *trace, struct profile **place
 		return prof_fail_memory(err);
 	profile->time = time;
 	profile->samples.tree = &profile->tree;
-	profile->samples.sink = trace->sink;
+	profile->samples.sink = trace->outlet.sink;
 	profile->samples.duration = prof_metric(PROF_TEXT("cpu"), PROF_TEXT("ns"));
 	profile->samples.count = prof_metric_samples();
 	profile->samples.thread = known->named;
@@ -180,9 +180,9 @@ int prof_chrome_put_profiles(struct prof_chrome_trace *trace, const struct prof_
 	free(profiles.all);
 	prof_map_free(&profiles.by_id);
 	if (result < 0 ||
-	    prof_put_warning(trace->sink, trace->file, "lost", profiles.lost_events, err,
+	    prof_put_warning(trace->outlet.sink, trace->file, "lost", profiles.lost_events, err,
 			     "a part of a CPU profile is malformed or lacks its start") < 0)
 		return -1;
-	return prof_put_warning(trace->sink, trace->file, "lost", profiles.lost_samples, err,
+	return prof_put_warning(trace->outlet.sink, trace->file, "lost", profiles.lost_samples, err,
 				"a sample of a CPU profile has no known stack");
 }

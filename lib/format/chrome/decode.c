@@ -134,7 +134,7 @@ static int read_document(struct decoder *decoder, struct prof_error *err)
 
 static int put_warnings(const struct decoder *decoder, struct prof_error *err)
 {
-	struct prof_sink *sink = decoder->trace.sink;
+	struct prof_sink *sink = decoder->trace.outlet.sink;
 	const struct prof_input *in = decoder->in;
 	if (prof_put_warning(sink, in->name, "truncated", decoder->is_cut || in->was_cut, err,
 			     "cut off at byte %" PRIu64 "; every complete event was read",

@@ -39,36 +39,55 @@ static inline uint32_t digit_bits(const char *p)
 	return prof_vector_bits((bytes >= '0') & (bytes <= '9'));
 }
 
-/* From a digit. The common forms need no loop; the result may then lie beyond `end`. */
-static inline const char *scan_number(const char *p, const char *end)
+static inline bool ends_member(char c)
 {
-	uint64_t others = ~(uint64_t)(digit_bits(p) | digit_bits(p + PROF_VECTOR_SIZE) << 16);
-	unsigned whole = (unsigned)__builtin_ctzll(others), len = whole;
-	if (p[whole] == '.')
-		len = (unsigned)__builtin_ctzll(others & (others - 1));
-	bool is_common = (p[len] == ',' || p[len] == '}') && len != whole + 1 && len < 32 &&
-			 (*p != '0' || whole == 1);
-	return is_common ? p + len : prof_json_scan_number(p, end);
+	return c == ',' || c == '}';
 }
 
-/* Returns the next token after the value. */
-__attribute__((always_inline)) static inline const char *scan_value(struct prof_chrome_value *value,
-								    const char *p, const char *end)
+static const char *scan_any_value(struct prof_chrome_value *value, const char *p, const char *end)
 {
 	bool is_odd = false;
-	if ((unsigned char)*p <= ' ')
-		p = prof_json_scan_space(p, end);
-	const char *start = p;
-	if (*p == '"')
-		p = prof_json_scan_string(p, end, &is_odd);
-	else if (*p >= '0' && *p <= '9')
-		p = scan_number(p, end);
-	else
-		p = prof_json_scan_value(p, end, 1, &is_odd);
-	if (!p || p >= end)
+	const char *start = prof_json_scan_space(p, end);
+	p = start < end && *start == '"' ? prof_json_scan_string(start, end, &is_odd)
+					 : prof_json_scan_value(start, end, 1, &is_odd);
+	if (!p)
 		return NULL;
-	*value = (struct prof_chrome_value){ prof_text_between(start, p), !is_odd };
-	return *p == ',' ? p : prof_json_scan_space(p, end);
+	*value = (struct prof_chrome_value){ prof_text_between(start, p), !is_odd, 0 };
+	return prof_json_scan_space(p, end);
+}
+
+/* Returns the next token after the value, which may lie in the padding. The common values need no
+ * loop. */
+__attribute__((always_inline)) static inline const char *scan_value(struct prof_chrome_value *value,
+								    enum prof_chrome_key key,
+								    const char *p, const char *end)
+{
+	unsigned len, whole = 0;
+	if (*p == ' ')
+		p++;
+	if (*p == '"') {
+		if (key == PROF_CHROME_PH && p[1] >= 'A' && p[1] != '\\' && p[2] == '"')
+			len = 3;
+		else
+			len = 2 + (unsigned)__builtin_ctzll(
+					  prof_json_string_stops(p + 1) |
+					  prof_json_string_stops(p + 1 + PROF_VECTOR_SIZE) << 16 |
+					  (uint64_t)1 << 32);
+		if (p[len - 1] != '"' || !ends_member(p[len]))
+			return scan_any_value(value, p, end);
+	} else {
+		uint64_t others =
+			~(uint64_t)(digit_bits(p) | digit_bits(p + PROF_VECTOR_SIZE) << 16);
+		len = whole = (unsigned)__builtin_ctzll(others);
+		if (p[whole] == '.')
+			len = (unsigned)__builtin_ctzll(others & (others - 1));
+		if (!whole || !ends_member(p[len]) || len == whole + 1 || (*p == '0' && whole > 1))
+			return scan_any_value(value, p, end);
+	}
+	value->json = (struct prof_text){ p, len };
+	value->is_plain = true;
+	value->whole_digits = (uint8_t)whole;
+	return p + len;
 }
 
 static const char *scan_any_member(struct prof_chrome_event *event, const char *p, const char *end)
@@ -87,13 +106,13 @@ static const char *scan_any_member(struct prof_chrome_event *event, const char *
 	}
 	if (key < PROF_CHROME_KEY_COUNT) {
 		event->present |= 1u << key;
-		return scan_value(&event->known[key], colon + 1, end);
+		return scan_any_value(&event->known[key], colon + 1, end);
 	}
 	if (event->other_count == PROF_CHROME_MAX_MEMBERS)
 		return NULL;
 	struct prof_chrome_member *member = &event->others[event->other_count++];
 	member->quoted_key = quoted;
-	return scan_value(&member->value, colon + 1, end);
+	return scan_any_value(&member->value, colon + 1, end);
 }
 
 /* Unrolled, this gives each key branches of its own, and so the processor learns a file's layout.
@@ -105,7 +124,7 @@ static inline const char *scan_member(struct prof_chrome_event *event, const cha
 	for (unsigned key = 0; key < PROF_CHROME_KEY_COUNT; key++) {
 		if (memcmp(p, keys[key].spelling, keys[key].len) == 0) {
 			event->present |= 1u << key;
-			return scan_value(&event->known[key], p + keys[key].len, end);
+			return scan_value(&event->known[key], key, p + keys[key].len, end);
 		}
 	}
 	return scan_any_member(event, p, end);
@@ -118,9 +137,9 @@ const char *prof_chrome_event_scan(struct prof_chrome_event *event, const char *
 		return NULL;
 	p = prof_json_scan_space(p + 1, end);
 	for (bool more = *p != '}'; more;) {
-		if (!(p = scan_member(event, p, end)))
+		if (!(p = scan_member(event, p, end)) || p >= end)
 			return NULL;
-		more = *p == ',' && p < end;
+		more = *p == ',';
 		if (more && *++p != '"')
 			p = prof_json_scan_space(p, end);
 	}

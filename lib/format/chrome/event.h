@@ -25,6 +25,8 @@ enum prof_chrome_key {
 struct prof_chrome_value {
 	struct prof_text json;
 	bool is_plain; /* a string without escapes, or another value without white space */
+	/* For most numbers without sign or exponent, the digits before the point; otherwise 0. */
+	uint8_t whole_digits;
 };
 
 struct prof_chrome_event {

@@ -1,6 +1,5 @@
 #include "format/chrome/pairs.h"
 
-#include "analysis/lanes.h"
 #include "format/chrome/vocabulary.h"
 
 int prof_chrome_pairs_begin(struct prof_chrome_pairs *pairs, const struct prof_interval *begin,
@@ -122,21 +121,21 @@ void prof_chrome_pairs_end(struct prof_chrome_pairs *pairs, const struct prof_in
 		join_attrs(pairs, open, end, span);
 }
 
-int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_sink *sink,
-			  const struct prof_thread *thread, const struct prof_metric *counter,
-			  const struct prof_interval *interval, struct prof_error *err)
+int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_outlet *outlet,
+			  const struct prof_thread *thread, const struct prof_interval *interval,
+			  struct prof_error *err)
 {
 	if (interval->kind == PROF_INTERVAL_END) {
 		struct prof_interval span;
 		prof_chrome_pairs_end(pairs, interval, &span);
 		if (span.kind == PROF_INTERVAL_END)
-			return prof_put_interval(sink, thread, counter, &span, err);
-		return prof_put_span_edge(sink, thread, counter, &span, PROF_LEAVE, err);
+			return prof_outlet_put(outlet, thread, &span, err);
+		return prof_outlet_put_leave(outlet, thread, &span, err);
 	}
 	if (interval->kind == PROF_INTERVAL_BEGIN &&
 	    prof_chrome_pairs_begin(pairs, interval, err) < 0)
 		return -1;
-	return prof_put_interval(sink, thread, counter, interval, err);
+	return prof_outlet_put(outlet, thread, interval, err);
 }
 
 void prof_chrome_pairs_free(struct prof_chrome_pairs *pairs)

@@ -1,8 +1,7 @@
 /* Pairs each end with the innermost open begin, whatever their names. Zeroed is empty. */
 #ifndef PROF_FORMAT_CHROME_PAIRS_H
 #define PROF_FORMAT_CHROME_PAIRS_H
-#include "analysis/interval.h"
-#include "record/sink.h"
+#include "analysis/outlet.h"
 
 struct prof_chrome_pairs {
 	struct prof_chrome_begin {
@@ -24,8 +23,8 @@ int prof_chrome_pairs_begin(struct prof_chrome_pairs *pairs, const struct prof_i
 void prof_chrome_pairs_end(struct prof_chrome_pairs *pairs, const struct prof_interval *end,
 			   struct prof_interval *span);
 /* Puts the record for the next begin, end or point of a thread. */
-int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_sink *sink,
-			  const struct prof_thread *thread, const struct prof_metric *counter,
-			  const struct prof_interval *interval, struct prof_error *err);
+int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_outlet *outlet,
+			  const struct prof_thread *thread, const struct prof_interval *interval,
+			  struct prof_error *err);
 void prof_chrome_pairs_free(struct prof_chrome_pairs *pairs);
 #endif

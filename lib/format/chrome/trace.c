@@ -17,8 +17,7 @@ void prof_chrome_trace_init(struct prof_chrome_trace *trace, const char *file,
 {
 	*trace = (struct prof_chrome_trace){
 		.file = file,
-		.sink = sink,
-		.cpu_time = prof_chrome_cpu_time(),
+		.outlet = { .sink = sink, .reading.metric = prof_chrome_cpu_time() },
 		.tally = PROF_CHROME_NO_TALLY,
 		.async_edges.budget_shift = SECOND_SPOOL_SHIFT,
 	};
@@ -84,18 +83,18 @@ static int put_front(void *context, const struct prof_interval *interval, struct
 	struct prof_chrome_trace *trace = context;
 	const struct prof_thread *thread = interval->detail.thread;
 	if (!thread)
-		return prof_put_interval(trace->sink, NULL, NULL, interval, err);
+		return prof_outlet_put(&trace->outlet, NULL, interval, err);
 	struct prof_chrome_thread *known = prof_chrome_trace_thread(trace, thread);
 	if (!known)
 		return prof_fail_memory(err);
 	const struct prof_name *name = prof_chrome_given_name(interval->attrs, "thread_name");
 	if (name)
 		known->named = prof_thread(thread->pid->text, thread->tid->text, name->text);
-	if (prof_put_interval(trace->sink, known->named, NULL, interval, err) < 0)
+	if (prof_outlet_put(&trace->outlet, known->named, interval, err) < 0)
 		return -1;
 	name = prof_chrome_given_name(interval->attrs, "process_name");
-	return name ? prof_put_meta_text(trace->sink, "process", known->named, "name", name->text,
-					 err)
+	return name ? prof_put_meta_text(trace->outlet.sink, "process", known->named, "name",
+					 name->text, err)
 		    : 0;
 }
 
@@ -110,13 +109,12 @@ static int put_in_file_order(struct prof_chrome_trace *trace, const struct prof_
 		is_span && prof_num_less(interval->times.start, known->last_time);
 	if (interval->kind != PROF_INTERVAL_POINT)
 		known->last_time = interval->times.end;
-	struct prof_sink *sink = trace->sink;
+	struct prof_outlet *outlet = &trace->outlet;
 	if (!is_span)
-		return prof_chrome_pairs_put(&known->pairs, sink, known->named, trace->cpu_time,
-					     interval, err);
-	if (prof_put_span_edge(sink, known->named, trace->cpu_time, interval, PROF_ENTER, err) < 0)
+		return prof_chrome_pairs_put(&known->pairs, outlet, known->named, interval, err);
+	if (prof_outlet_put(outlet, known->named, interval, err) < 0)
 		return -1;
-	return prof_put_span_edge(sink, known->named, trace->cpu_time, interval, PROF_LEAVE, err);
+	return prof_outlet_put_leave(outlet, known->named, interval, err);
 }
 
 int prof_chrome_trace_add(void *context, enum prof_chrome_route route,
@@ -146,8 +144,8 @@ struct replay {
 static int put_edge(void *context, const struct prof_interval *interval, struct prof_error *err)
 {
 	struct replay *replay = context;
-	return prof_chrome_pairs_put(&replay->pairs, replay->trace->sink, replay->thread,
-				     replay->trace->cpu_time, interval, err);
+	return prof_chrome_pairs_put(&replay->pairs, &replay->trace->outlet, replay->thread,
+				     interval, err);
 }
 
 static int pair_edge(void *context, const struct prof_interval *interval, struct prof_error *err)
@@ -236,8 +234,8 @@ static int put_warnings(const struct prof_chrome_trace *trace, uint64_t backward
 		{ trace->tally.negative_spans, "an X event with a negative dur became a mark" },
 	};
 	for (size_t i = 0; i < PROF_COUNT_OF(repairs); i++)
-		if (prof_put_warning(trace->sink, trace->file, "repaired", repairs[i].count, err,
-				     "%s", repairs[i].text) < 0)
+		if (prof_put_warning(trace->outlet.sink, trace->file, "repaired", repairs[i].count,
+				     err, "%s", repairs[i].text) < 0)
 			return -1;
 	return 0;
 }
@@ -276,9 +274,7 @@ int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error 
 	struct prof_spool async_spans = { .budget_shift = SECOND_SPOOL_SHIFT };
 	struct replay replay = {
 		.trace = trace,
-		.lanes = { .sink = trace->sink,
-			   .counter = trace->cpu_time,
-			   .rounding = trace->tally.rounding },
+		.lanes = { .outlet = &trace->outlet, .rounding = trace->tally.rounding },
 	};
 	int result = -1;
 	if (prof_chrome_pair_async(trace, &async_spans, err) == 0 &&

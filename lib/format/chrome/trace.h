@@ -16,8 +16,7 @@ struct prof_chrome_thread {
 struct prof_chrome_trace {
 	bool in_file_order, pairs_async; /* options, to be set before the first event */
 	const char *file;
-	struct prof_sink *sink;
-	const struct prof_metric *cpu_time;
+	struct prof_outlet outlet;
 	struct prof_chrome_tally tally;
 
 	struct prof_spool events, async_edges;
