@@ -56,20 +56,19 @@ static int enter_newest(struct prof_lanes *lanes, struct prof_error *err)
 	    (lanes->children_first || innermost(lane)->flags & PROF_INTERVAL_CHILD_FIRST))
 		reverse_ties(lane);
 	for (; lane->entered < lane->depth; lane->entered++)
-		if (prof_outlet_put(lanes->outlet, lane->thread,
+		if (prof_outlet_put(&lanes->outlet, lane->thread,
 				    with_attrs(lane, &lane->open[lane->entered]), err) < 0)
 			return -1;
 	return 0;
 }
 
-static int leave_innermost(const struct prof_lanes *lanes, struct prof_lane *lane,
-			   struct prof_error *err)
+static int leave_innermost(struct prof_lanes *lanes, struct prof_lane *lane, struct prof_error *err)
 {
 	struct open_span *open = &lane->open[lane->entered = --lane->depth];
 	lane->attrs.len = open->attrs_floor;
 	if (open->span.flags & PROF_INTERVAL_UNCLOSED)
 		return 0;
-	return prof_outlet_put_leave(lanes->outlet, lane->thread, with_attrs(lane, open), err);
+	return prof_outlet_put_leave(&lanes->outlet, lane->thread, with_attrs(lane, open), err);
 }
 
 /* True if a is after b by more than rounding explains. Many writers hold times in doubles. */
@@ -82,7 +81,7 @@ static bool is_well_after(const struct prof_lanes *lanes, struct prof_num a, str
 }
 
 /* Leaves the lane's spans that are over when `next` starts. */
-static int leave_before(const struct prof_lanes *lanes, struct prof_lane *lane,
+static int leave_before(struct prof_lanes *lanes, struct prof_lane *lane,
 			const struct prof_times *next, struct prof_error *err)
 {
 	for (struct prof_interval *span; (span = innermost(lane));) {
@@ -229,13 +228,15 @@ static int place(void *context, const struct prof_interval *interval, struct pro
 	while (lane->depth && prof_num_less(innermost(lane)->times.end, interval->times.start))
 		if (leave_innermost(lanes, lane, err) < 0)
 			return -1;
-	return prof_outlet_put(lanes->outlet, lane->thread, interval, err);
+	return prof_outlet_put(&lanes->outlet, lane->thread, interval, err);
 }
 
 int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
 		      const struct prof_spool_track *track, const struct prof_thread *thread,
 		      uint32_t first_number, struct prof_error *err)
 {
+	lanes->outlet.sink = lanes->sink;
+	lanes->outlet.reading.metric = lanes->counter;
 	lanes->thread = thread;
 	lanes->first_number = first_number;
 	lanes->count = lanes->rover = 0;

@@ -8,13 +8,15 @@
 
 /* Zero it, then set the first group. */
 struct prof_lanes {
-	struct prof_outlet *outlet;
+	struct prof_sink *sink;
+	const struct prof_metric *counter; /* the metric of the intervals' readings */
 	/* An overlap of this many nanoseconds comes from rounding, and is clipped. */
 	int64_t rounding;
 
 	uint32_t count; /* of the lanes that the last track needed */
 	uint64_t moved; /* spans that took an empty extra lane, in all tracks */
 
+	struct prof_outlet outlet;
 	const struct prof_thread *thread;
 	uint32_t first_number, rover;
 	bool children_first;

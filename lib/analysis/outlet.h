@@ -38,7 +38,7 @@ static inline int prof_outlet_put(struct prof_outlet *outlet, const struct prof_
 	rec->time = interval->times.start;
 	rec->has_duration = false;
 	rec->attrs.len = interval->attrs.len;
-	if (interval->flags & PROF_INTERVAL_DETAIL)
+	if (interval->flags & PROF_INTERVAL_DETAIL && interval->kind == PROF_INTERVAL_SPAN)
 		rec->attrs.len -= interval->detail.end_attrs_len;
 	rec->value_count = !!(interval->flags & PROF_INTERVAL_START_READING);
 	if (rec->value_count)

@@ -99,7 +99,8 @@ static void print_column(struct prof_text document, size_t piece, walk *put)
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) < 0 || dup2(ends[0], STDIN_FILENO) < 0)
 		abort();
 	struct feed feed = { document, piece, ends[1] };
-	if (pthread_create(&feeder, NULL, feed_pieces, &feed) || prof_input_open(&in, "-", &err) < 0)
+	if (pthread_create(&feeder, NULL, feed_pieces, &feed) ||
+	    prof_input_open(&in, "-", &err) < 0)
 		abort();
 	prof_json_open(&json, &in);
 	print_walk(&json, put);

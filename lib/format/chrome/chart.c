@@ -144,7 +144,7 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	close_down_to(writer, chart, shared, time);
 	const struct prof_thread *thread =
 		chart->has_spans ? beside_spans(sample->thread) : sample->thread;
-	if (!(chart->thread = prof_chrome_use_thread(writer, thread, false)))
+	if (sample->depth && !(chart->thread = prof_chrome_use_thread(writer, thread, false)))
 		return prof_fail_memory(err);
 	while (chart->depth < sample->depth) {
 		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;

@@ -1,5 +1,6 @@
 #include "format/chrome/convert.h"
 
+#include "base/digits.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/scan.h"
@@ -85,16 +86,12 @@ static int fail_range(enum prof_chrome_key key, struct prof_error *err)
 /* The value of up to eight digits. */
 static inline uint64_t read_digits(const char *p, size_t count)
 {
-	uint64_t word;
-	memcpy(&word, p, sizeof word);
-	word = count ? (le64toh(word) & 0x0f0f0f0f0f0f0f0fu) << (64 - 8 * count) : 0;
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffu;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffu;
-	return (word * 10000 + (word >> 32)) & 0xffffffffu;
+	return count ? prof_value_of_digits(prof_load_digits(p) << (64 - 8 * count)) : 0;
 }
 
 /* Nearly every time is a whole number of nanoseconds, whose digits the scan has counted. */
-__attribute__((always_inline)) static inline bool read_common_time(const struct prof_chrome_value *value, int64_t *nanoseconds)
+__attribute__((always_inline)) static inline bool
+read_common_time(const struct prof_chrome_value *value, int64_t *nanoseconds)
 {
 	static const uint64_t last_place[] = { 0, 100, 10, 1 };
 	const char *digits = value->json.data;
@@ -102,8 +99,8 @@ __attribute__((always_inline)) static inline bool read_common_time(const struct 
 	size_t decimals = value->json.len - whole - (value->json.len > whole);
 	if (!whole || high > 8 || decimals > PROF_CHROME_TIME_SHIFT)
 		return false;
-	uint64_t microseconds =
-		read_digits(digits, high) * 100000000 + read_digits(digits + high, whole - high);
+	uint64_t microseconds = read_digits(digits, high) * PROF_EIGHT_DIGITS +
+				read_digits(digits + high, whole - high);
 	uint64_t sum = microseconds * 1000 +
 		       read_digits(digits + whole + 1, decimals) * last_place[decimals];
 	*nanoseconds = (int64_t)sum;

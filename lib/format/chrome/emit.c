@@ -16,7 +16,7 @@ struct emitter {
 	const struct prof_thread *span_thread; /* the last that had a span */
 
 	struct prof_map process_names; /* as last written, by the pid's id */
-	struct prof_set trailer_keys;
+	struct prof_set trailer_keys, trailer_attrs;
 	struct prof_buf trailer, scratch;
 	bool has_profile_events;
 	uint64_t untimed, repeated_members;
@@ -171,14 +171,20 @@ static bool rename_process(struct emitter *emitter, const struct prof_thread *th
 	       prof_map_put(&emitter->process_names, thread->pid->id, value);
 }
 
+static bool add_new(struct prof_set *set, struct prof_text text)
+{
+	uint32_t count = set->count;
+	return prof_set_add(set, text.data, text.len) == count;
+}
+
 /* The object can have each member once, so the first input's stands. */
 static void keep_for_trailer(struct emitter *emitter, struct prof_text attrs)
 {
 	for (struct prof_attr attr; prof_attrs_next(&attrs, &attr);) {
 		struct prof_text key = prof_unescape(attr.key, &emitter->scratch);
-		uint32_t count = emitter->trailer_keys.count;
-		if (prof_set_add(&emitter->trailer_keys, key.data, key.len) == count &&
-		    !prof_text_is(key, "traceEvents"))
+		if (!add_new(&emitter->trailer_attrs, attr.whole))
+			continue;
+		if (add_new(&emitter->trailer_keys, key) && !prof_text_is(key, "traceEvents"))
 			prof_chrome_put_member(&emitter->writer.members, &emitter->trailer, &attr);
 		else
 			emitter->repeated_members++;
@@ -249,8 +255,9 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	prof_warn(
 		emitter->charts.other_samples,
 		"a sample that is negative or of another metric was left out (--metric picks one)");
-	prof_warn(emitter->repeated_members,
-		  "a member beside traceEvents came again, and only the first was kept");
+	prof_warn(
+		emitter->repeated_members,
+		"a member beside traceEvents came with another value, and only the first was kept");
 	return 0;
 }
 
@@ -263,6 +270,7 @@ static void release(struct prof_sink *self)
 	prof_chrome_overlays_free(&emitter->overlays);
 	prof_map_free(&emitter->process_names);
 	prof_set_free(&emitter->trailer_keys);
+	prof_set_free(&emitter->trailer_attrs);
 	prof_buf_free(&emitter->trailer);
 	prof_buf_free(&emitter->scratch);
 }

@@ -274,7 +274,9 @@ int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error 
 	struct prof_spool async_spans = { .budget_shift = SECOND_SPOOL_SHIFT };
 	struct replay replay = {
 		.trace = trace,
-		.lanes = { .outlet = &trace->outlet, .rounding = trace->tally.rounding },
+		.lanes = { .sink = trace->outlet.sink,
+			   .counter = trace->outlet.reading.metric,
+			   .rounding = trace->tally.rounding },
 	};
 	int result = -1;
 	if (prof_chrome_pair_async(trace, &async_spans, err) == 0 &&
