@@ -39,9 +39,10 @@ deps:
 MODULES = libisal zlib libzstd libprotobuf-c yaml-0.1 libpcre2-8 libdw libelf otf2
 ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' -Ilib -isystem $(BUILD)/gen \
 	$(shell pkg-config --cflags $(MODULES)) $(CPPFLAGS)
-# On x86, GCC clears each record with `rep stos`, which takes longer than most of what follows.
-CLEARING = -mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign
-TUNING = $(shell $(CC) $(CLEARING) -fsyntax-only -xc /dev/null 2>/dev/null && echo $(CLEARING))
+# On x86, GCC clears each record with `rep stos`, and loads as one vector the halves of a number
+# that were just stored apart. Both stall for longer than a record's whole work.
+X86_FLAGS = -mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign -fno-tree-slp-vectorize
+TUNING = $(shell $(CC) $(X86_FLAGS) -fsyntax-only -xc /dev/null 2>/dev/null && echo $(X86_FLAGS))
 ALL_CFLAGS = -std=c11 -pthread -Wall -Wextra -ffunction-sections -fdata-sections $(TUNING) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--gc-sections,--as-needed $(LDFLAGS)
 LIBS = $(shell pkg-config --libs $(MODULES)) -lbz2 -liberty -lm

@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <string.h>
 
+/* In strict C11 the compiler would call the C library even to copy a few constant bytes. */
+#define mempcpy __builtin_mempcpy
+#define stpcpy __builtin_stpcpy
+
 struct prof_text {
 	const char *data;
 	size_t len;

@@ -1,4 +1,4 @@
-# damage.pl COUNT CORPUS: cuts each file of the corpus at COUNT places, and changes seeded bytes in
+# damage.pl COUNT CORPUS [PATTERN]: cuts each file of the corpus at COUNT places, and changes seeded bytes in
 # COUNT copies, unpacked first where it is gzipped. prof-decode and prof-topcall must then end in
 # time with status 0 or 1, a failure must be one line, and a cut that changes the result must draw
 # a warning, unless it leaves what the format's own writer could have written.
@@ -8,6 +8,7 @@ use File::Basename qw(basename);
 use File::Temp qw(tempdir);
 
 my ($count, $corpus, $only) = @ARGV;
+$only //= '.';
 my $scratch = tempdir(CLEANUP => 1);
 my (%tally, $failed);
 
@@ -85,7 +86,7 @@ sub damage {
     spit($copy, $bytes);
 }
 
-for my $path (grep { !m{/licenses/} && /${\ ($only // '')}/ } glob "'$corpus'/*/* '$corpus'/tensorflow/*/run_meta") {
+for my $path (grep { !m{/licenses/} && /$only/ } glob "'$corpus'/*/* '$corpus'/tensorflow/*/run_meta") {
     if (-f "$path/traces.otf2") {
         my $archive = "$scratch/" . basename $path;
         system('cp', '-r', '--no-preserve=mode', $path, $archive) == 0 or die "cannot copy $path";
