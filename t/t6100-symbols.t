@@ -3,6 +3,7 @@ test_description='finding the right file for a module, and the right name in it'
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/t/lib-native.sh"
 have ld.lld LLD
+have clang CLANG
 have xz XZ
 
 # sampled_in FILE OFFSET...: a recording of /gone/app, which was FILE, with a sample at each.
@@ -17,7 +18,7 @@ sampled_in() {
 	} | recording
 }
 
-# install FILE PATH
+# install_as FILE PATH
 install_as() {
 	mkdir -p "$(dirname "$2")" && cp "$1" "$2"
 }
@@ -171,8 +172,24 @@ test_expect_success 'lines and inlined frames are those of addr2line, for DWARF 
 test_expect_success 'C++ names are demangled, and keep their linkage name and first line' '
 	column 6,8 prof-decode --lines --symfs flat lines.data >frames &&
 	line=$(grep -n "void tally" "$DATA/native/shapes.cc" | cut -d: -f1) &&
-	grep -q "^shapes::tally;std::vector<int, std::allocator<int> >::push_back$TAB" frames &&
+	grep -q "^shapes::tally;std::vector<int, std::allocator<int> >::push_back[;$TAB]" frames &&
 	grep -q "$TAB[^;]*,$line,,[0-9]*,_ZN6shapes5tallyEi;[^;]*,i," frames
+'
+
+# inner has its return address in x30. outer saved its own, here with a signature in the top bits.
+test_expect_success CLANG,LLD 'a stack from 64-bit ARM is unwound' '
+	mkdir arm &&
+	clang --target=aarch64-linux-gnu -O1 -g -fomit-frame-pointer -fuse-ld=lld -nostdlib -static \
+		-Wl,-e,begin,--build-id=sha1 -o arm/app "$DATA/native/bare.c" &&
+	text=$(readelf -lW arm/app | awk "/LOAD.*R E/ { print \$3, 4096, \$2 }") &&
+	recording >arm.data <<-EOF &&
+	feature 6 aarch64
+	event cpu-clock adds=0x3000 regs=0x1c0000000
+	mmap 1 1 $text /gone/app $(build_id arm/app)
+	words 2 1 1 1  2 $(address_of arm/app outer 8) 0x7000 $(address_of arm/app inner 4) \
+		32 $(($(address_of arm/app begin 8) + (0x2a << 48))) 0 0 0 32
+	EOF
+	stacks_are "begin;outer;inner" prof-decode --symfs arm arm.data
 '
 
 test_expect_success 'a corrupt or special file leaves frames unresolved' '

@@ -4,7 +4,7 @@ test_description='fresh recordings give what perf itself makes of them'
 . "$ROOT/t/lib-native.sh"
 
 record() {
-	perf record -q -e cpu-clock -F 2000 "$@"
+	perf record -q --no-bpf-event -e cpu-clock -F 2000 "$@"
 }
 
 if ! record -N -o probe.data true >/dev/null 2>&1; then
@@ -16,11 +16,11 @@ script() {
 	perf script --ns -F comm,pid,tid,time,period,event,ip,sym,dso "$@"
 }
 
-# agrees_with_perf FILE [OPTION]: sample by sample, in time, thread, period and every name.
+# agrees_with_perf FILE: sample by sample, in time, thread, period and every name.
 agrees_with_perf() {
-	script -i "$1" "${3:---no-inline}" >script.txt &&
+	script -i "$1" --no-inline >script.txt &&
 		column 2-6 prof-decode script.txt >theirs &&
-		column 2-6 prof-decode ${2:+"$2"} "$1" >ours &&
+		column 2-6 prof-decode "$1" >ours &&
 		test_line_count -gt 20 ours &&
 		perl "$ROOT/t/tools/compare-stacks.pl" theirs ours
 }
@@ -64,6 +64,28 @@ for graph in fp dwarf; do
 	'
 done
 
+test_expect_success 'unwinding goes through a signal handler' '
+	cc -g -fomit-frame-pointer -o signal "$DATA/native/signal.c" &&
+	record -N --call-graph dwarf -o signal.data ./signal &&
+	column 6 prof-decode signal.data | grep -q "^_start;.*;main;.*raise;.*;handle$"
+'
+
+test_lazy_prereq I386 '
+	cc -m32 -nostdlib -static -e begin -o bare "$DATA/native/bare.c" && ./bare
+'
+
+test_expect_success I386 'a 32-bit program is unwound' '
+	cc -m32 -O1 -fomit-frame-pointer -nostdlib -static -e begin -o bare "$DATA/native/bare.c" &&
+	record -N --call-graph dwarf -o bare.data ./bare &&
+	column 6 prof-decode bare.data | grep -q "begin;outer;inner$"
+'
+
+test_expect_success 'prof-emit-lnt and prof-annotate disassemble a recording' '
+	prof-emit-lnt -o shapes.lntprof fp.data &&
+	prof-decode shapes.lntprof | grep "shapes::descend" | grep -q -e mov -e ldr &&
+	prof-annotate fp.data | grep -q -e mov -e ldr
+'
+
 test_expect_success 'compressed, in a file and in a pipe' '
 	record -N -z -g -o packed.data ./shapes-pie 100 &&
 	agrees_with_perf packed.data &&
@@ -74,7 +96,7 @@ test_expect_success 'compressed, in a file and in a pipe' '
 test_expect_success 'two events, and a group that is read with each sample' '
 	for events in cpu-clock,page-faults/period=1/ "{cpu-clock,page-faults}:S"
 	do
-		perf record -q -N -F 2000 -e "$events" -o events.data ./shapes-pie 100 &&
+		perf record -q --no-bpf-event -N -F 2000 -e "$events" -o events.data ./shapes-pie 100 &&
 		agrees_with_perf events.data &&
 		grep -q page-faults ours || return 1
 	done

@@ -1,5 +1,5 @@
 # compare-stacks.pl THEIRS OURS: both have columns 2 to 6 of the same samples, perf's and ours.
-# Stacks are compared from the leaf, wherever perf has a name.
+# perf's unwinder skips frames in the dynamic linker, so a few of our stacks may have more.
 use strict;
 use warnings;
 
@@ -8,10 +8,19 @@ my %next_function = (after_exec => 'use_plugin', farewell => 'after_exec', _star
 
 sub agrees {
     my ($theirs, $ours) = @_;
-    return 1 if $theirs =~ /^\[/;
-    return 0 unless defined $ours;
-    return 1 if $theirs eq $ours || $theirs eq ($next_function{$ours} // '');
-    return $ours =~ /\@plt$/;    # perf 6.1 gives stubs the wrong name, or that of _init
+    return 1 if $theirs =~ /^\[/ || $theirs eq $ours || $theirs eq ($next_function{$ours} // '');
+    return $ours =~ /\@plt$/ || $theirs eq '_init';    # perf 6.1 misnames much of the PLT
+}
+
+# From the leaf, every frame that perf names is among ours, in order.
+sub is_within {
+    my ($theirs, $ours) = @_;
+    my $at = 0;
+    for my $name (@$theirs) {
+        $at++ while $at < @$ours && !agrees($name, $ours->[$at]);
+        return 0 if $at++ >= @$ours && $name !~ /^\[/;
+    }
+    return 1;
 }
 
 sub samples {
@@ -19,16 +28,16 @@ sub samples {
     return map { chomp; [/(.*)\t(.*)/] } <$file>;
 }
 
+sub frames { return [ $_[0] eq '-' ? () : reverse split /;/, $_[0] ] }
+
 my @theirs = samples($ARGV[0]);
 my @ours   = samples($ARGV[1]);
 die @theirs . ' samples, not ' . @ours . "\n" if @theirs != @ours;
 my $same = 0;
 for my $i (0 .. $#ours) {
-    my ($their_head, $their_stack, $our_head, $our_stack) = (@{ $theirs[$i] }, @{ $ours[$i] });
-    my @their_frames = $their_stack eq '-' ? () : reverse split /;/, $their_stack;
-    my @our_frames   = reverse split /;/, $our_stack;
-    die "perf: $their_head $their_stack\nours: $our_head $our_stack\n"
-      if $their_head ne $our_head || grep { !agrees($their_frames[$_], $our_frames[$_]) } 0 .. $#their_frames;
-    $same += @their_frames == @our_frames;
+    my ($their_frames, $our_frames) = (frames($theirs[$i][1]), frames($ours[$i][1]));
+    die "perf: @{ $theirs[$i] }\nours: @{ $ours[$i] }\n"
+      unless $theirs[$i][0] eq $ours[$i][0] && is_within($their_frames, $our_frames);
+    $same += @$their_frames == @$our_frames;
 }
 die "only $same of " . @ours . " stacks have perf's depth\n" if $same < 0.8 * @ours;
