@@ -77,6 +77,23 @@ test_expect_success 'two builds at one path keep their own names, also through a
 	stacks_are "in_child main farewell" prof-symbolize --symfs both both.prof
 '
 
+test_expect_success 'a path with two build ids in the header has none' '
+	recording >doubt.data <<-EOF &&
+	event cpu-clock
+	build-id $(build_id rebuilt) app
+	build-id $(build_id app) app
+	mmap 1 1 0 0x10000000 0 app
+	sample 2 1 1 1 $(offset_of app spin)
+	EOF
+	stacks_are "[app]" prof-decode doubt.data
+'
+
+test_expect_success 'a file without program headers, as perf inject --jit writes' '
+	mkdir headless &&
+	perl -0777 -pe "substr(\$_, 32, 8) = pack q(Q), 0; substr(\$_, 56, 2) = pack q(S), 0" app >headless/app &&
+	stacks_are "spin use_plugin" prof-decode --symfs headless app.data
+'
+
 test_expect_success "perf's cache is used" '
 	install_as app "cache/$(id_path app)/elf" &&
 	stacks_are "spin use_plugin" env PERF_BUILDID_DIR=cache prof-decode app.data &&

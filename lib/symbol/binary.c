@@ -59,6 +59,10 @@ static void read_segments(struct prof_binary *binary)
 			add_segment(binary, segment);
 		packed_end += gap + header.p_memsz;
 	}
+	/* What perf inject --jit writes may have sections alone. */
+	GElf_Shdr text;
+	if (!binary->segment_count && prof_elf_section(&binary->main, ".text", &text))
+		add_segment(binary, (struct segment){ text.sh_offset, text.sh_size, text.sh_addr });
 }
 
 struct prof_binary *prof_binary_find(struct prof_text module, struct prof_text build_id,

@@ -6,7 +6,9 @@ static struct prof_cfi_rule keep_rule(struct prof_arena *arena, const Dwarf_Op *
 				      uint32_t target)
 {
 	if (count == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
-		return (struct prof_cfi_rule){ .target = target, .is_saved = true, .offset = ops[1].number };
+		return (struct prof_cfi_rule){ .target = target,
+					       .is_saved = true,
+					       .offset = ops[1].number };
 	Dwarf_Op *copy = count <= UINT16_MAX ? prof_arena_alloc(arena, count * sizeof *ops) : NULL;
 	if (!copy)
 		return (struct prof_cfi_rule){ .target = target };

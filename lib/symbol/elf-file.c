@@ -67,7 +67,8 @@ Elf_Scn *prof_elf_section(const struct prof_elf *file, const char *name, GElf_Sh
 			continue;
 		const char *its_name = elf_strptr(file->elf, names, header->sh_name);
 		/* Packed DWARF was once called .zdebug_*. */
-		if (its_name && strncmp(its_name, ".zdebug", 7) == 0 && !strcmp(its_name + 2, name + 1))
+		if (its_name && strncmp(its_name, ".zdebug", 7) == 0 &&
+		    !strcmp(its_name + 2, name + 1))
 			return section;
 		if (its_name && strcmp(its_name, name) == 0)
 			return section;

@@ -98,7 +98,8 @@ static bool is_better_name(const struct prof_symbol *a, const struct prof_symbol
 		return a->tag > b->tag;
 	struct prof_text ours = prof_text_of(a->name), theirs = prof_text_of(b->name);
 	/* The many aliases of C++ constructors differ in one digit, and are shown alike. */
-	if (prof_text_starts(ours, "_R") || (prof_text_starts(ours, "_Z") && ours.len != theirs.len)) {
+	if (prof_text_starts(ours, "_R") ||
+	    (prof_text_starts(ours, "_Z") && ours.len != theirs.len)) {
 		ours = shown(a->name);
 		theirs = shown(b->name);
 	}

@@ -99,7 +99,8 @@ static bool apply(struct evaluation *state, const Dwarf_Op *op)
 	return combine(state, op->atom);
 }
 
-static inline bool evaluate(struct evaluation *state, const struct prof_cfi_rule *rule, uint64_t *result)
+static inline bool evaluate(struct evaluation *state, const struct prof_cfi_rule *rule,
+			    uint64_t *result)
 {
 	state->depth = 0;
 	state->is_value = false;

@@ -8,7 +8,7 @@ struct prof_machine {
 	unsigned word_size;
 	unsigned program_counter, stack_pointer, frame_pointer;
 	unsigned link_register; /* or 0, if a call pushes its return address */
-	uint64_t address_mask; /* what is left of a return address without its signature */
+	uint64_t address_mask;	/* what is left of a return address without its signature */
 };
 
 struct prof_unwind {

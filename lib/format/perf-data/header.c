@@ -44,7 +44,20 @@ const struct prof_name *prof_perf_build_id(struct prof_text field, size_t len)
 const struct prof_name *prof_perf_build_id_of(const struct prof_perf_header *header,
 					      const struct prof_name *path)
 {
-	return path && path->id < header->build_id_capacity ? header->build_ids[path->id] : NULL;
+	bool is_listed = path && path->id < header->build_id_capacity;
+	const struct prof_name *id = is_listed ? header->build_ids[path->id] : NULL;
+	return id && id->text.len ? id : NULL;
+}
+
+/* Containers can have two programs at one path, and then neither id is known to be the right one.
+ */
+static void note_build_id(struct prof_perf_header *header, const struct prof_name *path,
+			  const struct prof_name *id)
+{
+	if (!PROF_GROW(header->build_ids, header->build_id_capacity, (size_t)path->id + 1))
+		return;
+	const struct prof_name **known = &header->build_ids[path->id];
+	*known = *known && *known != id ? prof_name(PROF_TEXT("")) : id;
 }
 
 static void read_build_id(struct prof_perf_header *header, uint16_t misc,
@@ -67,8 +80,8 @@ static void read_build_id(struct prof_perf_header *header, uint16_t misc,
 	if (kind == PROF_MODULE_KERNEL || (mode == PERF_RECORD_MISC_KERNEL &&
 					   kind == PROF_MODULE_FILE && path->text.data[0] != '['))
 		header->kernel_build_id = id;
-	else if (PROF_GROW(header->build_ids, header->build_id_capacity, (size_t)path->id + 1))
-		header->build_ids[path->id] = id;
+	else if (id)
+		note_build_id(header, path, id);
 }
 
 static void read_build_ids(struct prof_perf_header *header, struct prof_perf_fields *fields)

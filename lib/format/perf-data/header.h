@@ -11,7 +11,7 @@ struct prof_perf_header {
 	const struct prof_name *machine, *release, *kernel_build_id;
 	bool is_unfinished; /* perf never came to write the size and the end */
 
-	const struct prof_name **build_ids; /* by the id of a path's name */
+	const struct prof_name **build_ids; /* by the id of a path's name; empty if in doubt */
 	size_t build_id_capacity;
 };
 

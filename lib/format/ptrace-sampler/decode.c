@@ -201,7 +201,8 @@ static int add_frames(struct decoder *decoder, uint64_t address, const struct he
 	if (!region)
 		return add_unknown(decoder, address, NULL, err);
 	struct prof_module *module = region->module;
-	if (!module->announced && prof_symbolizer_announce(symbolizer, module, decoder->sink, err) < 0)
+	if (!module->announced &&
+	    prof_symbolizer_announce(symbolizer, module, decoder->sink, err) < 0)
 		return -1;
 	bool is_leaf = !decoder->chain.depth;
 	if (is_leaf && module->key.path == decoder->vdso) {
