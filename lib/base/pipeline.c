@@ -36,6 +36,12 @@ struct crew {
 };
 
 static unsigned chosen_jobs;
+static bool is_sharing;
+
+void prof_jobs_share(bool sharing)
+{
+	is_sharing = sharing;
+}
 
 void prof_jobs_set(unsigned jobs)
 {
@@ -49,7 +55,8 @@ unsigned prof_jobs(void)
 		return chosen_jobs;
 	if (sched_getaffinity(0, sizeof allowed, &allowed) < 0)
 		return DEFAULT_MOST_JOBS; /* more processors than a cpu_set_t holds */
-	return (unsigned)PROF_MIN(CPU_COUNT(&allowed), DEFAULT_MOST_JOBS);
+	return (unsigned)PROF_MIN((CPU_COUNT(&allowed) + is_sharing) >> is_sharing,
+				  DEFAULT_MOST_JOBS);
 }
 
 unsigned prof_pipeline_slots(void)

@@ -31,6 +31,8 @@ int prof_pipeline_run(const struct prof_pipeline *pipeline, struct prof_error *e
 /* How many threads to use: -j, or else the processors that we may run on. */
 unsigned prof_jobs(void);
 void prof_jobs_set(unsigned jobs);
+/* While set, the default is half the processors: another busy program needs the rest. */
+void prof_jobs_share(bool sharing);
 /* How many slots a pipeline uses. With one, every task is first in line. */
 unsigned prof_pipeline_slots(void);
 #endif

@@ -1,5 +1,6 @@
 #include <endian.h>
 
+#include "base/pipeline.h"
 #include "format/stream/line-reader.h"
 #include "format/stream/stream.h"
 #include "record/blocks.h"
@@ -122,7 +123,11 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 		.decode = decode_block,
 		.release = release,
 	};
-	if (prof_decode_blocks(in, &decoder, sink, err) < 0 ||
+	/* Writing a stream takes about as long as reading it. */
+	prof_jobs_share(!in->is_regular);
+	int result = prof_decode_blocks(in, &decoder, sink, err);
+	prof_jobs_share(false);
+	if (result < 0 ||
 	    prof_put_warning(sink, in->name, "repaired", repairs.exponents, err,
 			     "a value has an exponent, so it may have been rounded") < 0 ||
 	    prof_put_warning(sink, in->name, "repaired", repairs.ignored_sites, err,
