@@ -53,7 +53,8 @@ static int find_function(struct prof_spots *spots, const struct prof_frame *fram
 
 static uint64_t hash_spot(const struct prof_spot *spot, struct prof_text text)
 {
-	uint64_t words[] = { (uintptr_t)spot->module, spot->address, prof_map_pair(spot->function, spot->row),
+	uint64_t words[] = { (uintptr_t)spot->module, spot->address,
+			     prof_map_pair(spot->function, spot->row),
 			     text.len ? prof_hash(text.data, text.len) : 0 };
 	return prof_hash(words, sizeof words);
 }
@@ -82,7 +83,8 @@ static void hash_the_rest(struct prof_spots *spots, struct prof_spots_function *
 
 /* Its index + 1, or 0 if it is new. Formats that list instructions do so by rising address, and
  * then millions of them are told to be new without any hashing. */
-static uint32_t find_spot(struct prof_spots *spots, const struct prof_spot *spot, struct prof_text text)
+static uint32_t find_spot(struct prof_spots *spots, const struct prof_spot *spot,
+			  struct prof_text text)
 {
 	struct prof_spots_function *function = &spots->functions[spot->function];
 	if (!function->last || spot->address > function->highest_address)
@@ -99,7 +101,8 @@ static uint32_t find_spot(struct prof_spots *spots, const struct prof_spot *spot
 /* Its index + 1, or 0 if memory ran out. */
 static uint32_t add_spot(struct prof_spots *spots, struct prof_spot spot, struct prof_text text)
 {
-	if (spots->count == INT32_MAX || !PROF_GROW(spots->spots, spots->capacity, spots->count + 1))
+	if (spots->count == INT32_MAX ||
+	    !PROF_GROW(spots->spots, spots->capacity, spots->count + 1))
 		return 0;
 	if (text.data) {
 		if (!PROF_GROW(spots->texts, spots->text_capacity, spots->text_count + 1))
@@ -127,7 +130,8 @@ static struct prof_text read_attrs(struct prof_text attrs, struct prof_buf *scra
 	for (struct prof_attr attr; attrs.len && prof_attrs_next(&attrs, &attr);) {
 		if (prof_text_is(attr.key, PROF_ATTR_INSTRUCTION))
 			text = attr.value.len ? prof_unescape(attr.value, scratch) : PROF_TEXT("");
-		else if (prof_text_is(attr.key, PROF_ATTR_ROW) && !prof_parse_uint(attr.value, &number))
+		else if (prof_text_is(attr.key, PROF_ATTR_ROW) &&
+			 !prof_parse_uint(attr.value, &number))
 			number = 0;
 	}
 	*row = text.data ? (uint32_t)number : 0;

@@ -55,7 +55,8 @@ int prof_spots_finish(struct prof_spots *spots, struct prof_error *err);
 void prof_spots_free(struct prof_spots *spots);
 
 /* data is NULL if it has none. */
-static inline struct prof_text prof_spots_text(const struct prof_spots *spots, const struct prof_spot *spot)
+static inline struct prof_text prof_spots_text(const struct prof_spots *spots,
+					       const struct prof_spot *spot)
 {
 	return spot->text ? spots->texts[spot->text - 1] : (struct prof_text){ NULL, 0 };
 }

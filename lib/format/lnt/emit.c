@@ -268,8 +268,7 @@ struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 	e->model.add_code = add_code;
 	e->model.source = e;
 	struct prof_sink *cost = prof_cost_of_all(&e->sink);
-	if (cost)
-		cost->takes_lent_frames =
-			true; /* it keeps only those of spans, which are never lent */
+	if (cost) /* it keeps only the frames of spans, which are never lent */
+		cost->takes_lent_frames = true;
 	return cost;
 }

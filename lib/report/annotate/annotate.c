@@ -301,8 +301,7 @@ struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 	a->page.out = out;
 	a->assembly.spots = &a->spots;
 	struct prof_sink *cost = prof_cost_of_all(&a->sink);
-	if (cost)
-		cost->takes_lent_frames =
-			true; /* it keeps only those of spans, which are never lent */
+	if (cost) /* it keeps only the frames of spans, which are never lent */
+		cost->takes_lent_frames = true;
 	return cost;
 }
