@@ -43,7 +43,8 @@ static uint32_t read_counter(struct prof_otf2_encoder *encoder, struct prof_text
 	uint32_t count = 0;
 	int more = prof_json_object(&json, &ignored);
 	while (more >= 0 && (more = prof_json_member(&json, &series, &ignored)) > 0)
-		if (count == PROF_OTF2_MAX_READINGS || !read_series(&json, series, name, &values[count++]))
+		if (count == PROF_OTF2_MAX_READINGS ||
+		    !read_series(&json, series, name, &values[count++]))
 			more = -1;
 	prof_json_close(&json);
 	return more < 0 ? 0 : count;
@@ -64,7 +65,8 @@ int prof_otf2_encode_foreign_mark(struct prof_otf2_encoder *encoder, const struc
 	struct prof_text name = rec->depth ? rec->stack[rec->depth - 1]->name->text : PROF_TEXT("");
 	struct prof_value series[PROF_OTF2_MAX_READINGS];
 	struct prof_record mark = *rec;
-	if (!mark.value_count && (mark.value_count = read_counter(encoder, name, rec->attrs, series))) {
+	if (!mark.value_count &&
+	    (mark.value_count = read_counter(encoder, name, rec->attrs, series))) {
 		mark.values = series;
 		mark.attrs = attrs_besides_counter(rec->attrs, &encoder->attrs);
 	}
@@ -77,7 +79,9 @@ int prof_otf2_encode_foreign_mark(struct prof_otf2_encoder *encoder, const struc
 
 	struct prof_otf2_event *event = &encoder->line.event;
 	encoder->lost.marks++;
-	PROF_OTF2_FIELD(event, ParameterString, parameter) = prof_otf2_register_parameter(&encoder->registry, MARK);
-	PROF_OTF2_FIELD(event, ParameterString, value) = prof_otf2_define_string(encoder->defs, name);
+	PROF_OTF2_FIELD(event, ParameterString, parameter) =
+		prof_otf2_register_parameter(&encoder->registry, MARK);
+	PROF_OTF2_FIELD(event, ParameterString, value) =
+		prof_otf2_define_string(encoder->defs, name);
 	return prof_otf2_add_event(encoder, event, err);
 }

@@ -37,7 +37,7 @@ struct prof_otf2_encoder {
 	const struct prof_thread *thread; /* of the last record */
 	const struct prof_otf2_def *location;
 	struct prof_buf attrs, key, value; /* scratch */
-	struct prof_otf2_past *pasts; /* by the index of the location */
+	struct prof_otf2_past *pasts;	   /* by the index of the location */
 	uint32_t *chain;
 	size_t past_capacity, chain_capacity;
 
@@ -49,7 +49,8 @@ struct prof_otf2_encoder {
 /* These add the events of the record, at the tick in line.event, to `location`. */
 int prof_otf2_encode_sample(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
 			    struct prof_error *err);
-int prof_otf2_encode_foreign_mark(struct prof_otf2_encoder *encoder, const struct prof_record *rec, struct prof_error *err);
+int prof_otf2_encode_foreign_mark(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
+				  struct prof_error *err);
 /* The readings that ride on a span, or those of a mark, which also get the line's attributes. */
 int prof_otf2_encode_readings(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
 			      struct prof_error *err);

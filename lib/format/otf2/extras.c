@@ -97,15 +97,7 @@ void prof_otf2_copy_anchor(const struct prof_otf2_archive *from, OTF2_Archive *t
 	}
 	if (snapshots)
 		OTF2_Archive_SetNumberOfSnapshots(to, snapshots);
-	/* The library cannot read a thumbnail back, and counts only those that it writes. So it
-	 * writes stand-ins, which the files then replace. */
-	uint32_t present = count_thumbnails(from);
-	prof_warn(thumbnails - present, "dropped a thumbnail whose file is missing");
-	for (const uint64_t zero = 0; present; present--)
-		OTF2_ThumbWriter_WriteSample(OTF2_Archive_GetThumbWriter(to, "", "",
-									 OTF2_THUMBNAIL_TYPE_REGION,
-									 1, 1, &zero),
-					     0, 1, &zero);
+	prof_warn(thumbnails - count_thumbnails(from), "dropped a thumbnail whose file is missing");
 }
 
 struct copier {
@@ -123,6 +115,19 @@ static int copy_part(struct copier *copier, const char *ending, struct prof_erro
 	if (access(from, F_OK) < 0 && errno == ENOENT)
 		return 0;
 	return prof_otf2_copy_file(from, to, err) < 0 ? -1 : 1;
+}
+
+/* The library cannot read a thumbnail back, and counts only those that it writes. The count is the
+ * last field of the anchor, before three bytes of ending. */
+static int set_thumbnail_count(const char *anchor_path, uint32_t count, struct prof_error *err)
+{
+	int fd = open(anchor_path, O_WRONLY | O_CLOEXEC);
+	bool is_set = fd >= 0 && lseek(fd, -(off_t)sizeof count - 3, SEEK_END) >= 0 &&
+		      write(fd, &count, sizeof count) == sizeof count;
+	int result = is_set ? 0 : prof_fail(err, "%s", strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return result;
 }
 
 /* Markers and snapshots hold global ids and corrected times, so their bytes stay valid. */
@@ -145,12 +150,13 @@ static int copy_parts(struct copier *copier, bool changed, struct prof_error *er
 		if (copy_part(copier, ending, err) < 0)
 			return -1;
 	}
-	for (uint32_t i = count_thumbnails(archive); i--;)
+	uint32_t thumbnails = count_thumbnails(archive);
+	for (uint32_t i = 0; i < thumbnails; i++)
 		if (prof_otf2_copy_file(thumbnail_path(archive->anchor_path, &copier->from, i),
 					thumbnail_path(copier->anchor_path, &copier->to, i),
 					err) < 0)
 			return -1;
-	return 0;
+	return thumbnails ? set_thumbnail_count(copier->anchor_path, thumbnails, err) : 0;
 }
 
 int prof_otf2_copy_extras(const struct prof_otf2_archive *from, const char *anchor_path,
