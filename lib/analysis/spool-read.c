@@ -123,7 +123,7 @@ int prof_spool_read(const struct prof_spool *spool, const struct prof_spool_trac
 			cursor->offset = run->offset;
 			cursor->unread = run->size;
 		} else {
-			cursor->at = track->packed.data + run->offset;
+			cursor->at = spool->memory.data + run->offset;
 			cursor->end = cursor->at + run->size;
 		}
 	}

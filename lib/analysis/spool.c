@@ -6,20 +6,25 @@
 
 /* Singles are sorted, and merged runs written, in pieces of this size. */
 #define PIECE_SIZE ((size_t)512 << 10)
+/* With the room that its array has to spare, and the holes that this leaves as it grows. */
+#define RUN_COST (4 * sizeof(struct prof_spool_run))
 
 uint64_t prof_spool_budget = (uint64_t)80 << 20;
 
 struct spiller {
 	struct prof_spool *spool;
-	struct prof_buf piece;
+	struct prof_buf piece; /* belongs at the file's end */
 };
 
-static int write_out(struct prof_spool *spool, struct prof_buf *bytes, struct prof_error *err)
+static int write_piece(struct spiller *spiller, size_t at_least, struct prof_error *err)
 {
-	if (prof_spill_write(spool->fd, spool->file_size, prof_buf_text(bytes), err) < 0)
+	struct prof_spool *spool = spiller->spool;
+	if (spiller->piece.len < at_least)
+		return 0;
+	if (prof_spill_write(spool->fd, spool->file_size, prof_buf_text(&spiller->piece), err) < 0)
 		return -1;
-	spool->file_size += bytes->len;
-	bytes->len = 0;
+	spool->file_size += spiller->piece.len;
+	spiller->piece.len = 0;
 	return 0;
 }
 
@@ -28,8 +33,23 @@ static int spill_interval(void *context, const struct prof_interval *interval,
 {
 	struct spiller *spiller = context;
 	prof_interval_pack(&spiller->piece, interval);
-	return spiller->piece.len < PIECE_SIZE ? 0
-					       : write_out(spiller->spool, &spiller->piece, err);
+	return write_piece(spiller, PIECE_SIZE, err);
+}
+
+static int spill_as_it_is(struct spiller *spiller, const struct prof_spool_track *in_memory,
+			  struct prof_error *err)
+{
+	for (size_t i = 0; i < in_memory->run_count; i++) {
+		const struct prof_spool_run *run = &in_memory->runs[i];
+		for (uint64_t done = 0; done < run->size; done += PIECE_SIZE) {
+			prof_buf_put(&spiller->piece,
+				     spiller->spool->memory.data + run->offset + done,
+				     PROF_MIN(run->size - done, PIECE_SIZE));
+			if (write_piece(spiller, PIECE_SIZE, err) < 0)
+				return -1;
+		}
+	}
+	return 0;
 }
 
 /* Turns the runs that the track has in memory into one run in the file. */
@@ -38,24 +58,21 @@ static int spill_track(struct spiller *spiller, struct prof_spool_track *track,
 {
 	struct prof_spool *spool = spiller->spool;
 	struct prof_spool_track in_memory = {
-		.packed = track->packed,
 		.runs = track->runs + track->spilled_run_count,
 		.run_count = track->run_count - track->spilled_run_count,
 	};
-	struct prof_spool_run run = { .offset = spool->file_size,
+	struct prof_spool_run run = { .offset = spool->file_size + spiller->piece.len,
 				      .first = in_memory.runs[0].first };
 	for (size_t i = 1; i < in_memory.run_count; i++)
 		if (prof_times_before(&in_memory.runs[i].first, &run.first))
 			run.first = in_memory.runs[i].first;
-	bool is_merged = in_memory.run_count > 1;
-	if (is_merged && prof_spool_read(spool, &in_memory, spill_interval, spiller, err) < 0)
+	if ((track->is_unsorted ? prof_spool_read(spool, &in_memory, spill_interval, spiller, err)
+				: spill_as_it_is(spiller, &in_memory, err)) < 0)
 		return -1;
-	if (write_out(spool, is_merged ? &spiller->piece : &track->packed, err) < 0)
-		return -1;
-	run.size = spool->file_size - run.offset;
+	run.size = spool->file_size + spiller->piece.len - run.offset;
 	track->runs[track->spilled_run_count++] = run;
 	track->run_count = track->spilled_run_count;
-	prof_buf_free(&track->packed);
+	track->is_unsorted = false;
 	return 0;
 }
 
@@ -66,34 +83,39 @@ static int spill(struct prof_spool *spool, struct prof_error *err)
 	spool->has_file = true;
 	struct spiller spiller = { .spool = spool };
 	int result = 0;
-	for (size_t i = 0; i < spool->held.track_count && result == 0; i++)
-		if (spool->held.tracks[i].packed.len)
-			result = spill_track(&spiller, &spool->held.tracks[i], err);
+	for (size_t i = 0; i < spool->held.track_count && result == 0; i++) {
+		struct prof_spool_track *track = &spool->held.tracks[i];
+		if (track->run_count > track->spilled_run_count)
+			result = spill_track(&spiller, track, err);
+	}
+	if (result == 0)
+		result = write_piece(&spiller, 1, err);
 	prof_buf_free(&spiller.piece);
-	spool->held_size = 0;
+	spool->memory.len = spool->memory_run_count = 0;
 	return result < 0 ? -1 : prof_memory_check(err);
 }
 
-/* Appends a batch's sorted track, to the last run if the order allows. */
+/* Appends a batch's sorted track, as part of the last run if it goes on from that. */
 static int append_piece(struct prof_spool *spool, const struct prof_spool_track *piece,
 			struct prof_error *err)
 {
 	struct prof_spool_track *track = prof_batch_track(&spool->held, piece->key);
-	if (!track)
+	if (!track || !PROF_GROW(track->runs, track->run_capacity, track->run_count + 1))
 		return prof_fail_memory(err);
 	struct prof_interval first;
 	prof_interval_unpack(piece->packed.data, &first);
-	if (!track->packed.len || prof_times_before(&first.times, &track->last)) {
-		if (!PROF_GROW(track->runs, track->run_capacity, track->run_count + 1))
-			return prof_fail_memory(err);
-		track->runs[track->run_count++] =
-			(struct prof_spool_run){ .offset = track->packed.len,
-						 .first = first.times };
-		spool->held_size += sizeof *track->runs;
+	struct prof_spool_run *run = track->run_count > track->spilled_run_count
+					     ? &track->runs[track->run_count - 1]
+					     : NULL;
+	bool goes_back = run && prof_times_before(&first.times, &track->last);
+	if (!run || goes_back || run->offset + run->size != spool->memory.len) {
+		run = &track->runs[track->run_count++];
+		*run = (struct prof_spool_run){ .offset = spool->memory.len, .first = first.times };
+		spool->memory_run_count++;
 	}
-	prof_buf_put_text(&track->packed, prof_buf_text(&piece->packed));
-	track->runs[track->run_count - 1].size += piece->packed.len;
-	spool->held_size += piece->packed.len;
+	prof_buf_put_text(&spool->memory, prof_buf_text(&piece->packed));
+	run->size += piece->packed.len;
+	track->is_unsorted |= goes_back;
 	track->last = piece->last;
 	track->kinds |= piece->kinds;
 	prof_arrival_append(&track->spans, &piece->spans);
@@ -110,7 +132,8 @@ int prof_spool_take(struct prof_spool *spool, struct prof_batch *batch, struct p
 		if (append_piece(spool, &batch->tracks[i], err) < 0)
 			return -1;
 	prof_batch_clear(batch);
-	return spool->held_size > prof_spool_budget >> spool->budget_shift ? spill(spool, err) : 0;
+	size_t size = spool->memory.len + spool->memory_run_count * RUN_COST;
+	return size > prof_spool_budget >> spool->budget_shift ? spill(spool, err) : 0;
 }
 
 int prof_spool_add(struct prof_spool *spool, const void *key, const struct prof_interval *interval,
@@ -131,6 +154,7 @@ void prof_spool_free(struct prof_spool *spool)
 {
 	prof_batch_free(&spool->held);
 	prof_batch_free(&spool->singles);
+	prof_buf_free(&spool->memory);
 	if (spool->has_file)
 		close(spool->fd);
 	*spool = (struct prof_spool){ 0 };

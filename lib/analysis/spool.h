@@ -23,10 +23,11 @@ struct prof_spool_track {
 	struct prof_arrival spans; /* those that have a length */
 	struct prof_arrival edges; /* begins and ends */
 
-	struct prof_buf packed;
-	struct prof_times last; /* of what is packed */
+	struct prof_buf packed; /* in a batch only */
+	/* Of the intervals that are in memory. */
+	struct prof_times last;
 	bool is_unsorted;
-	/* Sorted stretches of the spill file, then those of `packed`. */
+	/* In a spool only: sorted stretches of its file, then of its memory. */
 	struct prof_spool_run {
 		uint64_t offset, size;
 		struct prof_times first;
@@ -59,7 +60,10 @@ struct prof_spool {
 	struct prof_batch held; /* its tracks are the spool's, once flushed */
 
 	struct prof_batch singles;
-	size_t singles_size, held_size;
+	size_t singles_size;
+	/* One buffer for all tracks, since many that grow side by side fragment the heap. */
+	struct prof_buf memory;
+	size_t memory_run_count;
 	bool has_file;
 	int fd;
 	uint64_t file_size;
