@@ -1,15 +1,18 @@
 #include "analysis/spool.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/temporary.h"
 
 /* Singles are sorted, and merged runs written, in pieces of this size. */
 #define PIECE_SIZE ((size_t)512 << 10)
+#define LARGE_SPOOL ((size_t)2 << 20)
+#define MOST_ROOM ((size_t)128 << 20)
 /* With the room that its array has to spare, and the holes that this leaves as it grows. */
 #define RUN_COST (4 * sizeof(struct prof_spool_run))
 
-uint64_t prof_spool_budget = (uint64_t)80 << 20;
+uint64_t prof_spool_budget = (uint64_t)128 << 20;
 
 struct spiller {
 	struct prof_spool *spool;
@@ -95,6 +98,19 @@ static int spill(struct prof_spool *spool, struct prof_error *err)
 	return result < 0 ? -1 : prof_memory_check(err);
 }
 
+/* Faulting in a large buffer page by page takes longer than filling it. So once the spool is seen
+ * to be large, it gets room for its whole budget, in huge pages. Untouched room costs nothing. */
+static void make_room(struct prof_spool *spool, size_t more)
+{
+	struct prof_buf *memory = &spool->memory;
+	uint64_t budget = PROF_MIN(prof_spool_budget >> spool->budget_shift, MOST_ROOM);
+	if (more < memory->capacity - memory->len || memory->len < LARGE_SPOOL ||
+	    !prof_buf_grow(memory, PROF_MAX(more, budget)))
+		return;
+	size_t before = (uintptr_t)memory->data % (size_t)getpagesize();
+	madvise(memory->data - before, before + memory->capacity + PROF_PADDING, MADV_HUGEPAGE);
+}
+
 /* Appends a batch's sorted track, as part of the last run if it goes on from that. */
 static int append_piece(struct prof_spool *spool, const struct prof_spool_track *piece,
 			struct prof_error *err)
@@ -113,6 +129,7 @@ static int append_piece(struct prof_spool *spool, const struct prof_spool_track 
 		*run = (struct prof_spool_run){ .offset = spool->memory.len, .first = first.times };
 		spool->memory_run_count++;
 	}
+	make_room(spool, piece->packed.len);
 	prof_buf_put_text(&spool->memory, prof_buf_text(&piece->packed));
 	run->size += piece->packed.len;
 	track->is_unsorted |= goes_back;
