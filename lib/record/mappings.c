@@ -128,3 +128,10 @@ uint32_t prof_mappings_locate(const struct prof_mappings *mappings, const struct
 	uint64_t first = prof_map_get(&mappings->by_module, group);
 	return first ? (uint32_t)(first - 1) : PROF_NO_MAPPING;
 }
+
+const struct prof_name *prof_mappings_build_id(const struct prof_mappings *mappings,
+					       const struct prof_name *module)
+{
+	uint64_t first = prof_map_get(&mappings->by_module, group_of(module));
+	return first ? mappings->rows[first - 1].build_id : NULL;
+}

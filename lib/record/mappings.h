@@ -42,4 +42,7 @@ void prof_mappings_place(const struct prof_mappings *mappings, uint32_t row, uin
 /* The row that the frame is in, with its run-time address; or PROF_NO_MAPPING, with its own. */
 uint32_t prof_mappings_locate(const struct prof_mappings *mappings, const struct prof_frame *frame,
 			      uint64_t *address);
+/* That of the module's first row, or NULL. */
+const struct prof_name *prof_mappings_build_id(const struct prof_mappings *mappings,
+					       const struct prof_name *module);
 #endif

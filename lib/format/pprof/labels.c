@@ -19,25 +19,30 @@ static bool is_unit_of(struct prof_text key, const struct prof_attr *attr)
 	       prof_text_equal(key, (struct prof_text){ attr->key.data, key.len });
 }
 
+/* Takes the next label off *rest. False at the end. */
+static bool next_label(struct prof_text *rest, struct prof_pprof_label *label)
+{
+	*label = (struct prof_pprof_label){ 0 };
+	struct prof_attr *attr = &label->attr, unit;
+	if (!prof_attrs_next(rest, attr))
+		return false;
+	label->is_number = attr->is_json && prof_parse_int(attr->value, &label->number);
+	struct prof_text after = *rest;
+	if (label->is_number && prof_attrs_next(&after, &unit) && is_unit_of(attr->key, &unit)) {
+		label->unit = unit.value;
+		attr->whole = prof_text_between(attr->whole.data, unit.whole.data + unit.whole.len);
+		*rest = after;
+	}
+	return true;
+}
+
 /* Fills labels->list and returns its length. */
 static size_t list_labels(struct prof_pprof_labels *labels, struct prof_text attrs)
 {
 	size_t count = 0;
-	struct prof_attr attr;
-	while (prof_attrs_next(&attrs, &attr)) {
-		struct prof_pprof_label *last = count ? &labels->list[count - 1] : NULL;
-		if (last && last->is_number && !last->unit.data &&
-		    is_unit_of(last->attr.key, &attr)) {
-			last->unit = attr.value;
-			last->attr.whole = prof_text_between(last->attr.whole.data,
-							     attr.whole.data + attr.whole.len);
-		} else if (PROF_GROW(labels->list, labels->capacity, count + 1)) {
-			struct prof_pprof_label *label = &labels->list[count++];
-			*label = (struct prof_pprof_label){ .attr = attr };
-			label->is_number =
-				attr.is_json && prof_parse_int(attr.value, &label->number);
-		}
-	}
+	while (PROF_GROW(labels->list, labels->capacity, count + 1) &&
+	       next_label(&attrs, &labels->list[count]))
+		count++;
 	return count;
 }
 

@@ -32,21 +32,21 @@ struct tables {
 
 /* These three return a mapping's id, or 0. */
 static uint64_t add_mapping(struct tables *tables, struct prof_map *ids, uint64_t key,
-			    struct prof_mapping place, int has)
+			    struct mapping mapping)
 {
 	if (!PROF_GROW(tables->mappings, tables->mapping_capacity, tables->mapping_count + 1) ||
 	    !prof_map_put(ids, key, tables->mapping_count + 1))
 		return 0;
-	tables->mappings[tables->mapping_count] = (struct mapping){ place, has, 0 };
+	tables->mappings[tables->mapping_count] = mapping;
 	return ++tables->mapping_count;
 }
 
 static uint64_t declared_mapping(struct tables *tables, uint32_t row)
 {
 	uint64_t id = prof_map_get(&tables->id_by_row, row);
-	return id ? id
-		  : add_mapping(tables, &tables->id_by_row, row, tables->about->mappings.rows[row],
-				tables->about->mapping_has[row]);
+	struct mapping mapping = { tables->about->mappings.rows[row],
+				   tables->about->mapping_has[row], 0 };
+	return id ? id : add_mapping(tables, &tables->id_by_row, row, mapping);
 }
 
 static uint64_t made_up_mapping(struct tables *tables, const struct prof_frame *frame,
@@ -54,27 +54,21 @@ static uint64_t made_up_mapping(struct tables *tables, const struct prof_frame *
 {
 	bool is_offset = frame->flags & PROF_FRAME_OFFSET && frame->address < MADE_UP_SIZE;
 	uint64_t key = prof_map_pair(frame->module ? frame->module->id + 1 : 0, is_offset);
-	uint64_t id = prof_map_get(&tables->id_by_module, key);
-	if (!id) {
-		struct prof_mapping place = { .module = frame->module };
-		const struct prof_mappings *declared = &tables->about->mappings;
-		uint64_t unused;
-		uint32_t row = prof_mappings_locate(
-			declared, &(struct prof_frame){ .module = frame->module }, &unused);
-		if (row != PROF_NO_MAPPING)
-			place.build_id = declared->rows[row].build_id;
-		if (is_offset) {
-			place.start = (tables->mapping_count % MOST_MADE_UP + 1) * MADE_UP_SIZE;
-			place.limit = place.start + MADE_UP_SIZE;
-		}
-		id = add_mapping(tables, &tables->id_by_module, key, place, PROF_PPROF_HAS_UNKNOWN);
-		/* Or pprof would look the addresses up, and with these bounds find wrong names. */
-		if (id)
-			tables->mappings[id - 1].found_has = PROF_PPROF_HAS_FUNCTIONS;
+	uint64_t known = prof_map_get(&tables->id_by_module, key);
+	uint64_t id = known ? known : tables->mapping_count + 1;
+	struct prof_mapping place = { .module = frame->module };
+	if (is_offset) {
+		place.start = id % MOST_MADE_UP * MADE_UP_SIZE;
+		place.limit = place.start + MADE_UP_SIZE;
 	}
-	if (id)
-		*address += tables->mappings[id - 1].place.start;
-	return id;
+	*address += place.start;
+	if (known)
+		return known;
+	place.build_id = prof_mappings_build_id(&tables->about->mappings, frame->module);
+	/* Without the flag pprof would look the addresses up, and with these bounds find wrong
+	 * names. */
+	struct mapping mapping = { place, PROF_PPROF_HAS_UNKNOWN, PROF_PPROF_HAS_FUNCTIONS };
+	return add_mapping(tables, &tables->id_by_module, key, mapping);
 }
 
 /* A link-time address may lie outside the place where its module was loaded. */
