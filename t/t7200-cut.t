@@ -73,6 +73,18 @@ test_expect_success 'negative times' '
 	echo "n:count at-2 1" | costs_are prof-cut --start -3ns negative
 '
 
+test_expect_success 'every field of a record outlasts the wait' '
+	stream >fields <<-\EOF &&
+	mark|-9223372036854775807.5|1/1/a|-|-|first|k=v
+	sample|9000000000000000000|-|-|-|a;b|+n:count=-1.25|a.c,1;b.c,2
+	sample|3|1/2/b|4|n:count|-
+	sample|2.000000001|1/2/b|4|n:count|a|graph:=true
+	arc|1|1/1/a|5|n:count|a;b|calls:=7
+	arc|1|1/1/a|5|n:count|a;b
+	EOF
+	gives prof-cut --start +0 fields <fields
+'
+
 test_expect_success 'input without times is an error, and an empty window is reported' '
 	echo "sample|-|-|1|n:count|a" | stream >untimed &&
 	fails_with "untimed:1: this sample has no time" prof-cut --start +1s -o out untimed &&
@@ -113,7 +125,7 @@ test_expect_success '--during keeps all the time of its spans' '
 '
 
 test_expect_success 'what waits in TMPDIR comes back whole' '
-	awk "BEGIN { for (i = 0; i < 40000; i++) print \"sample\t\" i \"\t-\t1\tn:count\tf\" i }" >big &&
+	awk "BEGIN { for (i = 0; i < 80000; i++) print \"sample\t\" i \"\t-\t1\tn:count\tf\" i }" >big &&
 	sed 1,10d big | gives prof-cut --start +10ns big &&
 	fails_with "absent.*TMPDIR" env TMPDIR=absent prof-cut --start +10ns -o out big
 '

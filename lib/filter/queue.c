@@ -9,113 +9,6 @@
 #define LEAST_EXTENT ((size_t)2 << 10) /* written only when the store is over its budget */
 #define END_OF_INPUT PROF_ERROR	       /* the one kind that no sink is given */
 
-/* Frames, threads and metrics outlive the run, so their addresses can be stored, even in a file.
- * An entry is followed by its extra, the stack, the values, the attrs and any spelled columns. */
-struct entry {
-	uint8_t kind;
-	bool has_time : 1, has_duration : 1, graph : 1, no_default : 1, spelled : 1;
-	uint32_t depth, value_count, attrs_len;
-	const struct prof_thread *thread;
-	struct prof_num time;
-};
-
-union extra {
-	struct prof_num duration;
-	int64_t calls;
-	struct {
-		size_t stack, sites;
-	} spelled; /* their lengths */
-};
-
-static bool has_extra(const struct entry *entry)
-{
-	return entry->has_duration || entry->kind == PROF_ARC || entry->spelled;
-}
-
-static size_t size_of(const struct entry *entry, const union extra *extra)
-{
-	size_t text = entry->attrs_len;
-	if (entry->spelled)
-		text += extra->spelled.stack + extra->spelled.sites;
-	return sizeof *entry + has_extra(entry) * sizeof *extra +
-	       entry->depth * sizeof(struct prof_frame *) +
-	       entry->value_count * sizeof(struct prof_value) + ((text + 7) & ~(size_t)7);
-}
-
-static char *copy(char *to, const void *from, size_t len)
-{
-	return len ? mempcpy(to, from, len) : to;
-}
-
-/* Returns the size, or 0 if memory ran out. */
-static size_t pack(struct prof_buf *buf, const struct prof_record *rec)
-{
-	const struct entry entry = { .kind = rec->kind,
-				     .has_time = rec->has_time,
-				     .has_duration = rec->has_duration,
-				     .graph = rec->graph,
-				     .no_default = rec->no_default,
-				     .spelled = rec->spelled_stack.len > 0,
-				     .depth = rec->depth,
-				     .value_count = rec->value_count,
-				     .attrs_len = (uint32_t)rec->attrs.len,
-				     .thread = rec->thread,
-				     .time = rec->time };
-	union extra extra = { .duration = rec->duration };
-	if (rec->kind == PROF_ARC)
-		extra.calls = rec->calls;
-	else if (entry.spelled)
-		extra = (union extra){ .spelled = { rec->spelled_stack.len,
-						    rec->spelled_sites.len } };
-	size_t size = size_of(&entry, &extra);
-	char *to = prof_buf_reserve(buf, size);
-	if (!to)
-		return 0;
-	to = copy(to, &entry, sizeof entry);
-	if (has_extra(&entry))
-		to = copy(to, &extra, sizeof extra);
-	to = copy(to, rec->stack, rec->depth * sizeof *rec->stack);
-	to = copy(to, rec->values, rec->value_count * sizeof *rec->values);
-	to = copy(to, rec->attrs.data, rec->attrs.len);
-	if (entry.spelled) {
-		to = copy(to, rec->spelled_stack.data, rec->spelled_stack.len);
-		copy(to, rec->spelled_sites.data, rec->spelled_sites.len);
-	}
-	buf->len += size;
-	return size;
-}
-
-static size_t unpack(const void *from, struct prof_record *rec)
-{
-	const struct entry *entry = from;
-	const union extra *extra = (const void *)(entry + 1);
-	const struct prof_frame *const *stack = (const void *)(extra + has_extra(entry));
-	const struct prof_value *values = (const void *)(stack + entry->depth);
-	*rec = (struct prof_record){
-		.kind = entry->kind,
-		.has_time = entry->has_time,
-		.has_duration = entry->has_duration,
-		.graph = entry->graph,
-		.no_default = entry->no_default,
-		.depth = entry->depth,
-		.value_count = entry->value_count,
-		.stack = stack,
-		.values = values,
-		.time = entry->time,
-		.duration = entry->has_duration ? extra->duration : prof_num_of(0),
-		.thread = entry->thread,
-		.attrs = { (const void *)(values + entry->value_count), entry->attrs_len },
-		.calls = entry->kind == PROF_ARC ? extra->calls : 0,
-	};
-	if (entry->spelled) {
-		const char *text = rec->attrs.data + rec->attrs.len;
-		rec->spelled_stack = (struct prof_text){ text, extra->spelled.stack };
-		rec->spelled_sites =
-			(struct prof_text){ text + extra->spelled.stack, extra->spelled.sites };
-	}
-	return size_of(entry, extra);
-}
-
 static int spill(struct prof_queue_store *store, struct prof_queue *queue, struct prof_error *err)
 {
 	if (!store->is_open && (store->fd = prof_spill_open(err)) < 0)
@@ -138,11 +31,11 @@ static int spill(struct prof_queue_store *store, struct prof_queue *queue, struc
 int prof_queue_add(struct prof_queue_store *store, struct prof_queue *queue,
 		   const struct prof_record *rec, struct prof_error *err)
 {
-	size_t size = pack(&queue->tail, rec);
-	if (!size)
+	size_t before = queue->tail.len;
+	if (!prof_record_pack(&queue->packing, rec, &queue->tail))
 		return prof_fail_memory(err);
 	queue->added++;
-	store->held += size;
+	store->held += queue->tail.len - before;
 	size_t enough = store->held > STORE_BUDGET ? LEAST_EXTENT : FULL_EXTENT;
 	return queue->tail.len < enough ? 0 : spill(store, queue, err);
 }
@@ -182,7 +75,7 @@ int prof_queue_take(struct prof_queue_store *store, struct prof_queue *queue,
 {
 	if (queue->at == queue->head.len && refill_head(store, queue, err))
 		return -1;
-	queue->at += unpack(queue->head.data + queue->at, rec);
+	queue->at = prof_record_unpack(&queue->unpacking, &queue->head, queue->at, rec);
 	queue->taken++;
 	return 0;
 }
@@ -204,11 +97,12 @@ int prof_queue_drain(struct prof_queue_store *store, struct prof_queue *queue,
 	return 0;
 }
 
-static int deliver_all(const struct prof_buf *buf, struct prof_sink *sink, struct prof_error *err)
+static int deliver_all(struct prof_packing *unpacking, const struct prof_buf *buf,
+		       struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_record rec;
 	for (size_t at = 0; at < buf->len;) {
-		at += unpack(buf->data + at, &rec);
+		at = prof_record_unpack(unpacking, buf, at, &rec);
 		if (deliver(&rec, sink, err))
 			return -1;
 	}
@@ -219,12 +113,13 @@ int prof_queue_replay(struct prof_queue_store *store, const struct prof_queue *q
 		      struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_buf loaded = { 0 };
+	struct prof_packing unpacking = { 0 };
 	bool failed = false;
 	for (size_t i = 0; i < queue->extent_count && !failed; i++)
 		failed = load(store, queue->extents[i], &loaded, err) ||
-			 deliver_all(&loaded, sink, err);
+			 deliver_all(&unpacking, &loaded, sink, err);
 	prof_buf_free(&loaded);
-	return failed ? -1 : deliver_all(&queue->tail, sink, err);
+	return failed ? -1 : deliver_all(&unpacking, &queue->tail, sink, err);
 }
 
 void prof_queue_free(struct prof_queue *queue)

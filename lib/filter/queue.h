@@ -2,6 +2,7 @@
  * any number of queues can hold any number of records. Zeroed is empty, for both types. */
 #ifndef PROF_FILTER_QUEUE_H
 #define PROF_FILTER_QUEUE_H
+#include "filter/packing.h"
 #include "record/sink.h"
 
 /* What a set of queues shares. */
@@ -18,6 +19,7 @@ struct prof_queue {
 	/* From oldest to newest: head from `at` on, the extents from next_extent on, tail. */
 	struct prof_buf head, tail;
 	size_t at;
+	struct prof_packing packing, unpacking;
 	struct prof_queue_extent {
 		uint64_t offset;
 		size_t len;
