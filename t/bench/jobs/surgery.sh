@@ -25,7 +25,9 @@ against_mawk() {
 	read -r from until < <(prof-stat --format json "$2" |
 		jq -r '.time | ((.["end"] - .start) / 10) as $d | "\(.start + $d | floor) \(.start + 2 * $d | floor)"')
 	local program=${3//FROM/$from} command=${4//FROM/$from}
-	peer mawk mawk "mawk -F'\t' -v OFS='\t' '${program//UNTIL/$until}' $saved"
+	local mawk="mawk -F'\t' -v OFS='\t' '${program//UNTIL/$until}'"
+	peer mawk mawk "$mawk $saved"
+	peer 'mawk, from a pipe' mawk "cat $saved | $mawk"
 	ours direct 2 "${command//UNTIL/$until} $saved"
 	ours 'from a pipe' - "cat $saved | ${command//UNTIL/$until}"
 }
