@@ -219,7 +219,7 @@ static int put_body(struct printer *printer, const uint32_t *order, struct prof_
 	for (size_t i = 0; i < profile->line_count; i++) {
 		uint32_t number = profile->lines[order[i]].function;
 		const struct prof_callgrind_function *function = &profile->functions[number];
-		if (function != current) {
+		if (!current || function != current) {
 			prof_buf_putc(printer->to, '\n');
 			if (!current || function->module != current->module)
 				put_path(printer->to, "ob", &printer->objects, function->module);

@@ -97,6 +97,19 @@ static bool is_frame_after_detail(struct prof_text rest)
 	return prof_script_find_module(rest) || (symbol.len && !prof_text_trim(after).len);
 }
 
+/* True if nothing but a symbol and its module is left. */
+static bool is_last_frame(struct prof_text rest)
+{
+	uint64_t address;
+	struct prof_text symbol = rest;
+	prof_text_skip(&symbol, " ");
+	if (!symbol.len || prof_is_blank(symbol.data[0]) ||
+	    memchr(rest.data, ')', rest.len) != end_of(rest) - 1)
+		return false;
+	const char *after = prof_scan_hex(symbol.data, end_of(symbol), &address);
+	return !after || after - symbol.data < ADDRESS_WIDTH - 1;
+}
+
 /* Takes the frame off the end. It starts at the last address, since a data address (-F +addr) may
  * come first, but before the arrow of a branch. */
 static struct prof_text cut_frame(struct prof_text *tail)
@@ -117,6 +130,8 @@ static struct prof_text cut_frame(struct prof_text *tail)
 			continue;
 		if (is_first || word.data - field > 1 || start < end || is_frame_after_detail(rest))
 			start = word.data;
+		if (start == word.data && is_last_frame(rest))
+			break;
 	}
 	tail->len = (size_t)(start - tail->data);
 	return prof_text_between(start, end);

@@ -62,7 +62,7 @@ enum prof_script_line prof_script_classify(const struct prof_script_layout *layo
 					   struct prof_text line, struct prof_script_header *header)
 {
 	line = without_cr(line);
-	if (!prof_text_trim(line).len)
+	if (!line.len || !prof_text_trim(line).len)
 		return PROF_SCRIPT_BLANK;
 	if (line.data[0] == '\t' && is_frame(line))
 		return PROF_SCRIPT_FRAME;
@@ -111,7 +111,7 @@ static bool learn(struct prof_text line, struct prof_text next, struct prof_scri
 	bool has_time = prof_script_header_timed(line, &header);
 	if (!has_time)
 		prof_script_header_untimed(line, &header);
-	bool chain_follows = next.len && is_frame(next) &&
+	bool chain_follows = next.data && is_frame(next) &&
 			     !prof_script_header_timed(next, &other) &&
 			     (next.data[0] == '\t' || (!header.frame.len && line.data[0] != ' '));
 	*layout = (struct prof_script_layout){

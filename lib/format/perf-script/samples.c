@@ -17,13 +17,6 @@ struct prof_script_event {
 	const struct prof_metric *period, *occurrences, *samples;
 };
 
-/* A frame's line, with its source line if it has one. */
-struct frame_text {
-	struct prof_text text;
-	uint32_t lines;
-	struct prof_script_key key;
-};
-
 static inline struct prof_text peek_line(const char *at, const char *end)
 {
 	struct prof_text rest = prof_text_between(at, end);
@@ -31,8 +24,8 @@ static inline struct prof_text peek_line(const char *at, const char *end)
 }
 
 /* The frame that starts with this text, in a line that ends before `next`. */
-static inline struct frame_text find_frame(const struct prof_script_reader *reader,
-					   struct prof_text text, const char *next)
+static inline struct prof_script_frame_text find_frame(const struct prof_script_reader *reader,
+						       struct prof_text text, const char *next)
 {
 	uint32_t lines = 1, skipped = 0;
 	for (;
@@ -46,13 +39,18 @@ static inline struct frame_text find_frame(const struct prof_script_reader *read
 			lines += skipped + 1;
 		}
 	}
-	return (struct frame_text){ text, lines, prof_script_cache_key(&reader->cache, text) };
+	return (struct prof_script_frame_text){ text, lines,
+						prof_script_cache_key(&reader->cache, text) };
 }
 
-static int push_new_frame(struct prof_script_reader *reader, const struct frame_text *frame,
-			  struct prof_error *err)
+/* `known` is what the cache has for it. */
+static inline int push_frame(struct prof_script_reader *reader,
+			     const struct prof_script_frame_text *frame,
+			     const struct prof_frame *known, struct prof_error *err)
 {
 	struct prof_script_stack *stack = &reader->stack;
+	if (known)
+		return prof_script_push(stack, known, err);
 	size_t depth = stack->depth;
 	if (prof_script_read_frames(frame->text, reader->sink->wants & PROF_WANT_SITES, stack,
 				    err) < 0)
@@ -62,18 +60,19 @@ static int push_new_frame(struct prof_script_reader *reader, const struct frame_
 	return 0;
 }
 
-/* The frame on the header's own line, which has been read. */
-static int read_only_frame(struct prof_script_reader *reader, struct prof_text text,
-			   struct prof_error *err)
+/* It is looked up when the sample is put. By then its row of the cache has arrived, and a call
+ * chain has shown whether it was only a data address. */
+static void note_own_frame(struct prof_script_reader *reader, struct prof_text text)
 {
-	struct frame_text frame = find_frame(reader, text, reader->at);
-	if (frame.lines > 1) {
-		reader->at = frame.text.data + frame.text.len + 1;
-		reader->block->lines += frame.lines - 1;
+	reader->own_frame.lines = 0;
+	if (!text.len)
+		return;
+	struct prof_script_frame_text *frame = &reader->own_frame;
+	*frame = find_frame(reader, text, reader->at);
+	if (frame->lines > 1) {
+		reader->at = frame->text.data + frame->text.len + 1;
+		reader->block->lines += frame->lines - 1;
 	}
-	const struct prof_frame *known = prof_script_cache_get(frame.key);
-	return known ? prof_script_push(&reader->stack, known, err)
-		     : push_new_frame(reader, &frame, err);
 }
 
 static int find_thread(struct prof_script_reader *reader, const struct prof_script_header *header,
@@ -138,7 +137,6 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 	*sample =
 		(struct prof_record){ .has_time = header->time.len, .line = reader->block->lines };
 	reader->is_open = true;
-	reader->has_chain = false;
 	reader->stack.depth = reader->attrs.len = 0;
 	if (sample->has_time && prof_num_parse(header->time, 9, &sample->time) != PROF_PARSE_PLAIN)
 		return prof_fail(err, "time does not fit in 64 bits: %.*s",
@@ -152,7 +150,8 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 		if (header->detail.len)
 			prof_attrs_add_text(&reader->attrs, PROF_TEXT("trace"), header->detail);
 	}
-	return header->frame.len ? read_only_frame(reader, header->frame, err) : 0;
+	note_own_frame(reader, header->frame);
+	return 0;
 }
 
 static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
@@ -160,6 +159,10 @@ static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
 	if (!reader->is_open)
 		return 0;
 	reader->is_open = false;
+	const struct prof_script_frame_text *own = &reader->own_frame;
+	if (own->lines && !reader->stack.depth &&
+	    push_frame(reader, own, prof_script_cache_get(own->key), err) < 0)
+		return -1;
 	prof_script_finish_stack(&reader->stack);
 	reader->sample.stack = reader->stack.frames;
 	reader->sample.depth = (uint32_t)reader->stack.depth;
@@ -167,21 +170,17 @@ static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
 	return prof_sink_put(reader->sink, &reader->sample, err);
 }
 
-static int start_chain(struct prof_script_reader *reader, struct prof_error *err)
+static int open_bare_sample(struct prof_script_reader *reader, struct prof_error *err)
 {
 	static const struct prof_script_header none;
-	if (!reader->is_open && reader->layout->has_headers)
+	if (reader->layout->has_headers)
 		return prof_fail(err,
 				 "a frame belongs to no sample: the text starts or is cut here");
-	if (!reader->is_open && open_sample(reader, &none, err) < 0)
-		return -1;
-	/* What passed for the header's frame was a data address. */
-	reader->stack.depth = 0;
-	reader->has_chain = true;
-	return 0;
+	return open_sample(reader, &none, err);
 }
 
-static bool is_frame(const struct prof_script_reader *reader, const struct frame_text *frame)
+static bool is_frame(const struct prof_script_reader *reader,
+		     const struct prof_script_frame_text *frame)
 {
 	struct prof_script_header header;
 	struct prof_text rest = frame->text;
@@ -192,7 +191,7 @@ static bool is_frame(const struct prof_script_reader *reader, const struct frame
 /* Reads frames from `at`, where there is one, for as long as the lines are indented alike. */
 static int read_chain(struct prof_script_reader *reader, struct prof_error *err)
 {
-	struct frame_text batch[BATCH];
+	struct prof_script_frame_text batch[BATCH];
 	size_t count = 0;
 	for (const char *at = reader->at; count < BATCH && at < reader->end && *at == *reader->at;
 	     count++) {
@@ -200,14 +199,13 @@ static int read_chain(struct prof_script_reader *reader, struct prof_error *err)
 		batch[count] = find_frame(reader, line, at + line.len + 1);
 		at += batch[count].text.len + 1;
 	}
-	for (const struct frame_text *frame = batch; frame < batch + count; frame++) {
+	for (const struct prof_script_frame_text *frame = batch; frame < batch + count; frame++) {
 		const struct prof_frame *known = prof_script_cache_get(frame->key);
 		if (!known && !is_frame(reader, frame))
 			break;
 		reader->at += frame->text.len + 1;
 		reader->block->lines += frame->lines;
-		if (known ? prof_script_push(&reader->stack, known, err) < 0
-			  : push_new_frame(reader, frame, err) < 0)
+		if (push_frame(reader, frame, known, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -263,7 +261,7 @@ static int read_line(struct prof_script_reader *reader, struct prof_error *err)
 		count_lost(reader, header.side_band);
 		return 0;
 	case PROF_SCRIPT_FRAME:
-		if ((!reader->is_open || !reader->has_chain) && start_chain(reader, err) < 0)
+		if (!reader->is_open && open_bare_sample(reader, err) < 0)
 			return -1;
 		reader->at = line.data;
 		reader->block->lines--;

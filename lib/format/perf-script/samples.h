@@ -7,6 +7,13 @@
 #include "format/perf-script/layout.h"
 #include "record/blocks.h"
 
+/* A frame's line, with its source line if it has one. */
+struct prof_script_frame_text {
+	struct prof_text text;
+	uint32_t lines;
+	struct prof_script_key key;
+};
+
 /* Zeroed is ready. */
 struct prof_script_reader {
 	uint64_t lost; /* events that perf says it lost */
@@ -22,7 +29,8 @@ struct prof_script_reader {
 	struct prof_script_event *event;
 
 	/* The sample being read. */
-	bool is_open, has_chain;
+	bool is_open;
+	struct prof_script_frame_text own_frame; /* on its first line; no lines if there is none */
 	struct prof_record sample;
 	struct prof_value values[2];
 	struct prof_buf attrs;
