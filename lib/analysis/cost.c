@@ -139,8 +139,9 @@ PROF_OUT_OF_LINE static int settle_call(struct cost *cost, struct prof_track *tr
 	int kept = select_values(cost, cost->values, count, cost->totals, err);
 	cost->sample.values = cost->values;
 	cost->call.totals = cost->totals;
-	if (kept > 0 && cost->values[0].metric->name != cost->self_time.metric->name &&
-	    !cost->call.outermost)
+	cost->call.has_gaps =
+		kept > 0 && cost->values[0].metric->name != cost->self_time.metric->name;
+	if (cost->call.has_gaps && !cost->call.outermost)
 		cost->call.outermost = is_outermost_in(track, cost->values[0].metric);
 	return kept;
 }
@@ -161,7 +162,7 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	cost->self_time.amount = time;
 
 	struct prof_record *sample = &cost->sample;
-	cost->call = (struct prof_call){ &cost->total_time, span->outermost, track->memo };
+	cost->call = (struct prof_call){ &cost->total_time, span->outermost, false, track->memo };
 	sample->values = &cost->self_time;
 	int count = 1;
 	if ((span->value_count || leave->value_count || !are_settled(cost, &cost->self_time, 1)) &&

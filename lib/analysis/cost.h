@@ -9,6 +9,7 @@
 struct prof_call {
 	const struct prof_num *totals; /* the inclusive cost, for each of the record's values */
 	bool outermost;		       /* no span above it has its name and first metric */
+	bool has_gaps;		       /* spans above it may lack that metric */
 	/* One per frame, kept while that span is open and zero at first. With it a sink can find a
 	 * call's stack in its own tables without walking all of it. */
 	uint32_t *memo;

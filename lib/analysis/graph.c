@@ -212,6 +212,29 @@ PROF_OUT_OF_LINE static int add_arc(struct prof_graph *graph, const struct prof_
 	return 0;
 }
 
+/* True if the same caller calls the same function further out. */
+static bool repeats_edge(const struct prof_record *rec)
+{
+	const struct prof_frame *const *stack = rec->stack, *const *leaf = stack + rec->depth - 1;
+	for (uint32_t i = rec->depth - 2; i && !rec->call->outermost; i--)
+		if (stack[i]->name == leaf[0]->name && stack[i - 1]->name == leaf[-1]->name)
+			return true;
+	return false;
+}
+
+PROF_OUT_OF_LINE static int add_call_to_edge(struct prof_graph *graph,
+					     const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_edge *edge =
+		edge_between(graph, node_of_frame(graph, rec->stack[rec->depth - 2]), graph->leaf);
+	if (!edge)
+		return prof_fail_memory(err);
+	if (!add_calls(&edge->calls, 1) || !prof_num_add(&edge->self, rec->values[0].amount) ||
+	    (!repeats_edge(rec) && !prof_num_add(&edge->total, rec->call->totals[0])))
+		return prof_fail_overflow(err);
+	return 0;
+}
+
 /* A function's call knows its own total, so its stack needs no walk. */
 static inline int add_call_to_function(struct prof_graph *graph, const struct prof_record *rec,
 				       struct prof_error *err)
@@ -223,14 +246,15 @@ static inline int add_call_to_function(struct prof_graph *graph, const struct pr
 	if (!prof_num_add(&leaf->self, rec->values[0].amount) ||
 	    (rec->call->outermost && !prof_num_add(&leaf->total, rec->call->totals[0])))
 		return prof_fail_overflow(err);
-	return 0;
+	return graph->with_edges && rec->depth > 1 ? add_call_to_edge(graph, rec, err) : 0;
 }
 
 int prof_graph_add(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
 {
 	if (!graph->work && !(graph->work = prof_alloc(1, sizeof *graph->work)))
 		return prof_fail_memory(err);
-	if (rec->call && graph->grouping.by == PROF_BY_FUNCTION && !graph->with_edges)
+	if (rec->call && graph->grouping.by == PROF_BY_FUNCTION &&
+	    !(graph->with_edges && rec->call->has_gaps))
 		return add_call_to_function(graph, rec, err);
 	if (rec->kind == PROF_SAMPLE)
 		return add_sample(graph, rec, err);

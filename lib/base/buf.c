@@ -6,10 +6,8 @@ bool prof_buf_grow(struct prof_buf *buf, size_t more)
 {
 	size_t capacity = PROF_MAX(buf->len + more + 1, 2 * buf->capacity + 64);
 	char *data = more < PTRDIFF_MAX / 4 ? realloc(buf->data, capacity + PROF_PADDING) : NULL;
-	if (!data) {
-		prof_memory_ran_out();
+	if (!prof_memory_obtained(data, capacity + PROF_PADDING))
 		return false;
-	}
 	buf->data = data;
 	buf->capacity = capacity;
 	return true;

@@ -1,8 +1,11 @@
 #include "base/memory.h"
 
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#define LARGEST_ARENA_STEP ((size_t)1 << 20)
+#define HUGE_PAGE ((size_t)2 << 20)
+#define LARGEST_ARENA_STEP (8 * HUGE_PAGE)
 
 struct prof_arena_block {
 	struct prof_arena_block *previous;
@@ -21,12 +24,21 @@ int prof_memory_check(struct prof_error *err)
 	return ran_out ? prof_fail_memory(err) : 0;
 }
 
+void *prof_memory_obtained(void *memory, size_t size)
+{
+	if (!memory) {
+		prof_memory_ran_out();
+	} else if (size >= 2 * HUGE_PAGE) {
+		/* Large tables are read at random, where huge pages spare faults and TLB misses. */
+		size_t before = (uintptr_t)memory % (size_t)getpagesize();
+		madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+	}
+	return memory;
+}
+
 void *prof_alloc(size_t count, size_t size)
 {
-	void *memory = calloc(PROF_MAX(count, 1), PROF_MAX(size, 1));
-	if (!memory)
-		prof_memory_ran_out();
-	return memory;
+	return prof_memory_obtained(calloc(PROF_MAX(count, 1), PROF_MAX(size, 1)), count * size);
 }
 
 bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size)
@@ -34,11 +46,9 @@ bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size)
 	char *array;
 	memcpy(&array, array_pointer, sizeof array);
 	size_t grown = PROF_MAX(need, *capacity + *capacity / 2 + 8);
-	array = reallocarray(array, grown, size);
-	if (!array) {
-		prof_memory_ran_out();
+	array = prof_memory_obtained(reallocarray(array, grown, size), grown * size);
+	if (!array)
 		return false;
-	}
 	memset(array + *capacity * size, 0, (grown - *capacity) * size);
 	memcpy(array_pointer, &array, sizeof array);
 	*capacity = grown;

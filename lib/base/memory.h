@@ -25,6 +25,8 @@ void *prof_alloc(size_t count, size_t size);
 	((size_t)(need) <= (capacity) || prof_grow(&(array), &(capacity), need, sizeof *(array)))
 bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size);
 
+/* For what malloc or realloc returned, which it passes on. */
+void *prof_memory_obtained(void *memory, size_t size);
 /* Records a failure of some other allocator. */
 void prof_memory_ran_out(void);
 /* Fails if any allocation has. */

@@ -16,38 +16,40 @@ const struct prof_name prof_lost_name = {
 
 static _Atomic uint32_t last_frame_id;
 
-bool prof_pool_keep(struct prof_pool *pool, struct prof_buf *text, struct prof_text *kept)
+bool prof_interned_keep(struct prof_arena *arena, struct prof_buf *text, struct prof_text *kept)
 {
-	*kept = prof_arena_copy(&pool->arena, prof_buf_text(text));
+	*kept = prof_arena_copy(arena, prof_buf_text(text));
 	prof_buf_free(text);
 	return kept->len > 0;
 }
 
-static bool complete_name(void *item, size_t len, struct prof_pool *pool)
+static bool complete_name(void *item, size_t len, uint32_t number, struct prof_arena *arena)
 {
 	struct prof_name *name = item;
 	name->bare.name = name;
 	name->bare.id = ++last_frame_id;
-	name->id = pool->count;
+	name->id = number;
 	name->text = name->escaped = (struct prof_text){ (const char *)(name + 1), len };
 	name->has_comma = memchr(name->text.data, ',', len);
 	if (!prof_needs_escape(name->text, PROF_ESCAPE_NAME))
 		return true;
 	struct prof_buf escaped = { 0 };
 	prof_escape(&escaped, name->text, PROF_ESCAPE_NAME);
-	return prof_pool_keep(pool, &escaped, &name->escaped);
+	return prof_interned_keep(arena, &escaped, &name->escaped);
 }
 
-static bool complete_frame(void *item, size_t len, struct prof_pool *pool)
+static bool complete_frame(void *item, size_t len, uint32_t number, struct prof_arena *arena)
 {
-	(void)len, (void)pool;
+	(void)len, (void)number, (void)arena;
 	((struct prof_frame *)item)->id = ++last_frame_id;
 	return true;
 }
 
-static struct prof_pool names =
-	PROF_POOL(sizeof(struct prof_name), sizeof(struct prof_name), complete_name);
-static struct prof_pool frames = PROF_POOL(sizeof(struct prof_frame), 0, complete_frame);
+static struct prof_pool names = { .item_size = sizeof(struct prof_name),
+				  .key_offset = sizeof(struct prof_name),
+				  .complete = complete_name };
+struct prof_pool prof_frame_pool = { .item_size = sizeof(struct prof_frame),
+				     .complete = complete_frame };
 
 const struct prof_name *prof_name(struct prof_text text)
 {
@@ -65,7 +67,8 @@ const struct prof_frame *prof_frame(const struct prof_frame *frame)
 	const struct prof_frame *bare = &frame->name->bare;
 	if (memcmp(frame, bare, FRAME_KEY_SIZE) == 0)
 		return bare;
-	const struct prof_frame *interned = prof_pool_intern(&frames, frame, FRAME_KEY_SIZE);
+	const struct prof_frame *interned =
+		prof_pool_intern(&prof_frame_pool, frame, FRAME_KEY_SIZE);
 	return interned ? interned : bare;
 }
 
@@ -115,19 +118,11 @@ bool prof_frame_is_unresolved(const struct prof_frame *frame)
 	       prof_text_starts(name, "_0x");
 }
 
-void *prof_interned_alloc(size_t size)
-{
-	pthread_mutex_lock(&frames.lock);
-	void *memory = prof_arena_alloc(&frames.arena, size);
-	pthread_mutex_unlock(&frames.lock);
-	return memory;
-}
-
 void prof_interned_clear(void)
 {
 	prof_pool_clear(&prof_thread_pool);
 	prof_pool_clear(&prof_metric_pool);
-	prof_pool_clear(&frames);
+	prof_pool_clear(&prof_frame_pool);
 	prof_pool_clear(&names);
 	last_frame_id = 0;
 }

@@ -4,12 +4,10 @@
 #include "base/pool.h"
 #include "record/frame.h"
 
-extern struct prof_pool prof_thread_pool, prof_metric_pool;
+extern struct prof_pool prof_frame_pool, prof_thread_pool, prof_metric_pool;
 /* What interning gives when memory has run out. Id 0 of each kind is kept for such stand-ins. */
 extern const struct prof_name prof_lost_name;
 
-/* Moves the buffer's content to the pool's arena. False if memory ran out. */
-bool prof_pool_keep(struct prof_pool *pool, struct prof_buf *text, struct prof_text *kept);
-/* Lasting memory, from any thread. */
-void *prof_interned_alloc(size_t size);
+/* Moves the buffer's content to the arena. False if memory ran out. */
+bool prof_interned_keep(struct prof_arena *arena, struct prof_buf *text, struct prof_text *kept);
 #endif

@@ -9,19 +9,20 @@ static const struct prof_metric lost_metric = {
 	&prof_lost_name, &prof_lost_name, 0, { lost_column, 0 }
 };
 
-static bool complete_metric(void *item, size_t len, struct prof_pool *pool)
+static bool complete_metric(void *item, size_t len, uint32_t number, struct prof_arena *arena)
 {
 	(void)len;
 	struct prof_metric *metric = item;
 	struct prof_buf column = { 0 };
-	metric->id = pool->count;
+	metric->id = number;
 	prof_escape(&column, metric->name->text, PROF_ESCAPE_SEMICOLON);
 	prof_buf_putc(&column, ':');
 	prof_escape(&column, metric->unit->text, PROF_ESCAPE_SEMICOLON | PROF_ESCAPE_COLON);
-	return prof_pool_keep(pool, &column, &metric->column);
+	return prof_interned_keep(arena, &column, &metric->column);
 }
 
-struct prof_pool prof_metric_pool = PROF_POOL(sizeof(struct prof_metric), 0, complete_metric);
+struct prof_pool prof_metric_pool = { .item_size = sizeof(struct prof_metric),
+				      .complete = complete_metric };
 
 static const struct prof_metric *intern(const struct prof_name *name, const struct prof_name *unit)
 {

@@ -68,7 +68,8 @@ const struct prof_site_text *prof_site_spell(const struct prof_frame *frame)
 				? prof_buf_reserve(&buffer, prof_site_room(frame))
 				: NULL;
 	size_t len = spelled ? (size_t)(prof_site_put(spelled, frame) - spelled) : 0;
-	struct prof_site_text *text = len ? prof_interned_alloc(sizeof *text + len) : NULL;
+	struct prof_site_text *text =
+		len ? prof_pool_alloc(&prof_frame_pool, sizeof *text + len, frame->id) : NULL;
 	if (text) {
 		text->len = (uint32_t)len;
 		memcpy(text->data, spelled, len);

@@ -17,7 +17,7 @@ struct item {
 	} key;
 };
 
-static bool complete_thread(void *memory, size_t len, struct prof_pool *pool)
+static bool complete_thread(void *memory, size_t len, uint32_t number, struct prof_arena *arena)
 {
 	(void)len;
 	struct item *item = memory;
@@ -26,7 +26,7 @@ static bool complete_thread(void *memory, size_t len, struct prof_pool *pool)
 		.pid = key.pid,
 		.tid = key.tid,
 		.name = key.name,
-		.id = pool->count,
+		.id = number,
 		.identity = key.identity ? key.identity : &item->thread,
 	};
 	struct prof_buf column = { 0 };
@@ -35,11 +35,12 @@ static bool complete_thread(void *memory, size_t len, struct prof_pool *pool)
 	prof_escape(&column, key.tid->text, PROF_ESCAPE_SLASH);
 	prof_buf_putc(&column, '/');
 	prof_escape(&column, key.name->text, 0);
-	return prof_pool_keep(pool, &column, &item->thread.column);
+	return prof_interned_keep(arena, &column, &item->thread.column);
 }
 
-struct prof_pool prof_thread_pool =
-	PROF_POOL(sizeof(struct item), offsetof(struct item, key), complete_thread);
+struct prof_pool prof_thread_pool = { .item_size = sizeof(struct item),
+				      .key_offset = offsetof(struct item, key),
+				      .complete = complete_thread };
 
 static const struct prof_thread *intern(const struct prof_name *pid, const struct prof_name *tid,
 					const struct prof_name *name)

@@ -150,8 +150,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	if (prof_graph_finish(&list->graph, err) < 0 || prepare(list, err) < 0)
 		return -1;
 	view->total = list->graph.total;
-	prof_view_sort(view, list->rows, list->row_count);
-	for (size_t i = 0; i < prof_view_shown(view, list->row_count); i++) {
+	size_t shown = prof_view_sort(view, list->rows, list->row_count, prof_view_most_rows(view));
+	for (size_t i = 0; i < shown; i++) {
 		const struct prof_view_row *row = &list->rows[i];
 		prof_view_start_row(view, row);
 		if (view->options->latency)

@@ -150,7 +150,7 @@ static int add_children(struct tree *tree, struct prof_view_row parent, struct p
 	branch.child_count = (uint32_t)tree->count - first_child;
 	branch.is_shown = true;
 	tree->branches[parent.number] = branch;
-	prof_view_sort(&tree->view, tree->rows + first_child, branch.child_count);
+	prof_view_sort(&tree->view, tree->rows + first_child, branch.child_count, SIZE_MAX);
 	return 0;
 }
 
@@ -162,8 +162,7 @@ static int grow(struct tree *tree, struct prof_error *err)
 	if (result == 0)
 		prof_heap_push(&closed, 0, 0);
 	for (size_t shown = 0;
-	     result == 0 && closed.count && shown <= prof_view_shown(&tree->view, SIZE_MAX);
-	     shown++) {
+	     result == 0 && closed.count && shown <= prof_view_most_rows(&tree->view); shown++) {
 		size_t known = tree->count;
 		result = add_children(tree, tree->rows[prof_heap_pop(&closed)], err);
 		for (; known < tree->count; known++)

@@ -20,7 +20,8 @@ static int compare_rows(const void *left, const void *right, void *sort)
 	return PROF_ORDER(a->number, b->number);
 }
 
-void prof_view_sort(const struct prof_view *view, struct prof_view_row *rows, size_t count)
+size_t prof_view_sort(const struct prof_view *view, struct prof_view_row *rows, size_t count,
+		      size_t most)
 {
 	const struct prof_topcall_options *options = view->options;
 	int sort = (int)options->sort;
@@ -28,13 +29,29 @@ void prof_view_sort(const struct prof_view *view, struct prof_view_row *rows, si
 		sort = options->tree || options->bottom_up || options->callers || options->callees
 			       ? PROF_SORT_TOTAL
 			       : PROF_SORT_SELF;
-	if (count)
-		qsort_r(rows, count, sizeof *rows, compare_rows, &sort);
+	/* Rows that may yet be among the first gather at the front, where they are sorted and cut
+	 * whenever there are twice too many. */
+	size_t kept = 0;
+	bool is_cut = false;
+	for (size_t i = 0; i < count; i++) {
+		if (is_cut && compare_rows(&rows[i], &rows[most - 1], &sort) > 0)
+			continue;
+		rows[kept++] = rows[i];
+		if (kept / 2 == most) {
+			qsort_r(rows, kept, sizeof *rows, compare_rows, &sort);
+			kept = most;
+			is_cut = true;
+		}
+	}
+	if (kept)
+		qsort_r(rows, kept, sizeof *rows, compare_rows, &sort);
+	return PROF_MIN(kept, most);
 }
 
-size_t prof_view_shown(const struct prof_view *view, size_t count)
+size_t prof_view_most_rows(const struct prof_view *view)
 {
-	return view->options->most_rows ? (size_t)PROF_MIN(view->options->most_rows, count) : count;
+	return view->options->most_rows ? (size_t)PROF_MIN(view->options->most_rows, SIZE_MAX)
+					: SIZE_MAX;
 }
 
 void prof_view_start(struct prof_view *view, const struct prof_column *own, size_t own_count,

@@ -29,10 +29,11 @@ struct prof_view {
 struct prof_view *prof_list_view_new(const struct prof_topcall_options *options);
 struct prof_view *prof_tree_view_new(const struct prof_topcall_options *options);
 
-/* The largest first, whatever its sign; ties by name. */
-void prof_view_sort(const struct prof_view *view, struct prof_view_row *rows, size_t count);
-/* How many of the sorted rows to show. */
-size_t prof_view_shown(const struct prof_view *view, size_t count);
+size_t prof_view_most_rows(const struct prof_view *view);
+/* The largest first, whatever its sign; ties by name. It keeps at most `most`, and says how many.
+ */
+size_t prof_view_sort(const struct prof_view *view, struct prof_view_row *rows, size_t count,
+		      size_t most);
 
 /* Programs get the view's own columns after the name, which so stays the fourth. People get them
  * before it, since names are long. Between start_row and end_row the view adds those cells. */
