@@ -66,9 +66,9 @@ test_expect_success 'times, names and ids come from the columns' '
 	["M","process_name",null,null,5,null,"server"]
 	["M","thread_name",null,null,5,6,"w"]
 	["X","renamed",1,2.5,5,6,null]
-	["M","thread_name",null,null,5,"6~1","w"]
-	["B","pair",1,null,5,"6~1",null]
-	["E","pair",2,null,5,"6~1",null]
+	["M","thread_name",null,null,5,2000000001,"w (lane 6~1)"]
+	["B","pair",1,null,5,2000000001,null]
+	["E","pair",2,null,5,2000000001,null]
 	EOF
 '
 
@@ -130,7 +130,7 @@ test_expect_success 'samples get a track of their own on a thread that has spans
 	EOF
 	emits "select(.ph == \"B\") | [.name, .tid]" <<-\EOF
 	["span",1]
-	["sampled","1~samples"]
+	["sampled",2000000001]
 	EOF
 '
 

@@ -31,19 +31,25 @@ static struct prof_chrome_chart *chart_of(struct prof_chrome_charts *charts,
 }
 
 static void write_edge(struct prof_chrome_writer *writer, const struct prof_chrome_chart *chart,
-		       enum prof_kind kind, struct prof_num time)
+		       enum prof_kind kind, struct prof_num time, struct prof_text attrs)
 {
-	struct prof_record edge = { .kind = kind, .depth = chart->depth, .stack = chart->stack };
+	struct prof_record edge = {
+		.kind = kind, .depth = chart->depth, .stack = chart->stack, .attrs = attrs
+	};
 	prof_chrome_write(writer, prof_chrome_queue_end(&writer->queue),
 			  prof_chrome_render(&writer->members, &edge),
 			  &(struct prof_chrome_stamp){ .thread = chart->thread, .ts = &time });
 }
 
+/* speedscope swaps an E with a B of the same time, name and args, so these are made to differ. */
 static void close_down_to(struct prof_chrome_writer *writer, struct prof_chrome_chart *chart,
-			  uint32_t depth, struct prof_num time)
+			  uint32_t depth, struct prof_num time, const struct prof_name *next)
 {
 	for (; chart->depth > depth; chart->depth--)
-		write_edge(writer, chart, PROF_LEAVE, time);
+		write_edge(writer, chart, PROF_LEAVE, time,
+			   chart->stack[chart->depth - 1]->name == next
+				   ? PROF_TEXT(PROF_CHROME_END_PREFIX "args:={}")
+				   : PROF_TEXT(""));
 }
 
 /* The median of the recent gaps between samples of one thread, which tells the sampling period. */
@@ -71,7 +77,7 @@ static void close_chart(const struct prof_chrome_charts *charts, struct prof_chr
 		return;
 	struct prof_num end =
 		charts->nanoseconds ? chart->end : saturating_sum(chart->start, usual_gap(charts));
-	close_down_to(writer, chart, 0, end);
+	close_down_to(writer, chart, 0, end, NULL);
 	chart->has_sample = false;
 }
 
@@ -95,17 +101,6 @@ static bool follows(struct prof_chrome_charts *charts, const struct prof_chrome_
 	if (prof_num_from_wide(gap, &charts->gaps[charts->gap_count % PROF_CHROME_RECENT_GAPS]))
 		charts->gap_count++;
 	return gap <= 2 * prof_num_to_wide(usual_gap(charts));
-}
-
-static const struct prof_thread *beside_spans(const struct prof_thread *thread)
-{
-	struct prof_buf tid = { 0 };
-	prof_buf_put_text(&tid, thread ? thread->tid->text : PROF_TEXT("0"));
-	prof_buf_puts(&tid, "~samples");
-	thread = prof_thread(thread ? thread->pid->text : PROF_TEXT("0"), prof_buf_text(&tid),
-			     prof_name_text(thread ? thread->name : NULL));
-	prof_buf_free(&tid);
-	return thread;
 }
 
 /* False if the sample does not belong on the chart. */
@@ -132,6 +127,8 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 		charts->other_samples++;
 		return 0;
 	}
+	if (charts->nanoseconds && prof_num_is_zero(width))
+		return 0;
 	struct prof_chrome_chart *chart = chart_of(charts, sample->thread);
 	if (!chart || !PROF_GROW(chart->stack, chart->capacity, sample->depth))
 		return prof_fail_memory(err);
@@ -141,15 +138,17 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	while (shared < PROF_MIN(chart->depth, sample->depth) &&
 	       chart->stack[shared]->name == sample->stack[shared]->name)
 		shared++;
-	close_down_to(writer, chart, shared, time);
-	const struct prof_thread *thread =
-		chart->has_spans ? beside_spans(sample->thread) : sample->thread;
-	if (sample->depth && !(chart->thread = prof_chrome_use_thread(writer, thread, false)))
+	close_down_to(writer, chart, shared, time,
+		      shared < sample->depth ? sample->stack[shared]->name : NULL);
+	enum prof_chrome_track track =
+		chart->has_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE;
+	if (sample->depth &&
+	    !(chart->thread = prof_chrome_use_thread(writer, sample->thread, track)))
 		return prof_fail_memory(err);
 	while (chart->depth < sample->depth) {
 		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;
 		chart->depth++;
-		write_edge(writer, chart, PROF_ENTER, time);
+		write_edge(writer, chart, PROF_ENTER, time, PROF_TEXT(""));
 	}
 	chart->has_sample = true;
 	chart->start = time;

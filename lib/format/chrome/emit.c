@@ -65,7 +65,7 @@ static int close_complete(void *context, struct prof_track *track, const struct 
 	struct prof_record enter = prof_track_enter(track, track->depth - 1);
 	struct prof_num dur = leave->time, tdur;
 	struct prof_chrome_stamp stamp = {
-		.thread = prof_chrome_use_thread(writer, track->thread, true),
+		.thread = prof_chrome_use_thread(writer, track->thread, PROF_CHROME_FIRST_LANE),
 		.ts = &enter.time,
 		.dur = &dur,
 		.tts = cpu_time_of(emitter, &enter),
@@ -117,8 +117,10 @@ static int put_span(struct emitter *emitter, const struct prof_record *rec, stru
 	emitter->span_thread = rec->thread;
 	/* These phases may cross each other, so they go back to the thread that they came from. */
 	char phase = prof_chrome_phase_of(rec->attrs);
-	const struct prof_thread *thread = prof_chrome_use_thread(
-		&emitter->writer, rec->thread, phase == 'X' || phase == 'b' || phase == 'S');
+	bool may_cross = phase == 'X' || phase == 'b' || phase == 'S';
+	const struct prof_thread *thread =
+		prof_chrome_use_thread(&emitter->writer, rec->thread,
+				       may_cross ? PROF_CHROME_FIRST_LANE : PROF_CHROME_OWN_LANE);
 	if (!thread)
 		return prof_fail_memory(err);
 	put_counters(emitter, rec, thread);
@@ -136,7 +138,7 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec, stru
 		return 0;
 	}
 	const struct prof_thread *thread =
-		prof_chrome_use_thread(&emitter->writer, rec->thread, false);
+		prof_chrome_use_thread(&emitter->writer, rec->thread, PROF_CHROME_OWN_LANE);
 	if (!thread)
 		return prof_fail_memory(err);
 	if (is_from_chrome || !rec->value_count)

@@ -5,6 +5,8 @@
 #define BIT PROF_CHROME_BIT
 /* For a member with a time: the key, the digits of prof_format_num, a point and zeros. */
 #define TIME_ROOM (16 + PROF_NUMBER_ROOM)
+/* Side tracks need numbers, since speedscope takes all other tids for one. */
+#define FIRST_SIDE_TID 2000000000
 
 /* As a number where it is spelled like one. */
 static void put_id(struct prof_buf *to, const char *key, struct prof_text id)
@@ -21,22 +23,32 @@ static void put_id(struct prof_buf *to, const char *key, struct prof_text id)
 		prof_quote_json(to, id);
 }
 
-static struct prof_chrome_ids *ids_of(struct prof_chrome_writer *writer,
-				      const struct prof_thread *thread)
+static struct prof_chrome_ids *make_ids(struct prof_chrome_writer *writer,
+					const struct prof_thread *thread)
 {
 	if (!PROF_GROW(writer->ids, writer->id_capacity, (size_t)thread->id + 1))
 		return NULL;
 	struct prof_chrome_ids *ids = &writer->ids[thread->id];
-	if (!ids->without_lane) {
-		writer->scratch.len = 0;
-		put_id(&writer->scratch, ",\"pid\":", thread->pid->text);
-		ids->pid_len = writer->scratch.len;
-		put_id(&writer->scratch, ",\"tid\":", thread->tid->text);
-		ids->text = prof_arena_copy(&writer->arena, prof_buf_text(&writer->scratch));
-		ids->pid_len = PROF_MIN(ids->pid_len, ids->text.len);
-		ids->without_lane = prof_thread_without_lane(thread);
-	}
+	writer->scratch.len = 0;
+	put_id(&writer->scratch, ",\"pid\":", thread->pid->text);
+	size_t pid_len = writer->scratch.len;
+	put_id(&writer->scratch, ",\"tid\":", thread->tid->text);
+	ids->text = prof_arena_copy(&writer->arena, prof_buf_text(&writer->scratch));
+	ids->pid_len = PROF_MIN(pid_len, ids->text.len);
+	ids->without_lane = prof_thread_without_lane(thread);
 	return ids;
+}
+
+static inline bool is_known(const struct prof_chrome_writer *writer,
+			    const struct prof_thread *thread)
+{
+	return thread->id < writer->id_capacity && writer->ids[thread->id].without_lane;
+}
+
+static inline struct prof_chrome_ids *ids_of(struct prof_chrome_writer *writer,
+					     const struct prof_thread *thread)
+{
+	return is_known(writer, thread) ? &writer->ids[thread->id] : make_ids(writer, thread);
 }
 
 const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer *writer,
@@ -50,17 +62,46 @@ const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer 
 	return ids ? thread : NULL;
 }
 
+/* A new thread of the same process, named after this one. */
+static const struct prof_thread *make_side_track(struct prof_chrome_writer *writer,
+						 const struct prof_thread *thread, bool for_samples)
+{
+	struct prof_buf *text = &writer->scratch;
+	const struct prof_thread *side;
+	do {
+		text->len = 0;
+		prof_buf_put_int(text, FIRST_SIDE_TID + ++writer->side_track_count);
+		side = prof_thread(thread->pid->text, prof_buf_text(text), PROF_TEXT(""));
+	} while (is_known(writer, side) && side->tid->text.len);
+	text->len = 0;
+	prof_buf_put_text(text, thread->name->text);
+	prof_buf_put(text, " ", text->len > 0);
+	prof_buf_puts(text, for_samples ? "(samples of " : "(lane ");
+	prof_buf_put_text(text, thread->tid->text);
+	prof_buf_putc(text, ')');
+	return prof_thread(thread->pid->text, side->tid->text, prof_buf_text(text));
+}
+
 const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writer,
 						 const struct prof_thread *thread,
-						 bool on_own_thread)
+						 enum prof_chrome_track track)
 {
-	if (!thread)
-		return prof_chrome_describe_thread(writer, NULL, NULL);
-	const struct prof_name *name = thread->name;
-	struct prof_chrome_ids *ids = ids_of(writer, thread = thread->identity);
-	if (ids && on_own_thread)
-		ids = ids_of(writer, thread = ids->without_lane);
+	if (!thread && !(thread = prof_chrome_describe_thread(writer, NULL, NULL)))
+		return NULL;
+	struct prof_chrome_ids *ids = ids_of(writer, thread->identity);
 	if (!ids)
+		return NULL;
+	const struct prof_name *name = thread->name;
+	bool is_lane = ids->without_lane != thread->identity;
+	if (track == PROF_CHROME_FIRST_LANE || (track == PROF_CHROME_OWN_LANE && !is_lane)) {
+		thread = ids->without_lane;
+	} else {
+		if (!ids->side_track)
+			ids->side_track = make_side_track(writer, thread, !is_lane);
+		name = ids->side_track->name;
+		thread = ids->side_track->identity;
+	}
+	if (!(ids = ids_of(writer, thread)))
 		return NULL;
 	if (ids->written_name != name && name->text.len) {
 		ids->written_name = name;

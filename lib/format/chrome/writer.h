@@ -12,9 +12,11 @@ struct prof_chrome_writer {
 		struct prof_text text; /* the members pid and tid, each after a comma */
 		size_t pid_len;
 		const struct prof_thread *without_lane;
+		const struct prof_thread *side_track; /* once it has one */
 		const struct prof_name *written_name; /* kept with the thread's identity */
 	} * ids;				      /* by the thread's id */
 	size_t id_capacity;
+	int64_t side_track_count;
 	struct prof_arena arena;
 	struct prof_buf scratch;
 };
@@ -25,11 +27,17 @@ struct prof_chrome_stamp {
 	const struct prof_num *ts, *dur, *tts, *tdur; /* nanoseconds, or NULL */
 };
 
-/* Makes ready to write on a thread, or with `on_own_thread` on the thread that it is a lane of.
- * Returns the thread for the stamp, or NULL if memory ran out. */
+/* Where a thread's event goes. */
+enum prof_chrome_track {
+	PROF_CHROME_OWN_LANE,	  /* a side track, if the thread is an extra lane */
+	PROF_CHROME_FIRST_LANE,	  /* the thread that it is a lane of */
+	PROF_CHROME_BESIDE_SPANS, /* a side track for samples */
+};
+
+/* Makes ready to write on a thread. Returns the thread for the stamp, or NULL if memory ran out. */
 const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writer,
 						 const struct prof_thread *thread,
-						 bool on_own_thread);
+						 enum prof_chrome_track track);
 /* The same for an M event, which does not name the thread, or gives it this name. */
 const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer *writer,
 						      const struct prof_thread *thread,
