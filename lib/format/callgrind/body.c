@@ -118,7 +118,8 @@ static inline const char *add_costs(struct prof_callgrind_body *body, const char
 const char *prof_callgrind_read_costs(struct prof_callgrind_body *body, const char *at,
 				      const char *end, uint64_t *line, struct prof_error *err)
 {
-	bool line_by_line = body->sink->wants & PROF_WANT_SITES;
+	/* A sink that wants neither only sums. */
+	bool line_by_line = body->sink->wants & (PROF_WANT_SITES | PROF_WANT_ATTRS);
 	body->file_has_cost = true;
 	for (;; ++*line) {
 		at = read_position(body->header->position_count, at, body->position, err);

@@ -19,7 +19,7 @@ struct prof_callgrind_body {
 	uint64_t position[PROF_CALLGRIND_POSITIONS], target_position[PROF_CALLGRIND_POSITIONS];
 	int64_t calls;
 
-	/* Self cost that is not yet put: for a sink without sites, the sum of a run of lines. */
+	/* Self cost that is not yet put: for a sink that only sums, the sum of a run of lines. */
 	uint32_t pending;
 	struct prof_callgrind_sum {
 		struct prof_num amount;
