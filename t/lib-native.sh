@@ -6,7 +6,7 @@ if test "$(uname -m)" = x86_64; then
 	test_set_prereq X86_64
 fi
 
-# recording [--pipe]: see t/tools/make-perf-data.pl.
+# recording [--file|--pipe]: see t/tools/make-perf-data.pl.
 recording() {
 	perl "$ROOT/t/tools/make-perf-data.pl" "$@"
 }

@@ -15,7 +15,7 @@ sampled_in() {
 			for offset; do
 				echo "sample 2 1 1 1 $((0x70000000 + offset))"
 			done
-	} | recording
+	} | recording --file
 }
 
 # install_as FILE PATH

@@ -1,4 +1,4 @@
-# make-perf-data.pl [--pipe]: turns a script on standard input into a recording.
+# make-perf-data.pl [--file|--pipe]: turns a script on standard input into a recording.
 #
 #   event NAME [KEY=VALUE...]       type, config, adds (more sample_type bits), read, regs, branches
 #   feature NUMBER TEXT             a string, such as 6 for the machine
@@ -88,7 +88,7 @@ $features{12} .= $events[ $_ - 1 ]{attr} . pack('L', 1) . string($events[ $_ - 1
 my @numbers = sort { $a <=> $b } keys %features;
 
 binmode STDOUT;
-if (@ARGV) {
+if (grep { $_ eq "--pipe" } @ARGV) {
     print 'PERFILE2', words(16), map { record(64, 0, $events[ $_ - 1 ]{attr} . words($_)) } 1 .. @events;
     print $_ == 2 ? $features{$_} : record(80, 0, words($_) . $features{$_} . "\0" x (-length($features{$_}) % 8))
       for @numbers;
