@@ -70,12 +70,11 @@ test_expect_success 'unwinding goes through a signal handler' '
 	column 6 prof-decode signal.data | grep -q "^_start;.*;main;.*raise;.*;handle$"
 '
 
-test_lazy_prereq I386 '
-	cc -m32 -nostdlib -static -e begin -o bare "$DATA/native/bare.c" && ./bare
-'
+if cc -m32 -O1 -fomit-frame-pointer -nostdlib -static -e begin -o bare "$DATA/native/bare.c" && ./bare; then
+	test_set_prereq I386
+fi 2>/dev/null
 
 test_expect_success I386 'a 32-bit program is unwound' '
-	cc -m32 -O1 -fomit-frame-pointer -nostdlib -static -e begin -o bare "$DATA/native/bare.c" &&
 	record -N --call-graph dwarf -o bare.data ./bare &&
 	column 6 prof-decode bare.data | grep -q "begin;outer;inner$"
 '
