@@ -13,7 +13,7 @@ static bool grow(struct prof_map *map)
 {
 	struct prof_map grown = { .capacity = PROF_MAX(2 * map->capacity, 16),
 				  .count = map->count };
-	grown.slots = prof_alloc(grown.capacity, sizeof *grown.slots);
+	grown.slots = prof_alloc_table(grown.capacity * sizeof *grown.slots);
 	if (!grown.slots)
 		return false;
 	for (size_t i = 0; i < map->capacity; i++)

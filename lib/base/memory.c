@@ -41,6 +41,14 @@ void *prof_alloc(size_t count, size_t size)
 	return prof_memory_obtained(calloc(PROF_MAX(count, 1), PROF_MAX(size, 1)), count * size);
 }
 
+void *prof_alloc_table(size_t size)
+{
+	void *table = prof_memory_obtained(malloc(size), size);
+	if (table)
+		explicit_bzero(table, size); /* memset would be turned into calloc */
+	return table;
+}
+
 bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size)
 {
 	char *array;

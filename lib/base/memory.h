@@ -20,6 +20,9 @@
 
 /* Zeroed memory for free(), or NULL. */
 void *prof_alloc(size_t count, size_t size);
+/* The same for a hash table, which is read before it is written. Fresh pages would then fault
+ * twice, and the second time interrupt every other thread. */
+void *prof_alloc_table(size_t size);
 /* Makes array[0..need) valid, zeroing what is new; capacity is a size_t. False if it cannot. */
 #define PROF_GROW(array, capacity, need) \
 	((size_t)(need) <= (capacity) || prof_grow(&(array), &(capacity), need, sizeof *(array)))

@@ -71,7 +71,8 @@ static struct prof_pool_table *table_with_room(struct prof_pool *pool, uint32_t 
 	if (old && pool->parts[part].count < old->mask / 8 * 5)
 		return old;
 	size_t size = old ? 2 * (old->mask + 1) : 16;
-	struct prof_pool_table *table = prof_alloc(1, sizeof *table + size * sizeof(struct slot));
+	struct prof_pool_table *table =
+		prof_alloc_table(sizeof *table + size * sizeof(struct slot));
 	if (!table)
 		return NULL;
 	table->outgrown = old;

@@ -21,7 +21,8 @@ static struct prof_set_slot *find_slot(const struct prof_set *set, struct prof_t
 static bool grow(struct prof_set *set)
 {
 	size_t count = PROF_MAX(2 * set->slot_count, 16);
-	struct prof_set_slot *slots = count <= UINT32_MAX ? prof_alloc(count, sizeof *slots) : NULL;
+	struct prof_set_slot *slots =
+		count <= UINT32_MAX ? prof_alloc_table(count * sizeof *slots) : NULL;
 	if (!slots) {
 		prof_memory_ran_out();
 		return false;

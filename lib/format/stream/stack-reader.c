@@ -57,7 +57,9 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 	if (frame && frame->name == name && prof_text_equal(prof_site_text(frame), site))
 		return frame;
 	frame = prof_site_parse(name, site, &reader->scratch, err);
-	if (frame && reader->by_site.count < MOST_GUESSES)
+	if (reader->by_site.count == MOST_GUESSES)
+		prof_map_free(&reader->by_site);
+	if (frame)
 		prof_map_put(&reader->by_site, key, (uintptr_t)frame);
 	return frame;
 }
