@@ -158,7 +158,12 @@ test_expect_success '--ops reads YAML, as JSON and with a BOM and CRLF too' '
 	EOF
 	has_ops ops.yaml &&
 	{ printf "\357\273\277" && sed "s/\$/\r/" ops.yaml; } >windows.yaml &&
-	has_ops windows.yaml
+	has_ops windows.yaml &&
+	cat >ops.json <<-\EOF &&
+	{"ops": {"a": {"type": "Mine", "traceback": [["m.py", 9, "main"], ["n.py", 4, "net"]]},
+	         "b": {"type": "Add", "traceback": [["m.py", 9, "main"]]}}}
+	EOF
+	has_ops ops.json
 '
 test_expect_success '--ops reads a GraphDef, alone or wrapped, and a GraphDebugInfo' '
 	info="file: [\"m.py\", \"n.py\"]
