@@ -126,7 +126,7 @@ static bool is_return_address(const struct prof_frame *frame, const struct prof_
 {
 	return callee && !(callee->flags & PROF_FRAME_INLINED) &&
 	       !prof_kernel_is_trap_entry(callee->name->text.data) &&
-	       (is_in_kernel(frame) || !is_in_kernel(callee));
+	       (frame->module == callee->module || is_in_kernel(frame) || !is_in_kernel(callee));
 }
 
 /* A name that we would not have given means that the address is not what we take it for. */
