@@ -68,7 +68,7 @@ test_expect_success 'empty local definitions may be missing' '
 '
 test_expect_success SHARED 'missing ones that others have draw a warning' '
 	writable_copy "$CORPUS/otf2/mpi-ping-pong" bad && rm bad/traces/1.def &&
-	fails_with "bad/traces" prof-topcall --strict bad
+	fails_with "lacks the .def file" prof-topcall --strict bad
 '
 test_expect_success SHARED 'seeded cuts and changed bytes end in time, with at most one line' '
 	mkdir -p corpus/otf2 &&
