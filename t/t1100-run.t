@@ -13,6 +13,7 @@ printf '\001\002\003 what is this' >unknown
 iconv -t UTF-16 good >utf16
 iconv -t UTF-16BE good >utf16-bare
 printf '\3757zXZ\000' >packed.xz
+head -n 5 good | tr '\n' '\r' >returns
 mkdir folder
 
 while read -r file cause; do
@@ -38,6 +39,10 @@ folder is a directory
 absent cannot open: No such file
 EOF
 
+test_expect_success 'lines that end in CR alone are not taken for one line' '
+	fails_with "returns:1: lines end in CR alone" prof-topcall returns &&
+	printf "a;b 1\ra;c 2\r" | fails_with "CR alone" prof-topcall
+'
 test_expect_success 'a full disk is an error' '
 	fails_with "/dev/full: cannot write: No space" prof-decode good -o /dev/full &&
 	fails_with "standard output: cannot write: No space" prof-topcall good >/dev/full &&

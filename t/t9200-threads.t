@@ -10,7 +10,7 @@ test_expect_success 'make inputs of many blocks' '
 '
 for input in in/*; do
 	test_expect_success "${input#in/}" '
-		for command in prof-decode "prof-topcall -n 0" prof-emit-pprof prof-merge "prof-filter --hide 7" \
+		for command in prof-decode "prof-topcall -n 0" prof-emit-pprof prof-merge "prof-filter --estimate --hide 7" \
 			"prof-rename --simplify"; do
 			$command -j 1 $input >one 2>one.err &&
 			$command -j 5 $input >five 2>five.err &&

@@ -54,6 +54,14 @@ static bool is_utf16(struct prof_text start)
 	return true;
 }
 
+/* Read as one line, such text would give a wrong number. JSON and binary data may hold any CR. */
+static bool has_bare_returns(struct prof_text start, const struct prof_format *format)
+{
+	start = prof_text_trim(start);
+	return (!format || format->is_lines) && memchr(start.data, '\r', start.len) &&
+	       !memchr(start.data, '\n', start.len) && !memchr(start.data, '\0', start.len);
+}
+
 /* True if it holds only blank lines and comments, as is left when grep finds no record. */
 static bool holds_nothing(const struct prof_input *in)
 {
@@ -106,6 +114,9 @@ static int choose_format(struct prof_input *in, const struct prof_format **forma
 	if (is_utf16(start))
 		return prof_fail_byte(
 			err, 0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
+	if (has_bare_returns(start, *format))
+		return prof_fail_line(err, 1,
+				      "lines end in CR alone; convert them with tr '\\r' '\\n'");
 	if (!start.len || (!*format && holds_nothing(in)))
 		*format = &prof_stream_format;
 	return *format ? 0 : fail_unknown(start, err);

@@ -11,8 +11,9 @@
 
 struct prof_format {
 	const char *name;
-	/* Looks at the window, which holds PROF_PROBE_SIZE bytes or more unless the input has ended.
-	 * It is empty for a directory. A probe may accept a file only to explain why not to read it. */
+	/* Looks at the window, which holds PROF_PROBE_SIZE bytes or more unless the input has
+	 * ended. It is empty for a directory. A probe may accept a file only to explain why not to
+	 * read it. */
 	bool (*probe)(const struct prof_input *in);
 	/* Puts the input's records, without ending the input. An error needs no file name. */
 	int (*decode)(struct prof_input *in, struct prof_sink *sink, struct prof_error *err);
@@ -21,6 +22,7 @@ struct prof_format {
 	/* Options that every program takes for this input, or NULL. Formats may share a table. */
 	const struct prof_option *options;
 	bool reads_directories;
+	bool is_lines; /* of text, each ended by LF or CRLF */
 	/* Its probe is sure from a few bytes, so a slow pipe need not deliver PROF_PROBE_SIZE. */
 	bool live;
 };

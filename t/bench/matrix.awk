@@ -17,11 +17,12 @@ $5 == "tiny" && $4 == "direct" { start = start " " $7 * 1000 }
 
 $5 == "large" { cpu[cell] = $8; bytes[cell] = $6 }
 
-$5 == "tenfold" {
+# Shorter runs are mostly start-up and noise.
+$5 == "tenfold" && $8 >= 0.05 {
 	cells[++count] = cell
 	cost[cell] = $8 * 1e9 / $6
 	# n log n makes ten times the input about 12 times dearer; caches add a little to that.
-	growth[cell] = $8 < 0.1 ? 0 : 10 * cost[cell] / (cpu[cell] * 1e9 / bytes[cell])
+	growth[cell] = 10 * cost[cell] / (cpu[cell] * 1e9 / bytes[cell])
 	memory[cell] = $9
 	# Spans make short lines, so only spans are their neighbours.
 	group[cell] = $1 " " $4 " " ($2 ~ /spans|chrome|otf2/)

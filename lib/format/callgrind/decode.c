@@ -213,4 +213,5 @@ const struct prof_format prof_callgrind_format = {
 	.probe = probe,
 	.decode = decode,
 	.emit = emit,
+	.is_lines = true,
 };

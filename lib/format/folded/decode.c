@@ -230,4 +230,5 @@ const struct prof_format prof_folded_format = {
 	.decode = decode,
 	.emit = prof_folded_writer_new,
 	.options = options,
+	.is_lines = true,
 };

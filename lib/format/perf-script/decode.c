@@ -91,4 +91,5 @@ const struct prof_format prof_perf_script_format = {
 	.probe = probe,
 	.decode = decode,
 	.live = true,
+	.is_lines = true,
 };

@@ -311,4 +311,5 @@ const struct prof_format prof_ptrace_sampler_format = {
 	.probe = probe,
 	.decode = decode,
 	.options = prof_symbol_options,
+	.is_lines = true,
 };

@@ -160,4 +160,5 @@ const struct prof_format prof_stream_format = {
 	.decode = decode,
 	.emit = prof_stream_writer_new,
 	.live = true,
+	.is_lines = true,
 };
