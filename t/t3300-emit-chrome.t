@@ -72,6 +72,18 @@ test_expect_success 'times, names and ids come from the columns' '
 	EOF
 '
 
+test_expect_success 'a leave out of order closes what it does in the stream, and an open span stays open' '
+	printf "%s|%s000|1/1/|-|-|%s\n" enter 1 main enter 2 a enter 3 b leave 4 a leave 5 b | stream >in &&
+	emits "[.ph, .name, .ts]" <<-\EOF &&
+	["B","main",1]
+	["B","a",2]
+	["B","b",3]
+	["E","b",4]
+	["E","a",4]
+	EOF
+	test_line_count = 2 stderr
+'
+
 test_expect_success 'the outer of two equal spans comes first, however much they hold' '
 	{
 		printf "enter|0|1/1/|-|-|%s|ph=X\n" outer inner &&
@@ -112,7 +124,7 @@ test_expect_success 'samples that measure time become spans of exactly that widt
 
 test_expect_success 'other samples last until the next, but not across a pause' '
 	printf "sample|%s000|1/1/|500|cycles:count|%s\n" 10 a 20 a 31 b 900 b | stream >in &&
-	emits "[.ph, .name, .ts]" <<-\EOF
+	emits "[.ph, .name, .ts]" <<-\EOF &&
 	["B","a",10]
 	["E","a",31]
 	["B","b",31]
@@ -120,6 +132,7 @@ test_expect_success 'other samples last until the next, but not across a pause' 
 	["B","b",900]
 	["E","b",911]
 	EOF
+	grep "amounts of cycles:count were left out" stderr
 '
 
 test_expect_success 'samples get a track of their own on a thread that has spans' '

@@ -120,11 +120,10 @@ static int append_piece(struct prof_spool *spool, const struct prof_spool_track 
 		return prof_fail_memory(err);
 	struct prof_interval first;
 	prof_interval_unpack(piece->packed.data, &first);
-	struct prof_spool_run *run = track->run_count > track->spilled_run_count
-					     ? &track->runs[track->run_count - 1]
-					     : NULL;
-	bool goes_back = run && prof_times_before(&first.times, &track->last);
-	if (!run || goes_back || run->offset + run->size != spool->memory.len) {
+	bool has_run = track->run_count > track->spilled_run_count;
+	struct prof_spool_run *run = &track->runs[track->run_count - has_run];
+	bool goes_back = has_run && prof_times_before(&first.times, &track->last);
+	if (!has_run || goes_back || run->offset + run->size != spool->memory.len) {
 		run = &track->runs[track->run_count++];
 		*run = (struct prof_spool_run){ .offset = spool->memory.len, .first = first.times };
 		spool->memory_run_count++;

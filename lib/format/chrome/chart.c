@@ -36,9 +36,8 @@ static void write_edge(struct prof_chrome_writer *writer, const struct prof_chro
 	struct prof_record edge = {
 		.kind = kind, .depth = chart->depth, .stack = chart->stack, .attrs = attrs
 	};
-	prof_chrome_write(writer, prof_chrome_queue_end(&writer->queue),
-			  prof_chrome_render(&writer->members, &edge),
-			  &(struct prof_chrome_stamp){ .thread = chart->thread, .ts = &time });
+	prof_chrome_write_record(
+		writer, &edge, &(struct prof_chrome_stamp){ .thread = chart->thread, .ts = &time });
 }
 
 /* speedscope swaps an E with a B of the same time, name and args, so these are made to differ. */

@@ -1,18 +1,17 @@
 /* The emitter: decides what each record becomes. */
-#include "analysis/spans.h"
 #include "base/note.h"
 #include "format/chrome/chart.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/overlays.h"
+#include "format/chrome/slices.h"
 #include "record/meta.h"
 
 struct emitter {
 	struct prof_sink sink;
 	struct prof_chrome_writer writer;
-	struct prof_spans complete; /* the spans that become X events; a note is a place's number */
+	struct prof_chrome_slices slices;
 	struct prof_chrome_charts charts;
 	struct prof_chrome_overlays overlays;
-	const struct prof_metric *cpu_time;
 	const struct prof_thread *span_thread; /* the last that had a span */
 
 	struct prof_map process_names; /* as last written, by the pid's id */
@@ -22,76 +21,11 @@ struct emitter {
 	uint64_t untimed, repeated_members;
 };
 
-static const struct prof_num *cpu_time_of(const struct emitter *emitter,
-					  const struct prof_record *rec)
-{
-	for (uint32_t i = 0; i < rec->value_count; i++)
-		if (rec->values[i].metric == emitter->cpu_time)
-			return &rec->values[i].amount;
-	return NULL;
-}
-
-static int open_complete(void *context, struct prof_track *track, const struct prof_record *enter,
-			 struct prof_error *err)
-{
-	(void)enter;
-	(void)err;
-	struct emitter *emitter = context;
-	track->spans[track->depth - 1].note.whole =
-		(int64_t)prof_chrome_queue_reserve(&emitter->writer.queue);
-	return 0;
-}
-
-/* The place of the track's innermost span. If that was given up it gets a new one, after those of
- * the spans around it that may prove to have the same times. */
-static uint64_t place_of(struct prof_chrome_queue *queue, struct prof_track *track)
-{
-	struct prof_span *spans = track->spans, *innermost = &spans[track->depth - 1];
-	uint32_t level = track->depth;
-	while (level && !prof_chrome_queue_has(queue, (uint64_t)spans[level - 1].note.whole) &&
-	       !prof_num_less(spans[level - 1].start, innermost->start))
-		level--;
-	for (; level < track->depth; level++)
-		spans[level].note.whole = (int64_t)prof_chrome_queue_reserve(queue);
-	return (uint64_t)innermost->note.whole;
-}
-
-static int close_complete(void *context, struct prof_track *track, const struct prof_record *leave,
-			  bool repaired, struct prof_error *err)
-{
-	(void)repaired;
-	struct emitter *emitter = context;
-	struct prof_chrome_writer *writer = &emitter->writer;
-	struct prof_record enter = prof_track_enter(track, track->depth - 1);
-	struct prof_num dur = leave->time, tdur;
-	struct prof_chrome_stamp stamp = {
-		.thread = prof_chrome_use_thread(writer, track->thread, PROF_CHROME_FIRST_LANE),
-		.ts = &enter.time,
-		.dur = &dur,
-		.tts = cpu_time_of(emitter, &enter),
-	};
-	const struct prof_num *end_reading = cpu_time_of(emitter, leave);
-	if (stamp.tts && end_reading) {
-		tdur = *end_reading;
-		stamp.tdur = &tdur;
-	}
-	if (!stamp.thread)
-		return prof_fail_memory(err);
-	if (!prof_num_subtract(&dur, enter.time) ||
-	    (stamp.tdur && !prof_num_subtract(&tdur, *stamp.tts)))
-		return prof_fail_overflow(err);
-	size_t start = writer->queue.fillings.len;
-	prof_chrome_write(writer, &writer->queue.fillings,
-			  prof_chrome_render(&writer->members, &enter), &stamp);
-	prof_chrome_queue_fill(&writer->queue, place_of(&writer->queue, track), start);
-	return 0;
-}
-
 static void put_counters(struct emitter *emitter, const struct prof_record *rec,
 			 const struct prof_thread *thread)
 {
 	for (uint32_t i = 0; i < rec->value_count; i++)
-		if (rec->values[i].metric != emitter->cpu_time || !prof_is_span(rec))
+		if (rec->values[i].metric != emitter->slices.cpu_time || !prof_is_span(rec))
 			prof_chrome_put_counter(&emitter->overlays, &emitter->writer, rec,
 						&rec->values[i], thread);
 }
@@ -99,14 +33,9 @@ static void put_counters(struct emitter *emitter, const struct prof_record *rec,
 static void put_event(struct emitter *emitter, const struct prof_record *rec,
 		      const struct prof_thread *thread)
 {
-	struct prof_chrome_writer *writer = &emitter->writer;
-	struct prof_chrome_stamp stamp = {
-		.thread = thread,
-		.ts = rec->has_time ? &rec->time : NULL,
-		.tts = prof_is_span(rec) ? cpu_time_of(emitter, rec) : NULL,
-	};
-	prof_chrome_write(writer, prof_chrome_queue_end(&writer->queue),
-			  prof_chrome_render(&writer->members, rec), &stamp);
+	struct prof_chrome_stamp stamp = { .thread = thread,
+					   .ts = rec->has_time ? &rec->time : NULL };
+	prof_chrome_write_record(&emitter->writer, rec, &stamp);
 }
 
 static int put_span(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
@@ -115,19 +44,12 @@ static int put_span(struct emitter *emitter, const struct prof_record *rec, stru
 	    prof_chrome_charts_make_way(&emitter->charts, &emitter->writer, rec->thread, err) < 0)
 		return -1;
 	emitter->span_thread = rec->thread;
-	/* These phases may cross each other, so they go back to the thread that they came from. */
-	char phase = prof_chrome_phase_of(rec->attrs);
-	bool may_cross = phase == 'X' || phase == 'b' || phase == 'S';
 	const struct prof_thread *thread =
-		prof_chrome_use_thread(&emitter->writer, rec->thread,
-				       may_cross ? PROF_CHROME_FIRST_LANE : PROF_CHROME_OWN_LANE);
+		prof_chrome_use_thread(&emitter->writer, rec->thread, prof_chrome_track_of(rec));
 	if (!thread)
 		return prof_fail_memory(err);
 	put_counters(emitter, rec, thread);
-	if (phase == 'X')
-		return prof_spans_put(&emitter->complete, rec, err);
-	put_event(emitter, rec, thread);
-	return 0;
+	return prof_chrome_slices_put(&emitter->slices, rec, thread, err);
 }
 
 static int put_mark(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
@@ -238,7 +160,7 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 {
 	struct emitter *emitter = (struct emitter *)self;
 	prof_chrome_charts_end(&emitter->charts, &emitter->writer);
-	if (prof_spans_end_input(&emitter->complete, err) < 0)
+	if (prof_chrome_slices_end_input(&emitter->slices, err) < 0)
 		return -1;
 	return prof_chrome_queue_drain(&emitter->writer.queue, true, err);
 }
@@ -254,6 +176,11 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	prof_buf_puts(&out->buf, "}\n");
 	prof_warn(emitter->untimed, "a record without a time has no place in a trace and was left "
 				    "out (prof-emit-flame draws such samples)");
+	if (emitter->charts.metric && !emitter->charts.nanoseconds)
+		prof_warn(
+			1,
+			"a trace's widths are times, so the samples' amounts of %.*s were left out",
+			PROF_QUOTE(emitter->charts.metric->column));
 	prof_warn(
 		emitter->charts.other_samples,
 		"a sample that is negative or of another metric was left out (--metric picks one)");
@@ -267,7 +194,7 @@ static void release(struct prof_sink *self)
 {
 	struct emitter *emitter = (struct emitter *)self;
 	prof_chrome_writer_free(&emitter->writer);
-	prof_spans_free(&emitter->complete);
+	prof_chrome_slices_free(&emitter->slices);
 	prof_chrome_charts_free(&emitter->charts);
 	prof_chrome_overlays_free(&emitter->overlays);
 	prof_map_free(&emitter->process_names);
@@ -289,13 +216,7 @@ struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
 	struct emitter *emitter = prof_sink_new(sizeof *emitter, &methods);
 	if (!emitter)
 		return NULL;
-	emitter->complete.handler = (struct prof_span_handler){
-		.context = emitter,
-		.keep_attrs = true,
-		.open = open_complete,
-		.close = close_complete,
-	};
-	emitter->cpu_time = prof_chrome_cpu_time();
+	prof_chrome_slices_init(&emitter->slices, &emitter->writer);
 	prof_buf_puts(&out->buf, "{\"traceEvents\":");
 	prof_chrome_queue_init(&emitter->writer.queue, out);
 	return &emitter->sink;

@@ -46,6 +46,16 @@ const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer 
 void prof_chrome_write(const struct prof_chrome_writer *writer, struct prof_buf *to,
 		       const struct prof_chrome_rendering *rendering,
 		       const struct prof_chrome_stamp *stamp);
+
+/* Writes the record's event at the queue's end. */
+static inline void prof_chrome_write_record(struct prof_chrome_writer *writer,
+					    const struct prof_record *rec,
+					    const struct prof_chrome_stamp *stamp)
+{
+	prof_chrome_write(writer, prof_chrome_queue_end(&writer->queue),
+			  prof_chrome_render(&writer->members, rec), stamp);
+}
+
 /* Writes an event of the given members, each after a comma, at the queue's end. */
 void prof_chrome_write_members(struct prof_chrome_writer *writer, const struct prof_buf *members,
 			       const struct prof_thread *thread, const struct prof_num *ts);
