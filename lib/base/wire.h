@@ -7,6 +7,7 @@
 #include "base/buf.h"
 
 #define PROF_WIRE_MAX_VARINT 10
+#define PROF_WIRE_TYPE_BITS 3
 
 enum prof_wire_type {
 	PROF_WIRE_VARINT = 0,
@@ -19,7 +20,7 @@ struct prof_wire_field {
 	uint32_t number;
 	enum prof_wire_type type;
 	uint64_t value;		/* of a varint */
-	struct prof_text bytes; /* of the other types */
+	struct prof_text bytes; /* all that follows the key and any length */
 	struct prof_text whole;
 };
 
@@ -52,11 +53,62 @@ static inline char *prof_wire_format_varint(char *to, uint64_t value)
 }
 
 /* Takes the next field off *rest, which stays as it was unless there is a whole one. */
-enum prof_wire_status prof_wire_take(struct prof_text *rest, struct prof_wire_field *field);
+__attribute__((always_inline)) static inline enum prof_wire_status
+prof_wire_take(struct prof_text *rest, struct prof_wire_field *field)
+{
+	if (!rest->len)
+		return PROF_WIRE_END;
+	const char *start = rest->data, *end = start + rest->len;
+	*field = (struct prof_wire_field){ .bytes = { end, 0 } };
+
+	uint64_t key, len = 0;
+	const char *p = start, *body = prof_wire_varint(p, end, &key);
+	if (body) {
+		if (!(key >> PROF_WIRE_TYPE_BITS) || key > UINT32_MAX)
+			return PROF_WIRE_MALFORMED;
+		field->number = (uint32_t)(key >> PROF_WIRE_TYPE_BITS);
+		field->type = (enum prof_wire_type)(key & ((1 << PROF_WIRE_TYPE_BITS) - 1));
+		p = body;
+		if (field->type == PROF_WIRE_BYTES) {
+			body = prof_wire_varint(p, end, &len);
+		} else if (field->type == PROF_WIRE_VARINT) {
+			const char *after = prof_wire_varint(p, end, &field->value);
+			body = after ? p : NULL;
+			len = after ? (uint64_t)(after - p) : 0;
+		} else if (field->type == PROF_WIRE_FIXED64 || field->type == PROF_WIRE_FIXED32) {
+			len = field->type == PROF_WIRE_FIXED64 ? sizeof(uint64_t)
+							       : sizeof(uint32_t);
+		} else {
+			return PROF_WIRE_MALFORMED;
+		}
+	}
+	if (!body)
+		return end - p < PROF_WIRE_MAX_VARINT ? PROF_WIRE_CUT : PROF_WIRE_MALFORMED;
+	if (len > (size_t)(end - body)) {
+		field->bytes = prof_text_between(body, end);
+		return PROF_WIRE_CUT;
+	}
+	field->bytes = (struct prof_text){ body, len };
+	field->whole = prof_text_between(start, body + len);
+	*rest = prof_text_between(body + len, end);
+	return PROF_WIRE_FIELD;
+}
+
+int prof_wire_fail(enum prof_wire_status status, uint64_t offset, struct prof_error *err);
 
 /* As prof_wire_take, but 1, 0 at the end, or an error placed at its distance from `origin`. */
-int prof_wire_next(struct prof_text *rest, const char *origin, struct prof_wire_field *field,
-		   struct prof_error *err);
+__attribute__((always_inline)) static inline int prof_wire_next(struct prof_text *rest,
+								const char *origin,
+								struct prof_wire_field *field,
+								struct prof_error *err)
+{
+	enum prof_wire_status status = prof_wire_take(rest, field);
+	if (status == PROF_WIRE_FIELD || status == PROF_WIRE_END)
+		return status == PROF_WIRE_FIELD;
+	prof_wire_fail(status, (uint64_t)(rest->data - origin), err);
+	return -1;
+}
+
 /* The next field with this number, which must be a string or a message. */
 int prof_wire_next_of(struct prof_text *rest, uint32_t number, const char *origin,
 		      struct prof_text *bytes, struct prof_error *err);

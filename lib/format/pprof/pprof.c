@@ -9,6 +9,8 @@
 /* This many sound rows tell the format, so that damage further on gets a message with its place. */
 #define ROWS_TO_TELL 3
 
+#define READ_AHEAD 2048
+
 #define BIT(number) (1u << (number))
 #define BITS(first, last) (BIT((last) + 1) - BIT(first))
 
@@ -127,9 +129,13 @@ static int find_parts(struct prof_pprof_reader *reader, struct prof_text rest,
 {
 	struct prof_wire_field field;
 	int got;
-	while ((got = prof_wire_next(&rest, reader->origin, &field, err)) > 0)
+	while ((got = prof_wire_next(&rest, reader->origin, &field, err)) > 0) {
+		/* Each step waits for the one before, and the processor cannot guess its length. */
+		__builtin_prefetch(rest.data + PROF_MIN(rest.len, READ_AHEAD));
+		__builtin_prefetch(rest.data + PROF_MIN(rest.len, READ_AHEAD + 64));
 		if (add_field(reader, &field, header, err) < 0)
 			return prof_pprof_error_at(reader, field.whole.data, err);
+	}
 	if (got < 0)
 		return -1;
 	if (!reader->strings.count)
@@ -154,12 +160,6 @@ static int read_profile(struct prof_pprof_reader *reader, struct prof_text file,
 	return prof_pprof_put_samples(reader, sink, err);
 }
 
-static void free_ids(struct prof_pprof_ids *ids)
-{
-	free(ids->small);
-	prof_map_free(&ids->large);
-}
-
 static void free_reader(struct prof_pprof_reader *reader)
 {
 	prof_wire_free(reader->header);
@@ -168,9 +168,9 @@ static void free_reader(struct prof_pprof_reader *reader)
 	free(reader->location_parts.rows);
 	free(reader->function_parts.rows);
 	free(reader->sample_runs.rows);
-	free_ids(&reader->mapping_ids);
-	free_ids(&reader->function_ids);
-	free_ids(&reader->location_ids);
+	prof_map_free(&reader->mapping_ids.others);
+	prof_map_free(&reader->function_ids.others);
+	prof_map_free(&reader->location_ids.others);
 	prof_mappings_free(&reader->mappings);
 	free(reader->mapping_flags);
 	free(reader->functions);

@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "base/pipeline.h"
+#include "base/scan.h"
 #include "format/pprof/reader.h"
 
 /* What one thread needs to build a record. */
@@ -30,45 +31,56 @@ static int fail_varint(struct prof_error *err)
 	return prof_fail(err, "corrupt: a number in a sample has no end");
 }
 
-/* Ids of one, two and three bytes come mixed, so a branch on the length would often be wrong.
- * This reads into the padding of the input. */
-static inline const char *read_id(const char *p, const char *end, uint64_t *id)
+/* Bit i is set if byte i is the last of a varint. This reads into the padding of the input. */
+static inline uint64_t last_bytes(const char *p, size_t len)
 {
-	uint32_t word;
-	memcpy(&word, p, sizeof word);
-	word = le32toh(word);
-	uint32_t last_bytes = ~word & 0x80808080;
-	if (!last_bytes)
-		return prof_wire_varint(p, end, id);
-	word &= last_bytes ^ (last_bytes - 1);
-	*id = (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) |
-	      (word >> 3 & 0xfe00000);
-	return p + (unsigned)__builtin_ctz(last_bytes) / 8 + 1;
+	uint64_t bits = 0;
+	for (unsigned at = 0; at < 64; at += PROF_VECTOR_SIZE)
+		bits |= (uint64_t)prof_vector_bits(prof_vector_at(p + at) < 0) << at;
+	return len < 64 ? ~bits & (((uint64_t)1 << len) - 1) : ~bits;
 }
 
+/* 0, which is no id, if it is too long. */
+static inline uint64_t read_id(const char *p, size_t len)
+{
+	static const uint32_t masks[] = { 0, 0x7f, 0x7f7f, 0x7f7f7f };
+	if (len >= PROF_COUNT_OF(masks)) {
+		uint64_t id;
+		return prof_wire_varint(p, p + len, &id) ? id : 0;
+	}
+	uint32_t word;
+	memcpy(&word, p, sizeof word);
+	word = le32toh(word) & masks[len];
+	return (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000);
+}
+
+/* Ids of one, two and three bytes come mixed. Finding their ends first spares a branch on each
+ * length, and lets the processor work on several at once. */
 static int add_locations(struct sample *sample, struct prof_text ids, struct prof_error *err)
 {
 	if (!PROF_GROW(sample->locations, sample->location_capacity,
-		       PROF_MIN(sample->location_count + ids.len, PROF_MAX_DEPTH) + 1))
+		       PROF_MIN(sample->location_count + ids.len, PROF_MAX_DEPTH + 64)))
 		return prof_fail_memory(err);
 	const struct prof_pprof_ids table = sample->reader->location_ids;
 	const struct prof_pprof_location *rows = sample->reader->locations;
 	struct prof_pprof_location *to = sample->locations;
-	size_t count = sample->location_count;
-	const char *p = ids.data, *end = p + ids.len;
-	while (p < end && count <= PROF_MAX_DEPTH) {
-		uint64_t id;
-		p = read_id(p, end, &id);
-		if (!p || p > end)
-			return fail_varint(err);
-		uint32_t found = prof_pprof_find_id(&table, id);
-		if (!found)
-			return prof_fail(err, "cut short or corrupt: there is no location %llu",
-					 (unsigned long long)id);
-		to[count++] = rows[found - 1];
+	size_t count = sample->location_count, start = 0;
+	for (size_t block = 0; block < ids.len && count <= PROF_MAX_DEPTH; block += 64) {
+		uint64_t ends = last_bytes(ids.data + block, ids.len - block);
+		for (; ends; ends &= ends - 1) {
+			size_t end = block + (size_t)__builtin_ctzll(ends) + 1;
+			uint64_t id = read_id(ids.data + start, end - start);
+			uint32_t found = prof_pprof_find_id(&table, id);
+			if (!found)
+				return prof_fail(err,
+						 "cut short or corrupt: there is no location %llu",
+						 (unsigned long long)id);
+			to[count++] = rows[found - 1];
+			start = end;
+		}
 	}
 	sample->location_count = count;
-	return 0;
+	return start < ids.len && count <= PROF_MAX_DEPTH ? fail_varint(err) : 0;
 }
 
 /* The default metric goes first, and the others keep their order. */
@@ -138,13 +150,10 @@ static int add_field(struct sample *sample, const struct prof_wire_field *field,
 	if (field->number > PROF_PPROF_SAMPLE_LABEL)
 		return 0;
 	/* A number that is not packed reads as a packed list of one. */
-	char single[PROF_WIRE_MAX_VARINT + sizeof(uint32_t)] = { 0 };
-	struct prof_text bytes = field->bytes;
-	if (field->type == PROF_WIRE_VARINT && field->number != PROF_PPROF_SAMPLE_LABEL)
-		bytes = prof_text_between(single, prof_wire_format_varint(single, field->value));
-	else if (field->type != PROF_WIRE_BYTES)
+	if (field->type != PROF_WIRE_BYTES &&
+	    (field->type != PROF_WIRE_VARINT || field->number == PROF_PPROF_SAMPLE_LABEL))
 		return prof_fail(err, "corrupt: a sample's field has the wrong type");
-
+	struct prof_text bytes = field->bytes;
 	if (field->number == PROF_PPROF_SAMPLE_LOCATION)
 		return add_locations(sample, bytes, err);
 	if (field->number == PROF_PPROF_SAMPLE_VALUE)
@@ -281,7 +290,10 @@ int prof_pprof_put_samples(const struct prof_pprof_reader *reader, struct prof_s
 {
 	struct work work = { .reader = reader, .sink = sink };
 	struct prof_pipeline pipeline = { &work, take_run, put_run, join_run };
+	/* Sinks with a fork of their own write the stream, which costs its reader more than us. */
+	prof_jobs_share(sink->fork != NULL);
 	int result = prof_pipeline_run(&pipeline, err);
+	prof_jobs_share(false);
 	for (size_t i = 0; i < PROF_COUNT_OF(work.forks); i++)
 		prof_sink_destroy(work.forks[i]);
 	for (size_t i = 0; i < PROF_COUNT_OF(work.samples); i++)

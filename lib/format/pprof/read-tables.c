@@ -144,9 +144,9 @@ static int add_id(struct prof_pprof_ids *ids, const char *table, uint64_t id, ui
 		return prof_fail(err,
 				 "two %ss have the id %llu: pprof files cannot be joined with cat",
 				 table, (unsigned long long)id);
-	if (id < ids->small_count)
-		ids->small[id] = row + 1;
-	else if (!prof_map_put(&ids->large, id, row + 1))
+	if (row == ids->in_order && id == row + 1)
+		ids->in_order++;
+	else if (!prof_map_put(&ids->others, id, row + 1))
 		return prof_fail_memory(err);
 	return 0;
 }
@@ -155,10 +155,6 @@ static int read_table(struct prof_pprof_reader *reader, const struct table *tabl
 		      const struct prof_pprof_parts *parts, struct prof_pprof_ids *ids,
 		      struct prof_error *err)
 {
-	ids->small = prof_alloc(parts->count + 1, sizeof *ids->small);
-	if (!ids->small)
-		return prof_fail_memory(err);
-	ids->small_count = parts->count + 1;
 	for (uint32_t row = 0; row < parts->count; row++) {
 		void *message =
 			prof_wire_unpack(table->type, parts->rows[row], reader->origin, err);

@@ -17,9 +17,8 @@ struct prof_pprof_parts {
 
 /* From ids to rows. Nearly every file numbers its rows from 1, and only the others need a hash. */
 struct prof_pprof_ids {
-	uint32_t *small; /* row + 1, for the ids up to the number of rows */
-	size_t small_count;
-	struct prof_map large;
+	uint32_t in_order;	/* this many rows have their place for an id */
+	struct prof_map others; /* to a row + 1 */
 };
 
 struct prof_pprof_function {
@@ -104,6 +103,6 @@ static inline int prof_pprof_error_at(const struct prof_pprof_reader *reader, co
 /* The row + 1, or 0. */
 static inline uint32_t prof_pprof_find_id(const struct prof_pprof_ids *ids, uint64_t id)
 {
-	return id < ids->small_count ? ids->small[id] : (uint32_t)prof_map_get(&ids->large, id);
+	return (uint32_t)(id - 1 < ids->in_order ? id : prof_map_get(&ids->others, id));
 }
 #endif
