@@ -5,7 +5,9 @@
 struct prof_callgrind_site {
 	const struct prof_frame *frame;
 	uint32_t function, name;
-	uint32_t last_callee, last_line; /* spares most look-ups; last_line counts from 1 */
+	struct recent_line {
+		uint32_t callee, line; /* the line counts from 1 */
+	} recent[2];		       /* spares most look-ups */
 };
 
 struct prof_callgrind_step {
@@ -26,8 +28,9 @@ static int64_t add_site(struct prof_callgrind_calls *calls, const struct prof_fr
 	    !PROF_GROW(calls->levels, calls->name_capacity, frame->name->id + 1))
 		return -1;
 	calls->profile->has_addresses |= frame->address != 0;
-	calls->sites[calls->site_count] =
-		(struct prof_callgrind_site){ frame, (uint32_t)function, frame->name->id, 0, 0 };
+	calls->sites[calls->site_count] = (struct prof_callgrind_site){
+		.frame = frame, .function = (uint32_t)function, .name = frame->name->id
+	};
 	return (int64_t)calls->site_count++;
 }
 
@@ -75,12 +78,14 @@ static int64_t find_line(struct prof_callgrind_calls *calls, uint32_t from, uint
 static inline int64_t line_to(struct prof_callgrind_calls *calls, uint32_t callee)
 {
 	uint32_t from = calls->depth ? calls->steps[calls->depth - 1].site : 0;
-	struct prof_callgrind_site *site = &calls->sites[from];
-	if (site->last_callee != callee || !site->last_line) {
-		site->last_callee = callee;
-		site->last_line = (uint32_t)(find_line(calls, from, callee, false) + 1);
-	}
-	return (int64_t)site->last_line - 1;
+	struct recent_line *recent = calls->sites[from].recent;
+	const struct recent_line *guess = &recent[recent[1].callee == callee];
+	if (guess->callee == callee && guess->line)
+		return guess->line - 1;
+	int64_t line = find_line(calls, from, callee, false);
+	recent[1] = recent[0];
+	recent[0] = (struct recent_line){ callee, (uint32_t)(line + 1) };
+	return line;
 }
 
 /* A call costs what is added while it is on the stack: the running totals when it leaves, less
