@@ -105,6 +105,11 @@ test_expect_success 'compressed records of both kinds' '
 	done
 '
 
+test_expect_success 'the tracing data that follows its record in a pipe is passed over' '
+	printf "event a\nrecord 66 16\nrecord 0 0\nsample 1 1 1 1 0x10\n" | recording --pipe >traced.data &&
+	stacks_are "[unknown]" prof-decode --strict traced.data
+'
+
 test_expect_success 'each event is a metric, and one that only tracks tasks does not count' '
 	recording >two.data <<-\EOF &&
 	event cycles:u type=0

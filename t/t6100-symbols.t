@@ -4,6 +4,7 @@ test_description='finding the right file for a module, and the right name in it'
 . "$ROOT/t/lib-native.sh"
 have ld.lld LLD
 have clang CLANG
+have dwz DWZ
 have xz XZ
 
 # sampled_in FILE OFFSET...: a recording of /gone/app, which was FILE, with a sample at each.
@@ -191,6 +192,25 @@ test_expect_success 'C++ names are demangled, and keep their linkage name and fi
 	line=$(grep -n "void tally" "$DATA/native/shapes.cc" | cut -d: -f1) &&
 	grep -q "^shapes::tally;std::vector<int, std::allocator<int> >::push_back[;$TAB]" frames &&
 	grep -q "$TAB[^;]*,$line,,[0-9]*,_ZN6shapes5tallyEi;[^;]*,i," frames
+'
+
+test_expect_success 'split DWARF gives the same frames' '
+	mkdir split &&
+	c++ -O2 -g -gsplit-dwarf -c -o split/app.o "$DATA/native/shapes.cc" &&
+	c++ -pthread -Wl,--build-id -o split/app split/app.o &&
+	sampled_in split/app $(cat addresses) >split.data &&
+	column 6,8 prof-decode --lines --symfs split split.data | sed "s|[^;$TAB]*/shapes.cc||g" >actual &&
+	sed "s|[^;$TAB]*/shapes.cc||g" frames | test_cmp - actual
+'
+
+test_expect_success DWZ 'so does DWARF that dwz has shared, and none is used without the shared file' '
+	cp -r flat shared && cp flat/app shared/twin &&
+	(cd shared && dwz -m common.debug app twin) &&
+	column 6,8 prof-decode --lines --symfs shared lines.data >actual &&
+	test_cmp frames actual &&
+	cp app.debug shared/common.debug &&
+	column 6 prof-decode --lines --symfs shared lines.data | uniq >actual &&
+	echo shapes::tally | test_cmp - actual
 '
 
 # inner has its return address in x30. outer saved its own, here with a signature in the top bits.

@@ -1,5 +1,6 @@
 # compare-stacks.pl THEIRS OURS: both have columns 2 to 6 of the same samples, perf's and ours.
-# perf's unwinder skips frames in the dynamic linker, so a few of our stacks may have more.
+# perf's unwinder skips frames in the dynamic linker, so a few of our stacks may have more. In a
+# program that is not position-independent it may also stop two frames short of _start.
 use strict;
 use warnings;
 
@@ -38,6 +39,7 @@ for my $i (0 .. $#ours) {
     my ($their_frames, $our_frames) = (frames($theirs[$i][1]), frames($ours[$i][1]));
     die "perf: @{ $theirs[$i] }\nours: @{ $ours[$i] }\n"
       unless $theirs[$i][0] eq $ours[$i][0] && is_within($their_frames, $our_frames);
-    $same += @$their_frames == @$our_frames;
+    my $more = @$our_frames - @$their_frames;
+    $same += !$more || ($more == 2 && $our_frames->[-1] eq '_start');
 }
 die "only $same of " . @ours . " stacks have perf's depth\n" if $same < 0.8 * @ours;
