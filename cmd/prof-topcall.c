@@ -5,7 +5,7 @@
 static struct prof_topcall_options top = { .most_rows = 20, .sort = PROF_SORT_DEFAULT };
 
 static const struct prof_option options[] = {
-	{ 'n', "rows", "N", prof_option_count, &top.most_rows, "show N rows (20); 0 shows all" },
+	{ 'n', "limit", "N", prof_option_count, &top.most_rows, "show N rows (20); 0 shows all" },
 	{ 0, "sort", "self|total|calls", prof_option_choice, &top.sort, "what to rank by" },
 	PROF_METRIC_OPTION(&top.metric),
 	PROF_GROUPING_OPTION(&top.grouping),

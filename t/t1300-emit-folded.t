@@ -50,4 +50,11 @@ test_expect_success 'a dense graph with cycles gives few stacks and exact self c
 	test_line_count = 301 actual &&
 	test_cmp expect actual
 '
+test_expect_success 'very many instructions are estimated by line' '
+	awk "BEGIN { for (i = 1; i <= 210000; i++)
+		printf \"sample\t-\t-\t1\tIr:count\tf\tgraph:=true\tf.c,%d,app,%d\n\", i % 3 + 1, i }" >many &&
+	prof-emit-pprof many -o many.pb.gz 2>err && grep "summed by line" err &&
+	prof-decode many.pb.gz | grep ^sample | cut -f 4 >actual &&
+	printf "70000\n70000\n70000\n" | test_cmp - actual
+'
 test_done

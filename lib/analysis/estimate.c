@@ -10,12 +10,14 @@
 #include "base/note.h"
 
 #define MOST_PIECES 50000 /* for each metric, besides one for each function and site */
+#define MOST_SITES 200000 /* beyond which a site is a line, and no longer an instruction */
 #define DEEPEST 1000
 #define GOLDEN_RATIO 0.6180339887498949
 
 struct estimate {
 	struct prof_sink sink;
-	struct prof_stacks sites;  /* self costs; the columns number the metrics */
+	struct prof_stacks sites; /* self costs; the columns number the metrics */
+	bool drops_addresses;
 	struct prof_graph *graphs; /* one per metric */
 	size_t graph_capacity;
 	/* The dearest place from which each function calls each other, by the ids of their names.
@@ -53,6 +55,55 @@ struct climb {
 	const struct prof_frame *stack[DEEPEST + 1]; /* filled from its end */
 };
 
+static const struct prof_frame *without_address(const struct prof_frame *frame)
+{
+	return prof_frame(&(struct prof_frame){ .name = frame->name,
+						.file = frame->file,
+						.module = frame->module,
+						.linkage_name = frame->linkage_name,
+						.line = frame->line,
+						.start_line = frame->start_line,
+						.flags = frame->flags & PROF_FRAME_INLINED });
+}
+
+/* The interned frame that stands for this one, which may be lent. */
+static const struct prof_frame *site_of(const struct estimate *estimate,
+					const struct prof_frame *frame)
+{
+	if (estimate->sites.by_name)
+		return &frame->name->bare;
+	if (estimate->drops_addresses)
+		return without_address(frame);
+	return frame->id ? frame : prof_frame(frame);
+}
+
+static int add_self_cost(struct estimate *estimate, const struct prof_record *rec,
+			 struct prof_error *err)
+{
+	const struct prof_frame *site = site_of(estimate, rec->stack[0]);
+	struct prof_record kept = *rec;
+	kept.stack = &site;
+	if (prof_stacks_count(&estimate->sites) == MOST_SITES && site->address &&
+	    !estimate->drops_addresses) {
+		estimate->drops_addresses = true;
+		prof_warn(1,
+			  "stacks are estimated for at most %d instructions, so their costs are "
+			  "summed by line",
+			  MOST_SITES);
+	}
+	return prof_stacks_add(&estimate->sites, &kept, 0, err) < 0 ? -1 : 0;
+}
+
+static int pass_on(struct prof_sink *next, const struct prof_record *rec, struct prof_error *err)
+{
+	if (rec->depth != 1 || rec->stack[0]->id)
+		return prof_sink_put(next, rec, err);
+	const struct prof_frame *frame = prof_frame(rec->stack[0]);
+	struct prof_record interned = *rec;
+	interned.stack = &frame;
+	return prof_sink_put(next, &interned, err);
+}
+
 static void note_call_site(struct estimate *estimate, const struct prof_record *arc)
 {
 	uint64_t names = prof_map_pair(arc->stack[0]->name->id, arc->stack[1]->name->id);
@@ -63,19 +114,20 @@ static void note_call_site(struct estimate *estimate, const struct prof_record *
 	if (PROF_GROW(estimate->call_sites, estimate->call_site_capacity, number) &&
 	    prof_map_put(&estimate->by_names, names, number))
 		estimate->call_sites[number - 1] =
-			(struct call_site){ arc->stack[0], arc->values[0].amount };
+			(struct call_site){ site_of(estimate, arc->stack[0]),
+					    arc->values[0].amount };
 }
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
 	struct estimate *estimate = (struct estimate *)self;
 	if (rec->kind != PROF_ARC && !(rec->graph && rec->depth))
-		return prof_sink_put(self->next, rec, err);
+		return pass_on(self->next, rec, err);
 	struct prof_record part = *rec;
 	if (rec->kind == PROF_SAMPLE) {
 		part.stack += part.depth - 1;
 		part.depth = 1;
-		if (prof_stacks_add(&estimate->sites, &part, 0, err) < 0)
+		if (add_self_cost(estimate, &part, err) < 0)
 			return -1;
 	} else if (!estimate->sites.by_name) {
 		note_call_site(estimate, rec);
@@ -136,7 +188,8 @@ static const struct prof_frame *call_site(const struct climb *climb, uint32_t ca
 	const struct prof_name *name = climb->graph->nodes[caller].name;
 	uint64_t names = prof_map_pair(name->id, climb->graph->nodes[callee].name->id);
 	uint64_t number = prof_map_get(&climb->estimate->by_names, names);
-	return number ? climb->estimate->call_sites[number - 1].frame : &name->bare;
+	return number ? site_of(climb->estimate, climb->estimate->call_sites[number - 1].frame)
+		      : &name->bare;
 }
 
 static void take_site(struct climb *climb, uint32_t site)
@@ -169,7 +222,7 @@ static int put_stacks(struct climb *climb, struct piece piece, struct prof_error
 	while (!prof_num_is_zero(piece.amount)) {
 		if (prof_num_is_zero(climb->left))
 			take_site(climb, climb->next_site[climb->site - 1]);
-		*leaf = frame_of_site(sites, climb->site);
+		*leaf = site_of(climb->estimate, frame_of_site(sites, climb->site));
 		value.amount =
 			prof_num_less(climb->left, piece.amount) ? climb->left : piece.amount;
 		prof_num_subtract(&climb->left, value.amount);
@@ -276,9 +329,9 @@ static void release(struct prof_sink *self)
 
 struct prof_sink *prof_estimate_new(struct prof_sink *next)
 {
-	static const struct prof_sink methods = { .put = put,
-						  .finish = finish,
-						  .release = release };
+	static const struct prof_sink methods = {
+		.takes_lent_frames = true, .put = put, .finish = finish, .release = release
+	};
 	struct estimate *estimate = prof_filter_new(sizeof *estimate, &methods, next);
 	if (!estimate)
 		return NULL;

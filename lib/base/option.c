@@ -61,6 +61,9 @@ PROF_OPTION_PARSER(prof_option_percent)
 	if (prof_num_parse(prof_text_trim(digits), 0, &percent) >= PROF_PARSE_RANGE ||
 	    percent.whole < 0)
 		return prof_fail(err, "'%s' is not a percentage", text);
+	if (!prof_text_ends(prof_text_of(text), "%") && !percent.whole && percent.billionths)
+		return prof_fail(err, "'%s' may be a fraction or a percentage; end it with %%",
+				 text);
 	*(double *)option->target = prof_num_to_double(percent) / 100;
 	return 0;
 }

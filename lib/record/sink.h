@@ -19,8 +19,8 @@ enum prof_want {
 
 struct prof_sink {
 	unsigned wants;
-	/* The sink keeps no frame beyond a call to put, so a decoder that meets each site only once
-	 * may pass frames that are not interned: filled in, with interned names, and an id of 0. */
+	/* A decoder that meets each site only once may then pass, in an arc or a one-frame sample,
+	 * frames that are not interned: filled in, with interned names, and an id of 0. */
 	bool takes_lent_frames;
 	/* The stream reader may leave a sample's frames unread: see record/record.h. Their text
 	 * lasts until the fork is joined. The stream writer can take such samples, but does not
