@@ -66,6 +66,25 @@ static inline bool prof_padded_equal(const char *a, const char *b, size_t len)
 	return (size_t)__builtin_ctzll(~same) >= len;
 }
 
+/* The length of the longest start that both have. */
+static inline size_t prof_padded_shared(struct prof_text a, struct prof_text b)
+{
+	const size_t stride = 4 * PROF_VECTOR_SIZE;
+	size_t len = a.len < b.len ? a.len : b.len, at = 0;
+	for (; at < len; at += stride) {
+		prof_vector same = prof_vector_at(a.data + at) == prof_vector_at(b.data + at);
+#pragma GCC unroll 3
+		for (size_t i = PROF_VECTOR_SIZE; i < stride; i += PROF_VECTOR_SIZE)
+			same &= prof_vector_at(a.data + at + i) == prof_vector_at(b.data + at + i);
+		if (prof_vector_bits(same) != UINT16_MAX)
+			break;
+	}
+	for (uint32_t same = UINT16_MAX; at < len && same == UINT16_MAX;
+	     at += (size_t)__builtin_ctz(~same))
+		same = prof_vector_bits(prof_vector_at(a.data + at) == prof_vector_at(b.data + at));
+	return at < len ? at : len;
+}
+
 /* A cheap stand-in for a hash, good enough to pick a place in a cache. */
 static inline uint64_t prof_padded_fingerprint(struct prof_text text)
 {

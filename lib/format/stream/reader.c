@@ -90,6 +90,7 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 {
 	(void)context;
 	struct prof_line_reader *reader = state;
+	prof_stack_reader_start_block(&reader->stacks);
 	for (const char *at = block->text.data, *end = at + block->text.len; at < end;) {
 		struct prof_text text = prof_text_between(at, memchr(at, '\n', (size_t)(end - at)));
 		at += text.len + 1;

@@ -1,5 +1,6 @@
-/* A function mostly calls what it called last time. So each frame remembers the one that followed
- * it, and a right guess costs a comparison, with no search for the separator and no hashing. */
+/* Two things spare most frames the search for a separator and the hashing. A stack mostly starts
+ * as the one before it did. And a function mostly calls what it called last time, so each frame
+ * remembers the one that followed it, and a right guess costs only a comparison. */
 #include "format/stream/stack-reader.h"
 
 #include "base/scan.h"
@@ -17,7 +18,11 @@ struct prof_stack_guess {
 	uint32_t frame_id;
 };
 
-/* What is left of a column. It is used up when `at` has passed `end`. */
+struct prof_entry_starts {
+	uint32_t name, site;
+};
+
+/* What is left of a column; NULL if the line has none. */
 struct cursor {
 	const char *at, *end;
 };
@@ -112,61 +117,97 @@ static inline bool is_right(const struct prof_stack_guess *guess, struct cursor 
 	       (sites.at ? is_next(sites, guess->site, guess->site_len) : !guess->site_len);
 }
 
-/* 1 if the sites do not pair with the frames. */
-static inline int read_frames(struct prof_stack_reader *reader, struct cursor stack,
-			      struct cursor sites, struct prof_record *rec, struct prof_error *err)
+/* How many frames the columns share with the latest ones, not counting the last of those. */
+static inline uint32_t count_shared(const struct prof_stack_reader *reader, struct prof_text stack,
+				    struct prof_text sites)
 {
-	uint32_t depth = 0;
-	for (uint32_t before = 0; stack.at <= stack.end; depth++) {
-		if (sites.at && sites.at > sites.end)
+	if (reader->last_depth < 2 || !reader->is_in_block || !sites.len != !reader->last_sites.len)
+		return 0;
+	size_t in_stack = prof_padded_shared(stack, reader->last_stack);
+	size_t in_sites = prof_padded_shared(sites, reader->last_sites);
+	uint32_t low = 0;
+	for (uint32_t count = reader->last_depth; count > 1; count -= count / 2) {
+		struct prof_entry_starts start = reader->starts[low + count / 2];
+		low += ((start.name <= in_stack) & (start.site <= in_sites)) * (count / 2);
+	}
+	return low;
+}
+
+PROF_OUT_OF_LINE static int deepen(struct prof_stack_reader *reader, uint32_t depth,
+				   struct prof_error *err)
+{
+	if (depth == PROF_MAX_DEPTH)
+		return prof_fail(err, "the stack is deeper than the limit of %d", PROF_MAX_DEPTH);
+	size_t need = PROF_MIN(2 * (size_t)depth + 64, PROF_MAX_DEPTH);
+	if (!PROF_GROW(reader->frames, reader->frame_capacity, need) ||
+	    !PROF_GROW(reader->starts, reader->start_capacity, need))
+		return prof_fail_memory(err);
+	reader->frame_capacity = need;
+	return 0;
+}
+
+/* 1 if the sites do not pair with the frames. */
+static inline int read_frames(struct prof_stack_reader *reader, struct prof_text stack,
+			      struct prof_text sites, struct prof_error *err)
+{
+	uint32_t depth = count_shared(reader, stack, sites);
+	struct prof_entry_starts start =
+		depth ? reader->starts[depth] : (struct prof_entry_starts){ 0, 0 };
+	uint32_t before = depth ? reader->frames[depth - 1]->id % MOST_GUESSES : 0;
+	reader->last_depth = 0;
+	for (; start.name <= stack.len; depth++) {
+		if (start.site > sites.len)
 			return 1;
-		if (depth == PROF_MAX_DEPTH)
-			return prof_fail(err, "the stack is deeper than the limit of %d",
-					 PROF_MAX_DEPTH);
-		if (!PROF_GROW(reader->frames, reader->frame_capacity, depth + 1) ||
-		    !PROF_GROW(reader->guesses, reader->guess_capacity, before + 1))
+		if (depth == reader->frame_capacity && deepen(reader, depth, err) < 0)
+			return -1;
+		if (!PROF_GROW(reader->guesses, reader->guess_capacity, before + 1))
 			return prof_fail_memory(err);
+		struct cursor name = { stack.data + start.name, stack.data + stack.len },
+			      site = { NULL, NULL };
+		if (sites.len)
+			site = (struct cursor){ sites.data + start.site, sites.data + sites.len };
 		struct prof_stack_guess *guess = &reader->guesses[before];
 		/* First frames vary too much to guess: they are the names of spans too. */
-		if (!depth || !is_right(guess, stack, sites)) {
-			const struct prof_stack_guess *found =
-				read_frame(reader, stack, sites, err);
+		if (!depth || !is_right(guess, name, site)) {
+			const struct prof_stack_guess *found = read_frame(reader, name, site, err);
 			if (!found)
 				return -1;
 			*guess = *found;
 		}
 		reader->frames[depth] = guess->frame;
-		stack.at += guess->name_len + 1;
-		if (sites.at)
-			sites.at += guess->site_len + 1;
+		reader->starts[depth] = start;
+		start.name += guess->name_len + 1;
+		start.site += guess->site_len + (sites.len > 0);
 		before = guess->frame_id;
 	}
-	rec->stack = reader->frames;
-	rec->depth = depth;
-	return sites.at && sites.at <= sites.end;
+	if (sites.len && start.site <= sites.len)
+		return 1;
+	reader->last_depth = depth;
+	reader->last_stack = stack;
+	reader->last_sites = sites;
+	return 0;
 }
 
 int prof_stack_read(struct prof_stack_reader *reader, struct prof_text stack,
 		    struct prof_text sites, struct prof_record *rec, struct prof_error *err)
 {
-	struct cursor names = { stack.data, stack.data + stack.len };
-	rec->depth = 0;
 	if (!reader->recent &&
 	    !(reader->recent = prof_alloc(RECENT_FRAMES, sizeof *reader->recent)))
 		return prof_fail_memory(err);
-	if (sites.len) {
-		struct cursor entries = { sites.data, sites.data + sites.len };
-		int unpaired = stack.len ? read_frames(reader, names, entries, rec, err) : 1;
-		if (unpaired <= 0)
-			return unpaired;
-		reader->ignored_sites++;
-	}
-	return stack.len ? read_frames(reader, names, (struct cursor){ NULL, NULL }, rec, err) : 0;
+	int unpaired = stack.len ? read_frames(reader, stack, sites, err) : sites.len > 0;
+	reader->ignored_sites += unpaired > 0;
+	sites.len = 0;
+	if (unpaired < 0 || (unpaired && stack.len && read_frames(reader, stack, sites, err) < 0))
+		return -1;
+	rec->stack = reader->frames;
+	rec->depth = stack.len ? reader->last_depth : 0;
+	return 0;
 }
 
 void prof_stack_reader_free(struct prof_stack_reader *reader)
 {
 	free(reader->frames);
+	free(reader->starts);
 	free(reader->guesses);
 	free(reader->recent);
 	prof_map_free(&reader->by_site);

@@ -9,12 +9,25 @@ struct prof_stack_reader {
 	uint64_t ignored_sites; /* columns that did not have one entry per frame */
 
 	const struct prof_frame **frames;
+	/* The latest columns, and where each frame's entries start in them. */
+	bool is_in_block;
+	uint32_t last_depth;
+	struct prof_text last_stack, last_sites;
+	struct prof_entry_starts *starts;
+	size_t start_capacity;
 	struct prof_stack_guess *guesses; /* by the id of the frame before */
 	struct prof_stack_guess *recent;  /* by a fingerprint of their text */
 	size_t frame_capacity, guess_capacity;
 	struct prof_map by_site;
 	struct prof_buf scratch;
 };
+
+/* Promises that the columns to come stay in place until the next such call, which saves time. */
+static inline void prof_stack_reader_start_block(struct prof_stack_reader *reader)
+{
+	reader->is_in_block = true;
+	reader->last_depth = 0;
+}
 
 /* Sets the record's stack and depth. Either column may be empty; both need padding behind them. */
 int prof_stack_read(struct prof_stack_reader *reader, struct prof_text stack,
