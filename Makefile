@@ -69,9 +69,6 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MD -MP -c -o $@ $<
 
-$(BUILD)/obj/lib/format/table.o: $(wildcard lib/format/*/*.h)
-$(BUILD)/obj/lib/format/table.o: CPPFLAGS += -DHEADERS=$(words $(wildcard lib/format/*/*.h))
-
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 
