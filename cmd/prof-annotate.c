@@ -5,18 +5,18 @@
 #include "symbol/options.h"
 
 static struct prof_annotate_options annotate = { .most_functions = 10,
-						 .threshold = 0.005,
+						 .min_share = 0.005,
 						 .context = 3 };
 
 static const struct prof_option options[] = {
 	{ 'f', "function", "RE", prof_option_pattern, &annotate.functions,
 	  "only the matching functions" },
-	{ 'n', "count", "N", prof_option_count, &annotate.most_functions,
+	{ 'n', "limit", "N", prof_option_count, &annotate.most_functions,
 	  "show N functions (10); 0 shows all" },
 	PROF_METRIC_OPTION(&annotate.metric),
 	{ 0, "by", "auto|instruction|line", prof_option_choice, &annotate.view,
 	  "what a row stands for (auto)" },
-	{ 0, "threshold", "PERCENT", prof_option_percent, &annotate.threshold,
+	{ 0, "min-share", "PERCENT", prof_option_percent, &annotate.min_share,
 	  "the share of its function that makes a row hot (0.5%)" },
 	{ 'C', "context", "N", prof_option_count, &annotate.context,
 	  "show N rows around a hot one (3)" },

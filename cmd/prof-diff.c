@@ -13,7 +13,7 @@ static const struct prof_option options[] = {
 	PROF_NEW_METRIC_OPTION(&new_metric),
 	PROF_NORMALIZE_OPTION(&diff.normalize),
 	PROF_GROUPING_OPTION(&grouping),
-	{ 'n', "rows", "N", prof_option_count, &diff.max_rows, "show N rows (20; 0 for all)" },
+	{ 'n', "limit", "N", prof_option_count, &diff.max_rows, "show N rows (20); 0 shows all" },
 	{ 0, "sort", "self|total", prof_option_choice, &diff.sort,
 	  "which change ranks the rows (self)" },
 	{ 0, "format", PROF_TABLE_FORMATS "|stream", prof_option_choice, &format,

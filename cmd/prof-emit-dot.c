@@ -7,8 +7,8 @@ static struct prof_metric_choice choice = { .name_others = true };
 static const struct prof_option options[] = {
 	PROF_METRIC_OPTION(&choice.wanted),
 	PROF_GROUPING_OPTION(&dot.grouping),
-	{ 'n', "nodes", "N", prof_option_count, &dot.max_nodes,
-	  "draw at most N nodes (80; 0 for all)" },
+	{ 'n', "limit", "N", prof_option_count, &dot.max_nodes,
+	  "draw at most N nodes (80); 0 draws all" },
 	{ 0, "min-node", "PERCENT", prof_option_percent, &dot.min_node,
 	  "drop cheaper nodes (0.5%)" },
 	{ 0, "min-edge", "PERCENT", prof_option_percent, &dot.min_edge,

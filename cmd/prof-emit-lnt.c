@@ -6,7 +6,7 @@ static struct prof_lnt_options lnt;
 
 static const struct prof_option options[] = {
 	{ 0, "format", "v2|v1|yaml", prof_option_choice, &lnt.encoding, "the encoding (v2)" },
-	{ 0, "threshold", "PERCENT", prof_option_percent, &lnt.threshold,
+	{ 0, "min-share", "PERCENT", prof_option_percent, &lnt.min_share,
 	  "keep only the functions above this share of some total" },
 	PROF_OBJDUMP_OPTION(&lnt.objdump),
 	{ 0 },

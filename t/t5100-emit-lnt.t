@@ -84,8 +84,8 @@ test_expect_success 'any profile becomes self cost, and profiles add up' '
 	grep "no instruction text for gone: not found" err &&
 	grep "holds self cost alone" err
 '
-test_expect_success '--threshold keeps a function that is large in any counter, and every total' '
-	prof-emit-lnt --threshold 40% in >out &&
+test_expect_success '--min-share keeps a function that is large in any counter, and every total' '
+	prof-emit-lnt --min-share 40% in >out &&
 	printf "%s\n" "60|cpu:count|-" "10|cpu:count|f|asm=|,,,0x10" "30|cpu:count|f|+n:count=1;asm=|,,,0x20" >expect &&
 	samples out >actual &&
 	test_cmp expect actual

@@ -36,8 +36,8 @@ test_expect_success 'cold stretches are left out with their cost, and every metr
 	prof-annotate -n 1 -C 1 code >actual &&
 	test_cmp expect actual
 '
-test_expect_success '--threshold and --all show more' '
-	prof-annotate -C 0 --threshold 0.15% code >actual &&
+test_expect_success '--min-share and --all show more' '
+	prof-annotate -C 0 --min-share 0.15% code >actual &&
 	grep "op  *19" actual &&
 	! grep "op  *3" actual &&
 	prof-annotate --all code >actual &&

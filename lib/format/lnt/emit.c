@@ -190,9 +190,9 @@ static int add_function(struct emitter *e, uint32_t function, struct prof_error 
 			      prof_sums_get(&e->spots.by_function, function, e->columns[counter]),
 			      e->model.counters[counter].total, name, err) < 0)
 			return -1;
-	bool is_kept = e->options.threshold <= 0;
+	bool is_kept = e->options.min_share <= 0;
 	for (size_t i = first; i < e->model.shares.count; i++)
-		is_kept |= e->model.shares.items[i].percent > 100 * e->options.threshold;
+		is_kept |= e->model.shares.items[i].percent > 100 * e->options.min_share;
 	if (!is_kept) {
 		e->model.shares.count = first;
 		return 0;

@@ -12,7 +12,7 @@ enum prof_lnt_encoding {
 /* Zeroed is the default. */
 struct prof_lnt_options {
 	enum prof_lnt_encoding encoding;
-	double threshold; /* the share of some total below which a function is left out */
+	double min_share; /* the share of some total below which a function is left out */
 	const char *objdump;
 };
 

@@ -19,7 +19,7 @@ struct prof_annotate_options {
 	struct prof_pattern *functions; /* or NULL for all */
 	uint64_t most_functions;	/* 0 for all */
 	const char *metric;		/* to rank by, or NULL for the default */
-	double threshold;		/* the share of its function that makes a row hot */
+	double min_share;		/* the share of its function that makes a row hot */
 	uint64_t context;		/* rows shown around a hot one */
 	bool shows_all;
 

@@ -90,7 +90,7 @@ static bool is_hot(const struct prof_page *page, size_t row)
 	for (size_t c = 0; c < column_count(page); c++) {
 		double size = fabs(prof_num_to_double(amounts_of(page, row)[c]));
 		double whole = fabs(prof_num_to_double(page->function_sums[c]));
-		if (size > 0 && size >= page->options->threshold * whole)
+		if (size > 0 && size >= page->options->min_share * whole)
 			return true;
 	}
 	return false;

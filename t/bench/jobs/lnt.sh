@@ -17,7 +17,7 @@ ours piped - 'prof-decode lnt-v1.lntprof | prof-emit-lnt'
 
 job 'perf.data to V2, functions above 0.5%' perf.data
 peer "LNT's importer" $lnt_python "$lnt upgrade perf.data \$OUT/theirs.lntprof"
-ours direct 2 'prof-emit-lnt --threshold 0.5% perf.data'
+ours direct 2 'prof-emit-lnt --min-share 0.5% perf.data'
 ours 'every function' - 'prof-emit-lnt perf.data'
 
 job 'cpu.pb.gz, one function by instruction' cpu.pb.gz
