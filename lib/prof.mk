@@ -28,6 +28,8 @@ prof_write = $(shell mkdir -p $(call prof_quote,$(dir $1)))$(file >$1,$2)
 prof_name = $(subst ../,_up/,$(patsubst /%,_root/%,$(patsubst ./%,%,$(1:/=))))
 prof_path = $(patsubst _merged,$(prof_merged),$(subst _up/,../,$(patsubst _root/%,/%,$1)))
 prof_base = $(subst %,$(notdir $1),$(or $(PROF_BASELINE),$(error a diff needs PROF_BASELINE)))
+# A directory's own time stays when a file in it is written again.
+prof_inputs = $1 $(wildcard $(addsuffix /*,$1))
 prof_names = $(if $(PROF_MERGE),_merged) $(call prof_name,$(PROFILES))
 
 report: $(prof_index)
@@ -48,15 +50,18 @@ prof_metric = $(if $(PROF_METRIC),--metric $(call prof_quote,$(PROF_METRIC)))
 prof_top = prof-topcall $(prof_metric) $(PROF_TOP_FLAGS)
 prof_flame = prof-emit-flame $(prof_metric) --title $(call prof_quote,$<) $(PROF_FLAME_FLAGS)
 prof_diff = prof-diff $(prof_metric) $(PROF_DIFF_FLAGS)
+# The options of prof-diff that a differential flame graph has too.
+prof_pairing = $(filter --normalize --new-metric=%,$(subst --new-metric ,--new-metric=,$(strip $(PROF_DIFF_FLAGS))))
 prof_base_file = $(call prof_quote,$(call prof_base,$<))
 
 # $(call prof_rule,SUFFIX,COMMAND,SETTINGS,NEEDS_BASE): the output inside PROF_DIR, and beside the
 # profile. An old one is removed first, so that a failure cannot leave it to pass for new.
 define prof_rule
-$(prof_dir)/%.$1: $$$$(call prof_path,$$$$*) $(if $4,$$$$(call prof_base,$$$$*)) \
+$(prof_dir)/%.$1: $$$$(call prof_inputs,$$$$(call prof_path,$$$$*) $(if $4,$$$$(call prof_base,$$$$*))) \
 		$(call prof_setting,PROF_FLAGS PROF_METRIC $3)
 	$(prof_recipe)
-%.$1: % $(if $4,$$$$(call prof_base,$$$$*)) $(call prof_setting,PROF_FLAGS PROF_METRIC $3)
+%.$1: % $$$$(call prof_inputs,$$$$* $(if $4,$$$$(call prof_base,$$$$*))) \
+		$(call prof_setting,PROF_FLAGS PROF_METRIC $3)
 	$(prof_recipe)
 endef
 define prof_recipe
@@ -81,7 +86,7 @@ $(call prof_comparison,diff.txt,$$(prof_diff),PROF_DIFF_FLAGS)
 $(call prof_comparison,diff.md,$$(prof_diff) --format markdown,PROF_DIFF_FLAGS)
 $(foreach format,tsv csv json, \
 	$(call prof_comparison,diff.$(format),$$(prof_diff) -n 0 --format $(format),PROF_DIFF_FLAGS))
-$(call prof_comparison,diff.svg,$$(prof_flame) $$(filter --normalize,$$(PROF_DIFF_FLAGS)) --base, \
+$(call prof_comparison,diff.svg,$$(prof_flame) $$(prof_pairing) --base, \
 	PROF_FLAME_FLAGS PROF_DIFF_FLAGS)
 
 %.graph.svg: %.graph.dot
@@ -113,7 +118,8 @@ prof_job = part=$(call prof_quote,$(@:.sh=)); test "$$part" -nt "$$0" || { rm -f
 	$(prof_merge) $(PROF_FLAGS) $(call prof_shard_flag,$*) -o "$$part" $(call prof_quote,$<); }
 
 .PRECIOUS: $(prof_dir)/parts/%.prof.gz.sh
-$(prof_dir)/parts/%.prof.gz.sh: $$(call prof_part_input,$$*) $(call prof_setting,PROF_FLAGS PROF_MERGE_FLAGS)
+$(prof_dir)/parts/%.prof.gz.sh: $$(call prof_inputs,$$(call prof_part_input,$$*)) \
+		$(call prof_setting,PROF_FLAGS PROF_MERGE_FLAGS)
 	@$(call prof_write,$@,$(prof_job))
 
 # GNU parallel spreads jobs over its machines only if it is given them all at once.

@@ -30,6 +30,11 @@ for main in "$ROOT"/cmd/*.c; do
 	'
 done
 
+# As if prof.mk were installed.
+printf '%s\n' "makefile=$ROOT/lib/prof.mk" 'Name: prof' 'Description: prof' 'Version: 0' >prof.pc
+PKG_CONFIG_PATH=$PWD
+export PKG_CONFIG_PATH
+
 for page in "$ROOT"/man/*.md; do
 	name=$(basename "$page" .md)
 	sed -n '/^```sh$/,/^```$/{/^```/!p;}' "$page" >"$name.sh"

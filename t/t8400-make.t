@@ -162,4 +162,21 @@ test_expect_success SHARED,PARALLEL 'shards of an OTF2 archive add up to the who
 	cmp expect.gz prof-report/merged.prof.gz
 '
 
+test_expect_success 'an archive that is recorded again in its directory counts as changed' '
+	cp -R "$DATA/examples/mpi" . &&
+	set -- report PROFILES=mpi PROF_MERGE=mpi PROF_OUTPUTS=top.txt &&
+	rm -r prof-report &&
+	touch -d "-1 hour" mpi &&
+	make "$@" &&
+	rebuilt -W mpi/traces.otf2 "$@" &&
+	grep "merged.prof.gz mpi.top.txt" actual
+'
+
+test_expect_success 'the differential flame graph follows --new-metric' '
+	echo "sample|-|-|1|old:ns|a" | stream >before &&
+	echo "sample|-|-|2|new:ns|a" | stream >after &&
+	make report PROF_MERGE= PROFILES=after PROF_BASELINE=before PROF_DIFF_FLAGS="-n 3 --new-metric  new" &&
+	grep "1 ns → 2 ns" prof-report/after.diff.svg
+'
+
 test_done
