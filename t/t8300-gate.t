@@ -215,4 +215,13 @@ test_expect_success 'JUnit XML counts its cases, and names stay text' '
 	test_cmp "$DATA/reports/names.txt" names
 '
 
+test_expect_success 'JSON says how many runs would do' '
+	runs=$DATA/examples/runs &&
+	test_expect_code 4 prof-gate --format json --base "$runs/base-1.folded" --new "$runs/new-1.folded" >out &&
+	grep "\"runs_needed\": 5," out &&
+	test_expect_code 3 prof-gate --format json --base "$runs"/base-* --new "$runs"/new-* >out &&
+	grep "\"regressions\": 1," out &&
+	! grep runs_needed out
+'
+
 test_done

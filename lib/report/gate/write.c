@@ -131,10 +131,18 @@ static int write_table(const struct prof_gate_report *report, struct prof_output
 	summarize(report, &heading);
 	if (report->format == PROF_TABLE_MARKDOWN)
 		prof_put_unit_remark(&heading, report->metric);
+	const struct prof_table_figure figures[] = {
+		{ "regressions", prof_num_of((int64_t)count_of(verdict, PROF_REGRESSION)) },
+		{ "undecided", prof_num_of((int64_t)count_of(verdict, PROF_UNDECIDED)) },
+		{ "runs_needed", prof_num_of((int64_t)verdict->runs_needed) },
+	};
 	struct prof_table table = { .columns = columns,
 				    .column_count = PROF_COUNT_OF(columns),
 				    .metric = report->metric,
-				    .heading = prof_buf_string(&heading) };
+				    .heading = prof_buf_string(&heading),
+				    .figures = figures,
+				    .figure_count = PROF_COUNT_OF(figures) -
+						    !count_of(verdict, PROF_UNDECIDED) };
 	bool for_people =
 		report->format == PROF_TABLE_TEXT || report->format == PROF_TABLE_MARKDOWN;
 	enum prof_outcome least = verdict->lacks_spread ? PROF_REGRESSION : PROF_UNDECIDED;
