@@ -1,5 +1,6 @@
 #include "analysis/spots.h"
 
+#include "analysis/cost.h"
 #include "record/meta.h"
 
 static int add_build_id(struct prof_spots *spots, struct prof_text attrs, struct prof_error *err)
@@ -216,4 +217,15 @@ void prof_spots_free(struct prof_spots *spots)
 	prof_map_free(&spots->function_by_name);
 	prof_map_free(&spots->build_id_by_module);
 	prof_buf_free(&spots->scratch);
+}
+
+struct prof_sink *prof_cost_for_spots(struct prof_sink *next)
+{
+	struct prof_sink *cost = prof_cost_of_all(next);
+	if (!cost)
+		return NULL;
+	cost->wants |= PROF_WANT_SITES | PROF_WANT_ATTRS;
+	cost->takes_lent_frames =
+		true; /* it keeps only the frames of spans, which are never lent */
+	return cost;
 }

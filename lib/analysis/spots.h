@@ -64,4 +64,7 @@ static inline struct prof_text prof_spots_text(const struct prof_spots *spots,
 /* Hexadecimal; empty if the input gave none. NULL data if it gave more than one. */
 struct prof_text prof_spots_build_id(const struct prof_spots *spots,
 				     const struct prof_name *module);
+
+/* prof_cost_of_all for a sink that adds to spots, which need sites and attrs and keep no frame. */
+struct prof_sink *prof_cost_for_spots(struct prof_sink *next);
 #endif

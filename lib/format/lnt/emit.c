@@ -1,5 +1,4 @@
 /* Makes LNT's model of any profile: its self cost by function and instruction. */
-#include "analysis/cost.h"
 #include "base/note.h"
 #include "format/lnt/lnt.h"
 #include "format/lnt/write.h"
@@ -253,12 +252,9 @@ static void release(struct prof_sink *sink)
 struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 				       struct prof_output *out)
 {
-	static const struct prof_sink methods = {
-		.wants = PROF_WANT_SITES | PROF_WANT_ATTRS,
-		.put = put,
-		.finish = finish,
-		.release = release,
-	};
+	static const struct prof_sink methods = { .put = put,
+						  .finish = finish,
+						  .release = release };
 	struct emitter *e = prof_sink_new(sizeof *e, &methods);
 	if (!e)
 		return NULL;
@@ -267,8 +263,5 @@ struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 	e->assembly.spots = &e->spots;
 	e->model.add_code = add_code;
 	e->model.source = e;
-	struct prof_sink *cost = prof_cost_of_all(&e->sink);
-	if (cost) /* it keeps only the frames of spans, which are never lent */
-		cost->takes_lent_frames = true;
-	return cost;
+	return prof_cost_for_spots(&e->sink);
 }

@@ -1,7 +1,6 @@
 /* Collects cost by instruction and by line, then chooses the view and the functions. */
 #include "report/annotate/annotate.h"
 
-#include "analysis/cost.h"
 #include "base/note.h"
 #include "report/annotate/lines.h"
 #include "symbol/assembly.h"
@@ -288,20 +287,14 @@ static void release(struct prof_sink *sink)
 struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 				    struct prof_output *out)
 {
-	static const struct prof_sink methods = {
-		.wants = PROF_WANT_SITES | PROF_WANT_ATTRS,
-		.put = put,
-		.finish = finish,
-		.release = release,
-	};
+	static const struct prof_sink methods = { .put = put,
+						  .finish = finish,
+						  .release = release };
 	struct annotator *a = prof_sink_new(sizeof *a, &methods);
 	if (!a)
 		return NULL;
 	a->options = a->page.options = a->sources.options = options;
 	a->page.out = out;
 	a->assembly.spots = &a->spots;
-	struct prof_sink *cost = prof_cost_of_all(&a->sink);
-	if (cost) /* it keeps only the frames of spans, which are never lent */
-		cost->takes_lent_frames = true;
-	return cost;
+	return prof_cost_for_spots(&a->sink);
 }
