@@ -26,14 +26,14 @@ static const struct prof_option options[] = {
 	{ 0, "fold-recursion", NULL, prof_option_flag, &rules.fold_recursion,
 	  "make one frame of a function that calls itself" },
 	{ 0, "max-depth", "N", prof_option_count, &rules.max_depth, "end stacks after N frames" },
-	{ 0, "min-duration", "DURATION", prof_option_duration, &min_duration,
-	  "drop shorter spans" },
 	{ 0, "thread", "RE", prof_option_patterns, &selection.threads,
 	  "keep only the threads that match" },
 	{ 0, "attr", "KEY=RE", prof_option_keyed_patterns, &selection.attrs,
 	  "keep only records with such an attr" },
 	{ 0, "drop-attr", "KEY[=RE]", prof_option_keyed_patterns, &selection.dropped_attrs,
 	  "drop records with such an attr, or without =RE only the attr" },
+	{ 0, "min-duration", "DURATION", prof_option_duration, &min_duration,
+	  "drop shorter spans" },
 	{ 'F', "fixed-strings", NULL, prof_option_flag, &rules.literal,
 	  "patterns are literal text" },
 	{ 0, "estimate", NULL, prof_option_flag, &estimate, "estimate stacks from a call graph" },
@@ -65,7 +65,8 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	struct prof_sink *sink = prof_select_new(&selection, prof_spelled_writer_new(run.out));
-	sink = prof_trim_new(&rules, prof_min_duration_new(min_duration, sink));
+	struct prof_sink *sink =
+		prof_min_duration_new(min_duration, prof_spelled_writer_new(run.out));
+	sink = prof_trim_new(&rules, prof_select_new(&selection, sink));
 	return prof_run(&run, estimate ? prof_estimate_new(sink) : prof_skim_new(&rules, sink));
 }

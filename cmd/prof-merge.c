@@ -1,7 +1,6 @@
 #include "filter/merge.h"
 #include "filter/timeline.h"
 #include "format/emit-option.h"
-#include "format/pprof/pprof.h"
 #include "format/stream/stream.h"
 #include "run/path-list.h"
 
@@ -26,8 +25,11 @@ static const struct prof_option options[] = {
 
 static int check(struct prof_run *run, struct prof_error *err)
 {
+	const struct prof_file_type *type = prof_file_type_of(format);
 	if (format != &prof_stream_format)
-		run->product = format == &prof_pprof_format ? PROF_WRITES_GZIP : PROF_WRITES_BINARY;
+		run->product = type->is_gzipped	 ? PROF_WRITES_GZIP
+			       : type->is_binary ? PROF_WRITES_BINARY
+						 : PROF_WRITES_TEXT;
 	if (timeline && (merge.scale.times != merge.scale.over || merge.no_sites ||
 			 merge.keep.thread || merge.keep.process || prof_keeps_attrs(&merge.keep)))
 		return prof_fail(

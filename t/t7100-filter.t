@@ -193,4 +193,8 @@ test_expect_success '--min-duration keeps every mark and just the long spans' '
 	for_seeds 8 keeps_long_calls
 '
 
+test_expect_success 'a short span that --attr selects keeps its cost' '
+	echo "time:ns - 50" | costs_are prof-filter --strict --attr cat=io --min-duration 1us spans
+'
+
 test_done

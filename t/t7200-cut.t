@@ -130,4 +130,17 @@ test_expect_success 'what waits in TMPDIR comes back whole' '
 	fails_with "absent.*TMPDIR" env TMPDIR=absent prof-cut --start +10ns -o out big
 '
 
+test_expect_success 'a mark right at the start stays inside its spans' '
+	gives prof-cut --start 1030ns --end 1031ns in <<-\EOF
+	meta|-|1//|-|-|process|name=app
+	enter|1030|1/1/main|-|-|main|+ops:count=5;cat=top
+	enter|1030|1/1/main|-|-|load|+ops:count=5
+	mark|1030|1/1/main|-|-|tick
+	leave|1031|1/1/main|1|time:ns|load|+ops:count=5
+	leave|1031|1/1/main|1|time:ns|main|+ops:count=5;cat=top
+	enter|1030|1/2/early|-|-|wait
+	leave|1031|1/2/early|1|time:ns|wait
+	EOF
+'
+
 test_done

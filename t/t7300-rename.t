@@ -60,6 +60,8 @@ test_expect_success '--simplify drops what differs between builds' '
 	app[3f2a9c81d4e5b607]::main::{closure#1} => app::main::{closure}
 	Foo$$Lambda$12/0x0000000800c0a208.run => Foo$$Lambda.run
 	Foo.lambda$main$3 => Foo.lambda$main
+	java/util/List.add(I[B)V_[j] => java/util/List.add_[j]
+	Foo.split(Ljava/lang/String:)[Ljava/lang/String: => Foo.split
 	main.run.func2.1 => main.run.func
 	slices.Sort[go.shape.[]int,go.shape.int] => slices.Sort
 	EOF
@@ -155,6 +157,12 @@ test_expect_success SHARED 'a saved stream gives what its source does' '
 test_expect_success 'threads do not change the output' '
 	awk "BEGIN { for (i = 0; i < 100000; i++) print \"sample\t-\t-\t1\tn:count\tf\" i % 5000 }" >big &&
 	sed s/f1/g/ big | gives prof-rename -j4 -e s/f1/g/ big
+'
+
+test_expect_success 'a function that is called after its file follows the prefix map' '
+	echo "sample|-|-|1|n:count|(anonymous /build/a.js:3)|-|/build/a.js,3" | stream >in &&
+	echo "sample|-|-|1|n:count|(anonymous /src/a.js:3)|-|/src/a.js,3" |
+	gives prof-rename --prefix-map /build=/src in
 '
 
 test_done

@@ -167,4 +167,10 @@ test_expect_success SHARED 'the shards of an OTF2 archive merge to the whole' '
 	done
 '
 
+test_expect_success '--keep process keeps the names of processes, and not those of threads' '
+	prof-merge --keep process "$DATA/examples/trace.json" >out &&
+	grep "process	name=server" out &&
+	! grep thread_name out
+'
+
 test_done

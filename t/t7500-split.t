@@ -97,4 +97,26 @@ test_expect_success 'the pieces add up to the whole, stack by stack, and keep to
 	for_seeds 10 splits_add_up
 '
 
+test_expect_success 'a piece that is split again is not replaced by its own pieces' '
+	prof-split --every 50ns -o again.prof in &&
+	cat again-* >expect &&
+	fails_with "again-0001.prof: a piece would replace" prof-split --every 5ns -o again.prof again-0001.prof &&
+	fails_with "would replace" prof-split --every 5ns -o ./again.prof <again-0001.prof &&
+	cat again-* >actual &&
+	test_cmp expect actual
+'
+
+test_expect_success 'pieces in other formats are files that viewers know' '
+	prof-split --by process --to chrome -o typed/ in &&
+	prof-split --by process --to pprof -o typed/ in &&
+	test -s typed/piece-0001-1.json &&
+	gzip -t typed/piece-0001-1.pb.gz
+'
+
+test_expect_success 'a directory that was made for the pieces goes with them' '
+	echo "sample|-|-|-1|n:count|a" | stream >negative &&
+	fails_with "negative" prof-split --by thread --to lnt -o made/ negative &&
+	test ! -e made
+'
+
 test_done

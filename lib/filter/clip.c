@@ -1,6 +1,7 @@
 #include "filter/clip.h"
 
 #include "filter/edges.h"
+#include "filter/embedded.h"
 #include "filter/queue.h"
 
 struct clip {
@@ -28,11 +29,11 @@ int prof_clip_check(const struct prof_record *rec, struct prof_error *err)
 			 prof_kind_names[rec->kind]);
 }
 
-/* Right on an edge, only an enter takes the spans across: a leave belongs to what lies before. */
+/* Right on an edge, a leave belongs to what lies before, and all else to what follows. */
 static bool stays_before(const struct prof_record *rec, struct prof_num edge)
 {
-	return rec->kind == PROF_ENTER ? prof_num_less(rec->time, edge)
-				       : !prof_num_less(edge, rec->time);
+	return rec->kind == PROF_LEAVE ? !prof_num_less(edge, rec->time)
+				       : prof_num_less(rec->time, edge);
 }
 
 static int cross_edge(struct prof_track *track, uint32_t depth, const struct prof_record *next,
@@ -90,7 +91,7 @@ static int window_at(struct clip *self, struct prof_num time, struct prof_window
 }
 
 static int let_go(struct clip *self, struct prof_track *track, uint32_t depth,
-		  struct prof_num until, struct prof_error *err)
+		  const struct prof_record *next, struct prof_error *err)
 {
 	struct thread_state *state = track->state;
 	while (!prof_queue_is_empty(&state->waiting)) {
@@ -98,8 +99,10 @@ static int let_go(struct clip *self, struct prof_track *track, uint32_t depth,
 		struct prof_window window;
 		if (prof_queue_take(&self->store, &state->waiting, &rec, err))
 			return -1;
-		if (!prof_num_less(rec.time, state->now) && !prof_num_less(until, rec.time) &&
-		    advance(self, track, depth, &rec, err))
+		/* At the time of the next enter or leave, that one decides whether spans cross. */
+		int order = prof_num_compare(rec.time, next->time);
+		if (order <= 0 && !prof_num_less(rec.time, state->now) &&
+		    advance(self, track, depth, order ? &rec : next, err))
 			return -1;
 		int found = window_at(self, rec.time, &window, err);
 		if (found < 0 || (found && prof_sink_put(window.sink, &rec, err)))
@@ -113,8 +116,8 @@ static int put_span(void *context, struct prof_track *track, const struct prof_r
 {
 	struct thread_state *state = track->state;
 	uint32_t depth = track->depth - (rec->kind == PROF_ENTER);
-	if (let_go(context, track, depth, rec->time, err) ||
-	    advance(context, track, depth, rec, err) || prof_edges_read(&state->edges, rec, err))
+	if (let_go(context, track, depth, rec, err) || advance(context, track, depth, rec, err) ||
+	    prof_edges_read(&state->edges, rec, err))
 		return -1;
 	return state->inside ? prof_put_edge(state->window.sink, track, track->depth - 1, rec, err)
 			     : 0;
@@ -157,7 +160,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct clip *self = (struct clip *)sink;
 	if (prof_spans_put(&self->spans, rec, err))
 		return -1;
-	if (prof_is_span(rec))
+	if (prof_is_span(rec) || prof_is_embedded_profile(rec))
 		return 0;
 	if (rec->has_time && rec->kind != PROF_META)
 		return put_point(self, rec, err);

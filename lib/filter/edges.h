@@ -14,6 +14,19 @@ struct prof_amounts {
 struct prof_num *prof_amounts_of(struct prof_amounts *amounts, const struct prof_metric *metric,
 				 size_t guess);
 
+/* Gives the record to the spans. For one that is no enter or leave it returns 1, with its thread's
+ * track; otherwise 0, or -1. */
+static inline int prof_spans_sift(struct prof_spans *spans, const struct prof_record *rec,
+				  struct prof_track **track, struct prof_error *err)
+{
+	if (prof_spans_put(spans, rec, err))
+		return -1;
+	if (prof_is_span(rec))
+		return 0;
+	*track = prof_spans_track(spans, rec->thread);
+	return *track ? 1 : prof_fail_memory(err);
+}
+
 /* One per thread. Zeroed is a fresh start. */
 struct prof_edges {
 	struct prof_amounts latest; /* the running counters, as last read */

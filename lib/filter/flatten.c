@@ -3,6 +3,7 @@
 #include "base/note.h"
 #include "base/unit.h"
 #include "filter/edges.h"
+#include "filter/embedded.h"
 #include "record/attrs.h"
 
 struct flatten {
@@ -89,6 +90,10 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct flatten *self = (struct flatten *)sink;
 	if (rec->kind == PROF_META)
 		return prof_sink_put(sink->next, rec, err);
+	/* That is nothing but timing, and a viewer would draw it at its true length. */
+	if (prof_is_embedded_profile(rec) ||
+	    (rec->kind == PROF_SAMPLE && prof_text_starts(rec->attrs, PROF_CHROME_EMBEDDED)))
+		return 0;
 	self->saw_record = true;
 	struct prof_record moved = *rec;
 	if (prof_is_span(rec)) {

@@ -4,6 +4,7 @@
 #include "analysis/stacks.h"
 #include "filter/base-units.h"
 #include "filter/merge-metas.h"
+#include "filter/meta-scope.h"
 
 /* It has no `next`, because the ends of its inputs mean nothing to what it feeds. */
 struct merge {
@@ -90,12 +91,17 @@ static int count_calls(struct merge *self, size_t row, const struct prof_record 
 	return 0;
 }
 
+static bool still_applies(const struct prof_record *meta, const struct prof_keep *keep)
+{
+	return !meta->thread || keep->thread ||
+	       (keep->process && !prof_meta_describes_thread(meta));
+}
+
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct merge *self = (struct merge *)sink;
-	const struct prof_keep *keep = &self->options->keep;
 	if (rec->kind == PROF_META)
-		return !rec->thread || keep->thread || keep->process
+		return still_applies(rec, &self->options->keep)
 			       ? prof_merged_metas_add(&self->metas, rec, err)
 			       : 0;
 	if (rec->value_count && !rec->no_default)

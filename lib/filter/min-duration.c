@@ -91,13 +91,10 @@ static void release_thread(void *context, struct prof_track *track)
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct min_duration *self = (struct min_duration *)sink;
-	if (prof_spans_put(&self->spans, rec, err))
-		return -1;
-	if (prof_is_span(rec))
-		return 0;
-	const struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
-	if (!track)
-		return prof_fail_memory(err);
+	struct prof_track *track;
+	int is_point = prof_spans_sift(&self->spans, rec, &track, err);
+	if (is_point <= 0)
+		return is_point;
 	struct thread_state *state = track->state;
 	if (rec->has_time && state->shown < track->depth)
 		return prof_queue_add(&self->store, &state->waiting, rec, err);

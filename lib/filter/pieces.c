@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/note.h"
-#include "format/stream/stream.h"
+#include "format/emit-option.h"
 
 #define MAX_LABEL 40
 
@@ -66,10 +68,30 @@ static const char *name_piece(struct prof_buf *path, const char *pattern, size_t
 	return prof_buf_string(path);
 }
 
+/* The same for all names of one file, and 0 if there is none. */
+static uint64_t identity_of(const char *path)
+{
+	struct stat status;
+	if (strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status))
+		return 0;
+	const uint64_t key[] = { status.st_dev, status.st_ino };
+	return prof_hash(key, sizeof key) >> 1 | 1;
+}
+
+int prof_pieces_spare(struct prof_pieces *pieces, const char *input, struct prof_error *err)
+{
+	uint64_t identity = identity_of(input);
+	return !identity || prof_map_put(&pieces->inputs, identity, true) ? 0
+									  : prof_fail_memory(err);
+}
+
 static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
 		       const struct prof_format *format, struct prof_error *err)
 {
-	if (!(piece->out = prof_output_open(path, false, err)))
+	if (prof_map_get(&pieces->inputs, identity_of(path)))
+		return prof_fail_file(
+			err, path, "a piece would replace this input; choose another name with -o");
+	if (!(piece->out = prof_output_open(path, prof_file_type_of(format)->is_gzipped, err)))
 		return -1;
 	struct prof_sink *sink = format->emit(piece->out);
 	if (!sink)
@@ -117,14 +139,15 @@ int prof_pieces_write(struct prof_pieces *pieces, const char *target,
 {
 	struct stat status;
 	bool has_slash = target && prof_text_ends(prof_text_of(target), "/");
-	if (has_slash && mkdir(target, ACCESSPERMS) && errno != EEXIST)
+	if (has_slash && !mkdir(target, ACCESSPERMS))
+		pieces->new_directory = target;
+	else if (has_slash && errno != EEXIST)
 		return prof_fail_file(err, target, "cannot create: %s", strerror(errno));
 	if (target && !has_slash && (stat(target, &status) || !S_ISDIR(status.st_mode)))
 		return write_pieces(pieces, target, format, err);
 	struct prof_buf pattern = { 0 };
 	prof_buf_printf(&pattern, "%s%spiece.%s", target ? target : "",
-			target && !has_slash ? "/" : "",
-			format == &prof_stream_format ? "prof" : format->name);
+			target && !has_slash ? "/" : "", prof_file_type_of(format)->extension);
 	int result = write_pieces(pieces, prof_buf_string(&pattern), format, err);
 	prof_buf_free(&pattern);
 	return result;
@@ -134,6 +157,10 @@ int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
 {
 	struct prof_output *list = prof_output_open(NULL, false, err);
 	bool failed = !list;
+	/* A signal waits until all the files are in place. */
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
 	for (size_t i = 0; i < pieces->count && !failed; i++) {
 		struct prof_output *out = pieces->items[i]->out;
 		if (!out)
@@ -141,6 +168,9 @@ int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
 		prof_buf_printf(&list->buf, "%s\n", out->name);
 		failed = prof_output_commit(out, err);
 	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!failed)
+		pieces->new_directory = NULL;
 	failed = failed || prof_output_commit(list, err);
 	prof_output_free(list);
 	return -failed;
@@ -156,7 +186,11 @@ void prof_pieces_free(struct prof_pieces *pieces)
 		prof_queue_free(&piece->records);
 		free(piece);
 	}
+	if (pieces->new_directory)
+		rmdir(pieces->new_directory);
 	free(pieces->items);
+	prof_map_free(&pieces->inputs);
+	prof_queue_free(&pieces->undealt);
 	prof_map_free(&pieces->by_key);
 	prof_queue_free(&pieces->description);
 	prof_queue_store_free(&pieces->store);

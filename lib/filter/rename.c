@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "filter/embedded.h"
 #include "filter/spelled.h"
 #include "record/meta.h"
 
@@ -40,6 +41,23 @@ static const struct prof_name *move_path(struct rename *self, const struct prof_
 	return prof_name_or_null(prof_prefix_map_apply(self->paths, path->text, &self->path));
 }
 
+/* A nameless function is called after its file: see record/anonymous.h. */
+static const struct prof_name *follow_file(struct rename *self, const struct prof_name *name,
+					   const struct prof_name *old_file,
+					   const struct prof_name *new_file)
+{
+	static const char opening[] = "(anonymous ";
+	struct prof_text rest = name->text;
+	if (old_file == new_file || !prof_text_skip(&rest, opening) ||
+	    !prof_text_skip(&rest, old_file->text.data))
+		return name;
+	self->path.len = 0;
+	prof_buf_puts(&self->path, opening);
+	prof_buf_put_text(&self->path, prof_name_text(new_file));
+	prof_buf_put_text(&self->path, rest);
+	return prof_name(prof_buf_text(&self->path));
+}
+
 static int learn_frame(struct rename *self, const struct prof_frame *frame, struct prof_error *err)
 {
 	if (!PROF_GROW(self->by_frame, self->frame_capacity, (size_t)frame->id + 1))
@@ -52,8 +70,8 @@ static int learn_frame(struct rename *self, const struct prof_frame *frame, stru
 		return -1;
 
 	struct prof_frame copy = *frame;
-	copy.name = renamed.name;
 	copy.file = move_path(self, frame->file);
+	copy.name = follow_file(self, renamed.name, frame->file, copy.file);
 	copy.module = move_path(self, frame->module);
 	if (renamed.replaced)
 		copy.linkage_name = NULL;
@@ -87,6 +105,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return self->paths->count && prof_meta_is(rec, "mapping")
 			       ? put_mapping(self, rec, err)
 			       : prof_sink_put(sink->next, rec, err);
+	if (prof_is_embedded_profile(rec))
+		return 0;
 	struct prof_record renamed = *rec;
 	/* Of a site, only the linkage name depends on what the function is called. */
 	if (rec->spelled_stack.len &&

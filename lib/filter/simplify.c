@@ -94,10 +94,28 @@ static size_t group_length(struct prof_text text)
 	return 0;
 }
 
+/* The length of the return type that follows the parameters in a JVM's descriptor, or 0. Folded
+ * stacks have "|" or ":" in place of a class's ";". */
+static size_t jvm_type_length(struct prof_text text)
+{
+	size_t len = 0;
+	while (len < text.len && text.data[len] == '[')
+		len++;
+	bool is_class = len < text.len && text.data[len] == 'L';
+	for (; len < text.len && text.data[len]; len++) {
+		if (strchr(is_class ? ";|:" : "BCDFIJSVZ", text.data[len]))
+			return len + 1;
+		if (!is_class || text.data[len] == '(')
+			break;
+	}
+	return 0;
+}
+
 static void drop_parameters(struct stripper *s, size_t len)
 {
 	static const char *const qualifiers[] = { " const", " volatile", " &&", " &", " noexcept" };
 	skip(s, len);
+	skip(s, jvm_type_length(s->rest));
 	for (size_t i = 0; i < PROF_COUNT_OF(qualifiers); i++)
 		prof_text_skip(&s->rest, qualifiers[i]);
 	/* Only a template's name holds its return type. */

@@ -4,6 +4,7 @@
 #include "filter/split.h"
 
 #include "filter/edges.h"
+#include "filter/embedded.h"
 #include "format/stream/stream.h"
 
 /* The most that a number's digits can grow by. */
@@ -14,7 +15,6 @@ struct split {
 	struct prof_sink sink;
 	struct prof_pieces *pieces;
 	uint64_t max_size, description_size;
-	struct prof_queue input;
 	bool dealing; /* the input is coming back from the queue */
 	struct prof_buf line;
 
@@ -170,13 +170,10 @@ static void release_thread(void *context, struct prof_track *track)
 
 static int deal(struct split *self, const struct prof_record *rec, struct prof_error *err)
 {
-	if (prof_spans_put(&self->spans, rec, err))
-		return -1;
-	if (prof_is_span(rec))
-		return 0;
-	struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
-	if (!track)
-		return prof_fail_memory(err);
+	struct prof_track *track;
+	int is_point = prof_spans_sift(&self->spans, rec, &track, err);
+	if (is_point <= 0)
+		return is_point;
 	struct thread_state *state = track->state;
 	if (track->depth && rec->has_time)
 		return prof_queue_add(&self->pieces->store, &state->waiting, rec, err);
@@ -192,8 +189,10 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return prof_fail(err,
 				 "a part of a call graph does not stand alone, so it cannot be "
 				 "split by size");
+	if (prof_is_embedded_profile(rec))
+		return 0;
 	if (rec->kind != PROF_META)
-		return prof_queue_add(&self->pieces->store, &self->input, rec, err);
+		return prof_queue_add(&self->pieces->store, &self->pieces->undealt, rec, err);
 	self->description_size += line_size(self, rec);
 	return prof_queue_add(&self->pieces->store, &self->pieces->description, rec, err);
 }
@@ -201,21 +200,21 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	return self->dealing ? prof_spans_end_input(&self->spans, err)
-			     : prof_queue_end_input(&self->pieces->store, &self->input, err);
+	return self->dealing
+		       ? prof_spans_end_input(&self->spans, err)
+		       : prof_queue_end_input(&self->pieces->store, &self->pieces->undealt, err);
 }
 
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
 	self->dealing = true;
-	return prof_queue_drain(&self->pieces->store, &self->input, sink, err);
+	return prof_queue_drain(&self->pieces->store, &self->pieces->undealt, sink, err);
 }
 
 static void release(struct prof_sink *sink)
 {
 	struct split *self = (struct split *)sink;
-	prof_queue_free(&self->input);
 	prof_spans_free(&self->spans);
 	prof_buf_free(&self->line);
 	free(self->shown);

@@ -1,5 +1,6 @@
 #include "filter/split.h"
 
+#include "filter/embedded.h"
 #include "filter/meta-scope.h"
 
 struct split {
@@ -62,6 +63,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct split *self = (struct split *)sink;
 	if (rec->kind == PROF_META)
 		return put_meta(self, rec, err);
+	if (!self->whole_processes && prof_is_embedded_profile(rec))
+		return 0;
 	struct prof_piece *piece = piece_of(self, rec->thread, err);
 	if (!piece)
 		return -1;

@@ -9,7 +9,6 @@ struct split {
 	struct prof_pieces *pieces;
 	struct prof_num interval;
 	struct prof_time_range range;
-	struct prof_queue input;
 	struct prof_window last; /* that was found */
 };
 
@@ -41,13 +40,13 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	prof_time_range_add(&self->range, rec);
 	if (prof_clip_check(rec, err))
 		return -1;
-	return prof_queue_add(&self->pieces->store, &self->input, rec, err);
+	return prof_queue_add(&self->pieces->store, &self->pieces->undealt, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	return prof_queue_end_input(&self->pieces->store, &self->input, err);
+	return prof_queue_end_input(&self->pieces->store, &self->pieces->undealt, err);
 }
 
 static int finish(struct prof_sink *sink, struct prof_error *err)
@@ -56,24 +55,17 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 	struct prof_queue_store *store = &self->pieces->store;
 	struct prof_sink *clip = prof_clip_new((struct prof_windows){ self, find_interval },
 					       prof_queue_sink(store, &self->pieces->description));
-	int result =
-		clip ? prof_queue_drain(store, &self->input, clip, err) : prof_fail_memory(err);
+	int result = clip ? prof_queue_drain(store, &self->pieces->undealt, clip, err)
+			  : prof_fail_memory(err);
 	prof_sink_destroy(clip);
 	return result;
 }
 
-static void release(struct prof_sink *sink)
-{
-	prof_queue_free(&((struct split *)sink)->input);
-}
-
 struct prof_sink *prof_split_by_time(struct prof_pieces *pieces, struct prof_num interval)
 {
-	const struct prof_sink methods = { .wants = PROF_WANT_ALL,
-					   .put = put,
-					   .end_input = end_input,
-					   .finish = finish,
-					   .release = release };
+	const struct prof_sink methods = {
+		.wants = PROF_WANT_ALL, .put = put, .end_input = end_input, .finish = finish
+	};
 	struct split *self = prof_sink_new(sizeof *self, &methods);
 	if (!self)
 		return NULL;

@@ -14,3 +14,20 @@ PROF_OPTION_PARSER(prof_option_emitted_format)
 	prof_buf_free(&names);
 	return result;
 }
+
+const struct prof_file_type *prof_file_type_of(const struct prof_format *format)
+{
+	static const struct prof_file_type types[] = {
+		{ "stream", "prof", false, false },
+		{ "chrome", "json", false, false },
+		{ "folded", "folded", false, false },
+		{ "callgrind", "callgrind.out", false, false },
+		{ "pprof", "pb.gz", true, true },
+		{ "lnt", "lntprof", true, false },
+		{ NULL, "out", true, false },
+	};
+	const struct prof_file_type *type = types;
+	while (type->format && strcmp(type->format, format->name) != 0)
+		type++;
+	return type;
+}

@@ -9,4 +9,12 @@ PROF_OPTION_PARSER(prof_option_emitted_format); /* const struct prof_format * */
 		0, "to", "FORMAT", prof_option_emitted_format, format, \
 			"write this format, not a stream"              \
 	}
+
+/* What a file in an emitted format is like. */
+struct prof_file_type {
+	const char *format, *extension;
+	bool is_binary, is_gzipped;
+};
+
+const struct prof_file_type *prof_file_type_of(const struct prof_format *format);
 #endif
