@@ -187,7 +187,8 @@ bench-matrix: bench-tools
 	$(WITH_PATH) t/bench/matrix $(BUILD)/matrix '$(JOBS)'
 
 FUZZ_SECONDS = 600
-FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+	-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 fuzzer: | $(call asked,deps)
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' $(BUILD)/fuzz/t/fuzz/decode
 

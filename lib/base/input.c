@@ -10,7 +10,7 @@
 #include "base/progress.h"
 #include "base/unpack.h"
 
-#define CHUNK ((size_t)128 << 10)
+#define CHUNK PROF_BUFFER_SIZE(128 << 10)
 #define IDLE_MILLISECONDS 50
 
 /* The bytes as they are stored. */

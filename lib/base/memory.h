@@ -10,6 +10,12 @@
 
 /* Input windows, buffers and arena blocks have this many readable bytes past their end. */
 #define PROF_PADDING 64
+/* Fuzzing shrinks buffers, so that small inputs cross their ends, and each run starts sooner. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define PROF_BUFFER_SIZE(size) ((size_t)(size) / 128)
+#else
+#define PROF_BUFFER_SIZE(size) ((size_t)(size))
+#endif
 /* Keeps a rare case from burdening the function that calls it. */
 #define PROF_OUT_OF_LINE __attribute__((noinline))
 #define PROF_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -7,7 +7,7 @@
 #include "base/output.h"
 #include "record/sink.h"
 
-#define PROF_PROBE_SIZE ((size_t)256 << 10)
+#define PROF_PROBE_SIZE PROF_BUFFER_SIZE(256 << 10)
 
 struct prof_format {
 	const char *name;

@@ -2,7 +2,8 @@
 
 #include "base/pipeline.h"
 
-#define BLOCK_SIZE ((size_t)256 << 10) /* with its records, it should fit a core's own cache */
+/* With its records, a block should fit a core's own cache. */
+#define BLOCK_SIZE PROF_BUFFER_SIZE(256 << 10)
 
 struct slot {
 	struct prof_buf text;

@@ -80,6 +80,19 @@ static struct prof_sink *choose_sink(uint64_t choice, struct prof_output *out)
 	return other_sink(choice - PROF_COUNT_OF(reports), out);
 }
 
+/* Sets the format's flags from the bits, and keeps it away from this machine's symbols. */
+static void choose_options(const struct prof_format *format, uint64_t bits)
+{
+	struct prof_error err;
+	for (const struct prof_option *option = format->options; option && option->name;
+	     option++, bits >>= 2) {
+		if (option->parse == prof_option_flag)
+			*(bool *)option->target = bits % 4 == 0;
+		else if (strcmp(option->name, "symfs") == 0)
+			option->parse(option, "/nonexistent", &err);
+	}
+}
+
 static int run(struct prof_text text, const struct prof_format *format, struct prof_sink *sink,
 	       struct prof_error *err)
 {
@@ -115,14 +128,17 @@ static void check_reads_back(struct prof_output *out)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *name = getenv("PROF_FUZZ_FORMAT");
+	const struct prof_format *format = prof_format_named(name ? name : "stream");
+	uint64_t choice = prof_hash(data, size);
 	struct prof_error err;
 	struct prof_output *out = prof_output_open("/dev/null", false, &err);
-	struct prof_sink *sink = out ? choose_sink(prof_hash(data, size), out) : NULL;
-	if (!sink)
+	struct prof_sink *sink = out ? choose_sink(choice, out) : NULL;
+	if (!sink || !format)
 		abort();
+	choose_options(format, choice >> 32);
 	prof_jobs_set(1);
 	struct prof_text text = { (const char *)data, size };
-	if (run(text, name ? prof_format_named(name) : NULL, sink, &err) == 0)
+	if (run(text, format, sink, &err) == 0)
 		check_reads_back(out);
 	prof_output_free(out);
 	prof_notes_clear();

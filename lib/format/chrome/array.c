@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "base/pipeline.h"
 
-#define BLOCK_SIZE ((size_t)512 << 10)
+#define BLOCK_SIZE PROF_BUFFER_SIZE(512 << 10)
 /* How many opening braces near a block's end are tried as the start of an event. */
 #define GUESSES 200
 

@@ -4,7 +4,7 @@
 #include "format/lnt/pickle.h"
 #include "format/lnt/read.h"
 
-#define INFLATE_STEP ((size_t)1 << 20)
+#define INFLATE_STEP PROF_BUFFER_SIZE(1 << 20)
 
 struct reader {
 	struct prof_pickle pickle;

@@ -4,7 +4,7 @@
 #include "format/lnt/read.h"
 #include "format/lnt/v2.h"
 
-#define UNPACK_STEP ((size_t)1 << 20)
+#define UNPACK_STEP PROF_BUFFER_SIZE(1 << 20)
 
 static const char *const section_names[PROF_LNT_SECTION_COUNT] = {
 	"header",	 "counter names", "totals",    "row counters",

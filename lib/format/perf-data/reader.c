@@ -5,7 +5,7 @@
 
 #include "base/temporary.h"
 
-#define READ_SIZE ((size_t)256 << 10)
+#define READ_SIZE PROF_BUFFER_SIZE(256 << 10)
 #define MAX_SECTION ((uint64_t)256 << 20)
 
 int prof_perf_reader_use_file(struct prof_perf_reader *reader, struct prof_error *err)

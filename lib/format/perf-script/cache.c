@@ -6,7 +6,7 @@
 #include "base/pipeline.h"
 
 /* Bytes: at first, and at most for all threads together. */
-#define FIRST_SIZE ((size_t)256 << 10)
+#define FIRST_SIZE PROF_BUFFER_SIZE(256 << 10)
 #define BUDGET ((size_t)10 << 20)
 
 bool prof_script_cache_prepare(struct prof_script_cache *cache)

@@ -4,7 +4,7 @@
 #include "base/scan.h"
 #include "record/attrs.h"
 
-#define TAILS 4096
+#define TAILS PROF_BUFFER_SIZE(4096)
 #define LONGEST_TAIL 1024
 
 struct prof_span_tail {

@@ -9,7 +9,7 @@
 
 /* Beyond so many frames the guesses cost more memory and cache than they save. */
 #define MOST_GUESSES ((uint32_t)1 << 17)
-#define RECENT_FRAMES 8192
+#define RECENT_FRAMES PROF_BUFFER_SIZE(8192)
 
 struct prof_stack_guess {
 	const struct prof_frame *frame;
