@@ -66,6 +66,38 @@ test_expect_success 'levels of recursion are dropped from names, and callers kep
 	printf "%s\t%s\n" self name 2 f 1 "<method '\''read'\''>" 1 "[unknown]" 1 "f'\''g'\''h" >expect &&
 	test_cmp expect actual
 '
+test_expect_success 'chains of numbers, as --compress-mangled writes them, are spelled out' '
+	tr @ "\047" <<-\EOF | decodes --no-sites
+	events: n
+	fn=(0) main
+	fn=(1) f
+	fn=(2) (1)@(0)
+	1 2
+	cfn=(3) (1)@2@(0)
+	calls=1 1
+	1 3
+	fn=(3)
+	1 3
+	fn=(4) (anonymous namespace)::g
+	1 4
+	--
+	sample|-|2|n:count|f@main|graph:=true
+	arc|-|3|n:count|f@main;f@main|calls:=1
+	sample|-|3|n:count|f@main|graph:=true
+	sample|-|4|n:count|(anonymous namespace)::g|graph:=true
+	EOF
+'
+test_expect_success 'runs that Xdebug appended to one file add up, each with its own numbers' '
+	for name in f g; do
+		printf "\n==== NEW PROFILING FILE ====\nversion: 1\ncreator: xdebug 3.3.1\n" &&
+		printf "events: Time_(10ns)\nfn=(1) %s\n1 2\nfn=(2) {main}\n1 1\nsummary: 3\n" $name
+	done >in &&
+	prof-topcall --strict --format tsv in | cut -f1,4 >actual &&
+	printf "%s\t%s\n" self name 20 f 20 g 20 "{main}" >expect &&
+	test_cmp expect actual &&
+	head -n -1 in >cut &&
+	fails_with "the summary is missing" prof-topcall --strict cut
+'
 test_expect_success 'units in event names and long names are honoured' '
 	decodes --no-sites <<-\EOF &&
 	events: Time_(10ns) Memory_(bytes) cpu(ms) sys wall
@@ -100,7 +132,9 @@ test_expect_success 'cachegrind: a dot is zero, and the summary ends the file' '
 	sample|-|0|Ir:count|f|graph:=true;+Dr:count=2|a.c,3
 	EOF
 	head -n 6 in >cut &&
-	fails_with "cut:6: the file is cut short" prof-topcall cut
+	fails_with "cut:6: the file is cut short" prof-topcall cut &&
+	grep -v ^desc cut >no-cache &&
+	fails_with "no-cache:5: the file is cut short" prof-topcall no-cache
 '
 test_expect_success 'parts share their names and may change events and thread' '
 	decodes --no-sites <<-\EOF

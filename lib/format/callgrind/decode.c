@@ -5,6 +5,9 @@
 #include "format/callgrind/emit.h"
 #include "record/meta.h"
 
+/* Xdebug writes it before each run when it appends to a file. */
+#define NEXT_RUN "==== NEW PROFILING FILE"
+
 struct decoder {
 	struct prof_input *in;
 	struct prof_sink *sink;
@@ -21,7 +24,7 @@ static bool probe(const struct prof_input *in)
 {
 	for (struct prof_text rest = prof_input_window(in); rest.data;) {
 		struct prof_text line = prof_text_trim(prof_text_cut(&rest, '\n'));
-		if (prof_text_is(line, "# callgrind format"))
+		if (prof_text_is(line, "# callgrind format") || prof_text_starts(line, NEXT_RUN))
 			return true;
 		if (!line.len || line.data[0] == '#')
 			continue;
@@ -80,6 +83,10 @@ static int read_other_line(struct decoder *decoder, struct prof_text line, struc
 	struct prof_text key = prof_callgrind_header_key(&line);
 	if (key.len)
 		return read_header_line(decoder, key, line, err);
+	if (prof_text_starts(line, NEXT_RUN)) {
+		decoder->has_summary = false;
+		return 0;
+	}
 	if (begin_body(decoder, err) < 0)
 		return -1;
 	return prof_callgrind_read_spec(&decoder->body, line, err);

@@ -85,6 +85,19 @@ static void read_creator(struct prof_callgrind_header *header, struct prof_text 
 		header->creator = PROF_CALLGRIND_BY_PROF;
 }
 
+/* It names no creator. Without the cache simulation its whole header is "cmd:" and "events: Ir". */
+static void notice_cachegrind(struct prof_callgrind_header *header, struct prof_text key,
+			      struct prof_text value)
+{
+	if (!header->lines++)
+		header->starts_with_command = prof_text_is(key, "cmd");
+	bool describes_cache = prof_text_is(key, "desc") && prof_text_starts(value, "I1 cache:");
+	bool is_bare = header->lines == 2 && header->starts_with_command &&
+		       prof_text_is(key, "events") && prof_text_is(prof_first_word(&value), "Ir");
+	if (!header->creator && (describes_cache || is_bare))
+		header->creator = PROF_CALLGRIND_BY_CACHEGRIND;
+}
+
 static int read_description(struct prof_callgrind_header *header, struct prof_text text,
 			    struct prof_sink *sink, struct prof_error *err)
 {
@@ -92,8 +105,6 @@ static int read_description(struct prof_callgrind_header *header, struct prof_te
 		header->calls_uncounted = true;
 		return 0;
 	}
-	if (!header->creator && prof_text_starts(text, "I1 cache:"))
-		header->creator = PROF_CALLGRIND_BY_CACHEGRIND;
 	if (!text.len || prof_text_ends(text, ":"))
 		return 0;
 	return prof_put_meta_text(sink, "comment", NULL, "text", text, err);
@@ -105,6 +116,7 @@ int prof_callgrind_header_read(struct prof_callgrind_header *header, struct prof
 {
 	const struct prof_text none = PROF_TEXT("");
 	uint64_t version;
+	notice_cachegrind(header, key, value);
 	if (prof_text_is(key, "events"))
 		return read_events(header, value, err);
 	if (prof_text_is(key, "event"))

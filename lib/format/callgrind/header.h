@@ -23,6 +23,8 @@ struct prof_callgrind_header {
 		PROF_CALLGRIND_BY_PROF,
 	} creator;
 	bool calls_uncounted;
+	uint64_t lines;
+	bool starts_with_command;
 	const struct prof_thread *thread;
 
 	uint32_t position_count, event_count;

@@ -1,6 +1,10 @@
 #include "format/callgrind/names.h"
 
+#include "base/words.h"
 #include "record/escape.h"
+
+/* A longer chain of callers stays as its numbers. */
+#define MAX_CHAIN ((size_t)1 << 20)
 
 struct prof_text prof_callgrind_recursion_mark(struct prof_text name)
 {
@@ -33,38 +37,81 @@ static const struct prof_name *intern(struct prof_callgrind_names *table, struct
 	return prof_name_or_null(escaped ? prof_unescape(text, &table->unescaped) : text);
 }
 
+/* Takes "(NUMBER)" off the start. */
+static bool cut_number(struct prof_text *text, uint64_t *number)
+{
+	const char *end = text->data + text->len;
+	const char *close =
+		prof_text_starts(*text, "(") ? prof_scan_uint(text->data + 1, end, number) : NULL;
+	if (!close || close == end || *close != ')')
+		return false;
+	*text = prof_text_between(close + 1, end);
+	return true;
+}
+
+/* Spells out "(7)'2'(3)", which --compress-mangled writes for "f'2'caller", in table->chain. False
+ * if the text is no such chain. */
+static bool expand_chain(struct prof_callgrind_names *table, struct prof_text text)
+{
+	if (!prof_text_starts(text, "("))
+		return false;
+	table->chain.len = 0;
+	while (text.data && table->chain.len <= MAX_CHAIN) {
+		struct prof_text part = prof_text_cut(&text, '\'');
+		uint64_t number;
+		if (!prof_is_digits(part)) {
+			if (!cut_number(&part, &number) || part.len)
+				return false;
+			uint64_t place = prof_map_get(&table->numbers, number);
+			if (!place || table->entries[place - 1].is_chain)
+				return false;
+			const struct prof_name *name = table->entries[place - 1].name;
+			part = name ? name->text : PROF_TEXT("???");
+		}
+		prof_buf_put_text(&table->chain, part);
+		if (text.data)
+			prof_buf_putc(&table->chain, '\'');
+	}
+	return !text.data;
+}
+
+static int define(struct prof_callgrind_names *table, uint64_t number, struct prof_text text,
+		  bool escaped, const struct prof_name **name, struct prof_error *err)
+{
+	bool is_chain = table->are_functions && !escaped && expand_chain(table, text);
+	if (!PROF_GROW(table->entries, table->capacity, table->count + 1) ||
+	    !prof_map_put(&table->numbers, number, table->count + 1))
+		return prof_fail_memory(err);
+	*name = intern(table, is_chain ? prof_buf_text(&table->chain) : text, escaped);
+	table->entries[table->count++] = (struct prof_callgrind_entry){ *name, is_chain };
+	return 0;
+}
+
 int prof_callgrind_name(struct prof_callgrind_names *table, struct prof_text text, bool escaped,
 			const struct prof_name **name, struct prof_error *err)
 {
 	text = prof_text_trim(text);
-	const char *end = text.data + text.len;
+	struct prof_text rest = text;
 	uint64_t number;
-	const char *close =
-		prof_text_starts(text, "(") ? prof_scan_uint(text.data + 1, end, &number) : NULL;
-	if (!close || close == end || *close != ')') {
+	if (!cut_number(&rest, &number)) {
 		*name = intern(table, text, escaped);
 		return 0;
 	}
-	if (close + 1 == end) {
-		uint64_t place = prof_map_get(&table->numbers, number);
-		/* Old versions of callgrind left objects undefined. */
-		if (!place && table->are_functions)
-			return prof_fail(err, "function %.*s was never named", PROF_QUOTE(text));
-		*name = place ? table->names[place - 1] : NULL;
-		return 0;
-	}
-	if (!PROF_GROW(table->names, table->capacity, table->count + 1) ||
-	    !prof_map_put(&table->numbers, number, table->count + 1))
-		return prof_fail_memory(err);
-	*name = intern(table, prof_text_trim(prof_text_between(close + 1, end)), escaped);
-	table->names[table->count++] = *name;
+	if (rest.len)
+		return define(table, number, prof_text_trim(rest), escaped, name, err);
+	uint64_t place = prof_map_get(&table->numbers, number);
+	/* Old versions of callgrind left objects undefined. */
+	if (!place && table->are_functions)
+		return prof_fail(err, "function %.*s was never named", PROF_QUOTE(text));
+	*name = place ? table->entries[place - 1].name : NULL;
 	return 0;
 }
 
 void prof_callgrind_names_free(struct prof_callgrind_names *table)
 {
 	prof_map_free(&table->numbers);
+	prof_buf_free(&table->chain);
 	prof_buf_free(&table->stripped);
 	prof_buf_free(&table->unescaped);
-	free(table->names);
+	free(table->entries);
 }

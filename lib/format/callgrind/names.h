@@ -8,9 +8,12 @@
 struct prof_callgrind_names {
 	bool are_functions;
 	struct prof_map numbers;
-	const struct prof_name **names;
+	struct prof_callgrind_entry {
+		const struct prof_name *name;
+		bool is_chain; /* made of other entries */
+	} * entries;
 	size_t count, capacity;
-	struct prof_buf stripped, unescaped;
+	struct prof_buf chain, stripped, unescaped;
 };
 
 /* Reads what follows the "=". *name becomes NULL for what is unknown. */
