@@ -28,6 +28,18 @@ test_expect_success 'protoc reads the output, and every record comes back' '
 test_expect_success PPROF 'nor does pprof miss anything' '
 	survives_pprof everything.pb
 '
+test_expect_success PPROF 'a location without an address keeps the later mapping of its module' '
+	pprof_from_text >jit.pb <<-\EOF &&
+	sample_type { type: 1 unit: 2 }
+	sample { location: 1 value: 3 }
+	mapping { id: 1 start: 4096 limit: 8192 filename: 3 }
+	mapping { id: 2 start: 16384 limit: 32768 filename: 3 }
+	location { id: 1 mapping_id: 2 line { function_id: 1 } }
+	function { id: 1 name: 4 }
+	string: ["", "samples", "count", "jit", "f"]
+	EOF
+	survives_pprof jit.pb
+'
 test_expect_success GO 'the Go compiler finds the same call edges as in the original' '
 	prof-decode "$DATA/examples/cpu.pb.gz" >cpu.prof &&
 	prof-emit-pprof -o default.pgo cpu.prof &&

@@ -81,6 +81,12 @@ bool prof_mappings_add(struct prof_mappings *mappings, struct prof_mapping mappi
 	return prof_map_put(&mappings->by_module, group, row + 1);
 }
 
+void prof_mappings_give_rest(struct prof_mappings *mappings, uint32_t row)
+{
+	if (mappings->rows[row].module)
+		prof_map_put(&mappings->by_module, group_of(mappings->rows[row].module), row + 1);
+}
+
 void prof_mappings_sort(struct prof_mappings *mappings)
 {
 	prof_ranges_sort(&mappings->by_address);

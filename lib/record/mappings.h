@@ -31,6 +31,8 @@ struct prof_mappings {
 
 /* False if memory ran out. */
 bool prof_mappings_add(struct prof_mappings *mappings, struct prof_mapping mapping);
+/* Makes this row, not its module's first, take the addresses that lie in none of them. */
+void prof_mappings_give_rest(struct prof_mappings *mappings, uint32_t row);
 void prof_mappings_sort(struct prof_mappings *mappings);
 void prof_mappings_free(struct prof_mappings *mappings);
 

@@ -195,6 +195,8 @@ static int describe_mapping(struct prof_pprof_description *about, const struct p
 	    !prof_mappings_add(&about->mappings, mapping))
 		return prof_fail_memory(err);
 	about->mapping_has[row] = flags_of(attr(about, meta, "has"));
+	if (attr(about, meta, "takes"))
+		prof_mappings_give_rest(&about->mappings, row);
 	return 0;
 }
 

@@ -147,6 +147,8 @@ static int put_mapping(struct metas *metas, const struct prof_mapping *mapping,
 	if (flags.has || flags.has_lines)
 		prof_attrs_add_text(&metas->attrs, PROF_TEXT("has"),
 				    (struct prof_text){ letters, count });
+	if (flags.takes_rest)
+		prof_attrs_add_text(&metas->attrs, PROF_TEXT("takes"), PROF_TEXT("rest"));
 	return put(metas, "mapping", err);
 }
 

@@ -117,10 +117,14 @@ static int add_location(struct prof_pprof_reader *reader, const void *message, u
 	prof_mappings_place(&reader->mappings, found ? found - 1 : PROF_NO_MAPPING, from->address,
 			    &place);
 	uint64_t unused;
-	if (!found && prof_mappings_locate(&reader->mappings, &place, &unused) != PROF_NO_MAPPING)
+	uint32_t located = prof_mappings_locate(&reader->mappings, &place, &unused);
+	if (found) {
+		reader->mapping_flags[found - 1].has_lines |= from->n_line > 0;
+		reader->mapping_flags[found - 1].takes_rest |=
+			!from->address && place.module && located != found - 1;
+	} else if (located != PROF_NO_MAPPING) {
 		place.module = prof_name(PROF_TEXT(PROF_PPROF_UNMAPPED));
-	if (found && from->n_line)
-		reader->mapping_flags[found - 1].has_lines = true;
+	}
 
 	struct prof_pprof_location *location = &reader->locations[row];
 	location->first = (uint32_t)reader->frame_count;

@@ -51,7 +51,8 @@ struct prof_pprof_reader {
 	struct prof_mappings mappings;
 	struct prof_pprof_mapping_flags {
 		uint8_t has;
-		bool has_lines; /* some location in it does */
+		bool has_lines;	 /* some location in it does */
+		bool takes_rest; /* one has no address, and the module has an earlier mapping */
 	} * mapping_flags;
 	struct prof_pprof_function *functions;
 	struct prof_pprof_location *locations;
