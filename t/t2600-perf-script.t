@@ -48,6 +48,34 @@ test_expect_success 'without call chains; each event after the first counts apar
 	1700000000|/12/fourteen-bytes|9|cycles:count|from|+samples:count=1
 	EOF
 '
+test_expect_success 'a name may look like a comment or hold what looks like a time' '
+	decodes --no-sites <<-\EOF &&
+	# 1 worker 41 2.000001: 3 cycles:
+	|            1182 f (/app)
+
+	# a remark
+	app 1.5: main 42 2.000002: 4 cycles:
+	|            1190 g (/app)
+
+	# 1 worker 41 2.000003: 5 cycles:
+	|            1182 f (/app)
+	--
+	2000001000|/41/# 1 worker|3|cycles:count|f|+samples:count=1
+	2000002000|/42/app 1.5: main|4|cycles:count|g|+samples:count=1
+	2000003000|/41/# 1 worker|5|cycles:count|f|+samples:count=1
+	EOF
+	decodes --no-sites <<-\EOF
+	#1 12345 cycles:
+	|            1182 f (/app)
+
+	# a remark
+	#2 12346 cycles:
+	|            1190 g (/app)
+	--
+	-|/12345/#1|1|cycles:count|f|+samples:count=1
+	-|/12346/#2|1|cycles:count|g|+samples:count=1
+	EOF
+'
 test_expect_success 'a tracepoint weighs 1 and keeps its fields' '
 	decodes --no-sites <<-\EOF
 	w 19 [001]  2.000001: sched:sched_switch: prev_comm=w prev_state=R ==> next_pid=0

@@ -8,6 +8,7 @@
 #include "format/perf-script/frame.h"
 
 #define COMM_WIDTH 16
+#define TIME_DECIMALS 6
 #define PERIOD_WIDTH 10
 #define ADDRESS_WIDTH 17
 #define SIDE_BAND "PERF_RECORD_"
@@ -143,13 +144,15 @@ static void read_tail(struct prof_text tail, struct prof_script_header *header)
 	header->detail = prof_text_trim(tail);
 }
 
-/* "SECONDS.FRACTION", which a colon follows. */
+/* "SECONDS.FRACTION", which a colon follows. One with fewer decimals than perf prints may be part
+ * of a name like "app 1.5: main", so it counts only if no other follows. */
 static struct prof_text find_time(struct prof_text line)
 {
+	struct prof_text doubtful = { 0 };
 	for (struct prof_text rest = line;;) {
 		struct prof_text before = prof_text_cut(&rest, ':');
 		if (!rest.data)
-			return rest;
+			return doubtful;
 		size_t decimals = prof_trailing_digits(before);
 		if (!decimals || (rest.len && !prof_is_blank(rest.data[0])))
 			continue;
@@ -158,8 +161,12 @@ static struct prof_text find_time(struct prof_text line)
 			continue;
 		whole.len--;
 		const char *start = end_of(whole) - prof_trailing_digits(whole);
-		if (start < end_of(whole) && (start == line.data || prof_is_blank(start[-1])))
+		if (start == end_of(whole) || (start > line.data && !prof_is_blank(start[-1])))
+			continue;
+		if (decimals >= TIME_DECIMALS)
 			return prof_text_between(start, end_of(before));
+		if (!doubtful.len)
+			doubtful = prof_text_between(start, end_of(before));
 	}
 }
 

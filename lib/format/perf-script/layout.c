@@ -58,6 +58,29 @@ static enum prof_script_line kind_of(const struct prof_script_header *header)
 	return header->side_band.len ? PROF_SCRIPT_SIDE_BAND : PROF_SCRIPT_HEADER;
 }
 
+/* Reads the line as a header without a time. True if it has the fields of the layout. */
+static bool fits_untimed(const struct prof_script_layout *layout, struct prof_text line,
+			 struct prof_script_header *header)
+{
+	prof_script_header_untimed(line, header);
+	if (!layout->has_tid && !is_padded(header)) {
+		header->comm = header->who;
+		header->tid.len = 0;
+	}
+	return layout->has_headers && !layout->has_time && line.data[0] != '\t' &&
+	       (header->event.len || !layout->has_event) && (header->tid.len || !layout->has_tid);
+}
+
+bool prof_script_comment_is_header(const struct prof_script_layout *layout, struct prof_text line,
+				   struct prof_text next, struct prof_script_header *header)
+{
+	if (!prof_text_starts(next, "\t") || !is_frame(without_cr(next)))
+		return false;
+	line = without_cr(line);
+	return layout->has_time ? prof_script_header_timed(line, header)
+				: fits_untimed(layout, line, header);
+}
+
 enum prof_script_line prof_script_classify(const struct prof_script_layout *layout,
 					   struct prof_text line, struct prof_script_header *header)
 {
@@ -77,16 +100,8 @@ enum prof_script_line prof_script_classify(const struct prof_script_layout *layo
 	if ((layout->has_time || layout->has_chains) && is_frame(line))
 		return PROF_SCRIPT_FRAME;
 
-	prof_script_header_untimed(line, header);
-	if (header->side_band.len)
-		return PROF_SCRIPT_SIDE_BAND;
-	if (!layout->has_tid && !is_padded(header)) {
-		header->comm = header->who;
-		header->tid.len = 0;
-	}
-	if (layout->has_headers && !layout->has_time && line.data[0] != '\t' &&
-	    (header->event.len || !layout->has_event) && (header->tid.len || !layout->has_tid))
-		return PROF_SCRIPT_HEADER;
+	if (fits_untimed(layout, line, header) || header->side_band.len)
+		return kind_of(header);
 	/* perf appends further fields to a call chain after one space. */
 	if (line.data[0] == ' ' && layout->has_chains)
 		return PROF_SCRIPT_EXTRA;
@@ -144,6 +159,11 @@ enum prof_script_guess prof_script_layout_find(struct prof_text text, bool ended
 			return bare_chains && ended ? PROF_SCRIPT_FOUND : guess;
 		struct prof_script_header header;
 		enum prof_script_line kind = prof_script_classify(&any, line, &header);
+		/* A thread's name that starts with "#". perf's own comments start with "# ". */
+		if (kind == PROF_SCRIPT_COMMENT && text.data && prof_text_starts(text, "\t") &&
+		    line.len > 1 &&
+		    (line.data[1] != ' ' || prof_script_header_timed(line, &header)))
+			kind = PROF_SCRIPT_HEADER;
 		if (kind == PROF_SCRIPT_FRAME && line.data[0] == '\t') {
 			/* One chain without a header may be the end of a sample that was cut. */
 			bare_chains += !previous_end || line.data - previous_end > 2 ||

@@ -36,6 +36,9 @@ enum prof_script_guess prof_script_layout_find(struct prof_text text, bool ended
 enum prof_script_line prof_script_classify(const struct prof_script_layout *layout,
 					   struct prof_text line,
 					   struct prof_script_header *header);
+/* A thread's name may start with "#" too, which a frame on the next line shows. Sets *header. */
+bool prof_script_comment_is_header(const struct prof_script_layout *layout, struct prof_text line,
+				   struct prof_text next, struct prof_script_header *header);
 /* True for a line of -F +srcline, which belongs to the frame above it. */
 bool prof_script_is_source(struct prof_text line);
 #endif

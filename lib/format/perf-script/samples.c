@@ -250,7 +250,12 @@ static int read_line(struct prof_script_reader *reader, struct prof_error *err)
 	reader->at += line.len + 1;
 	reader->block->lines++;
 	struct prof_script_header header;
-	switch (prof_script_classify(reader->layout, line, &header)) {
+	enum prof_script_line kind = prof_script_classify(reader->layout, line, &header);
+	if (kind == PROF_SCRIPT_COMMENT && reader->at < reader->end &&
+	    prof_script_comment_is_header(reader->layout, line, peek_line(reader->at, reader->end),
+					  &header))
+		kind = PROF_SCRIPT_HEADER;
+	switch (kind) {
 	case PROF_SCRIPT_BLANK:
 		return reader->layout->has_headers ? 0 : put_sample(reader, err);
 	case PROF_SCRIPT_COMMENT:
