@@ -8,6 +8,8 @@ struct cost {
 	struct prof_sink sink;
 	struct prof_metric_roles roles;
 	struct prof_spans spans;
+	struct cost *trunk; /* of a branch, which has its own copy of the choice */
+	struct prof_metric_choice choice;
 
 	struct prof_record sample; /* the latest call */
 	struct prof_call call;
@@ -227,6 +229,34 @@ static void release(struct prof_sink *self)
 	prof_buf_free(&cost->attrs);
 }
 
+static int join(struct prof_sink *self, struct prof_error *err)
+{
+	struct cost *branch = (struct cost *)self;
+	if (end_input(self, err) < 0)
+		return -1;
+	branch->trunk->roles.lacking += branch->roles.lacking;
+	for (size_t i = 0; i < branch->roles.listed_count; i++)
+		prof_metric_roles_declare(&branch->trunk->roles, branch->roles.listed[i]);
+	return 0;
+}
+
+/* Only once the metric is known, since that depends on the order of the records. */
+static struct prof_sink *make_branch(struct prof_sink *self)
+{
+	struct cost *trunk = (struct cost *)self;
+	const struct prof_metric_choice *choice = trunk->roles.choice;
+	if (!choice || !choice->metric || !self->next->branch)
+		return NULL;
+	struct cost *branch = (struct cost *)prof_cost_of_all(self->next->branch(self->next));
+	if (!branch)
+		return NULL;
+	branch->sink.join = join;
+	branch->trunk = trunk;
+	branch->choice = *choice;
+	branch->roles.choice = &branch->choice;
+	return &branch->sink;
+}
+
 struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct prof_sink *next)
 {
 	static const struct prof_sink methods = {
@@ -234,6 +264,7 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 		.end_input = end_input,
 		.finish = finish,
 		.release = release,
+		.branch = make_branch,
 	};
 	struct cost *cost = prof_filter_new(sizeof *cost, &methods, next);
 	if (!cost)

@@ -263,6 +263,25 @@ int prof_graph_add(struct prof_graph *graph, const struct prof_record *rec, stru
 	return 0;
 }
 
+int prof_graph_add_graph(struct prof_graph *graph, const struct prof_graph *part,
+			 struct prof_error *err)
+{
+	if (!graph->work && !(graph->work = prof_alloc(1, sizeof *graph->work)))
+		return prof_fail_memory(err);
+	for (uint32_t i = 0; i < part->node_count; i++) {
+		const struct prof_node *added = &part->nodes[i];
+		uint32_t index = node_named(graph, added->name);
+		if (index == NO_NODE)
+			return prof_fail_memory(err);
+		struct prof_node *node = &graph->nodes[index];
+		if (!prof_num_add(&node->self, added->self) ||
+		    !prof_num_add(&node->total, added->total) ||
+		    !add_calls(&node->calls, added->calls))
+			return prof_fail_overflow(err);
+	}
+	return 0;
+}
+
 static int walk_calls(struct prof_graph *graph, struct prof_error *err)
 {
 	struct prof_stacks *calls = &graph->work->calls;
@@ -343,31 +362,4 @@ void prof_graph_free(struct prof_graph *graph)
 	free(graph->edges);
 	*graph =
 		(struct prof_graph){ .grouping = graph->grouping, .with_edges = graph->with_edges };
-}
-
-struct graph_sink {
-	struct prof_sink sink;
-	struct prof_graph *graph;
-};
-
-static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
-{
-	return prof_graph_add(((struct graph_sink *)self)->graph, rec, err);
-}
-
-static int finish(struct prof_sink *self, struct prof_error *err)
-{
-	return prof_graph_finish(((struct graph_sink *)self)->graph, err);
-}
-
-struct prof_sink *prof_graph_sink(struct prof_graph *graph)
-{
-	struct prof_sink methods = { .wants = prof_grouping_wants(&graph->grouping),
-				     .put = put,
-				     .finish = finish };
-	struct graph_sink *sink = prof_sink_new(sizeof *sink, &methods);
-	if (!sink)
-		return NULL;
-	sink->graph = graph;
-	return &sink->sink;
 }

@@ -36,6 +36,9 @@ struct prof_graph {
 
 /* Ignores all but samples and arcs. */
 int prof_graph_add(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err);
+/* Adds the nodes of a finished graph that has no edges. */
+int prof_graph_add_graph(struct prof_graph *graph, const struct prof_graph *part,
+			 struct prof_error *err);
 /* Completes the totals; add nothing afterwards. */
 int prof_graph_finish(struct prof_graph *graph, struct prof_error *err);
 /* The index of the frame's node, made if need be. UINT32_MAX if memory ran out. */
@@ -47,4 +50,6 @@ void prof_graph_free(struct prof_graph *graph);
 
 /* A sink that adds to the graph and finishes it. The graph stays the caller's. */
 struct prof_sink *prof_graph_sink(struct prof_graph *graph);
+/* For a sink's `branch`, if the order of the nodes does not matter to it. */
+struct prof_sink *prof_graph_branch(struct prof_graph *graph);
 #endif

@@ -25,7 +25,7 @@ struct prof_pipeline {
 	int (*commit)(void *context, const struct prof_task *task, struct prof_error *err);
 };
 
-/* The error is that of the earliest task to fail. Threads start with the second task. */
+/* The error is that of the earliest task to fail. Threads start once the second is taken. */
 int prof_pipeline_run(const struct prof_pipeline *pipeline, struct prof_error *err);
 
 /* How many threads to use: -j, or else the processors that we may run on. */

@@ -43,6 +43,9 @@ struct prof_sink {
 	 * takes records at any time, touching nothing shared; join passes on the fork's results. */
 	struct prof_sink *(*fork)(struct prof_sink *self);
 	int (*join)(struct prof_sink *fork, struct prof_error *err);
+	/* A sink that sums can also branch: the branch takes all the spans, samples and marks of
+	 * some threads, beside the sink, and is joined once. NULL if that cannot be done now. */
+	struct prof_sink *(*branch)(struct prof_sink *self);
 };
 
 /* A zeroed struct of `size` bytes that starts with a copy of *methods, feeding `next`, whose wants

@@ -10,6 +10,8 @@
 #include "record/meta.h"
 
 #define EVENTS_PER_BATCH 4096
+/* A lane with its own sink holds nothing back, and a longer turn keeps its tables in the cache. */
+#define BATCHES_PER_OWN_TURN 64
 #define MAX_LANES 16
 /* For the two chunks that the library keeps of each open location. */
 #define CHUNK_BUDGET ((uint64_t)32 << 20)
@@ -22,6 +24,7 @@ struct lane {
 	const struct prof_otf2_def *location; /* NULL when it has been read */
 	struct prof_otf2_location reader;
 	struct prof_otf2_translator translator;
+	struct prof_sink *sink; /* its own, if the sink has branched */
 	bool is_busy, has_failed;
 };
 
@@ -65,10 +68,24 @@ static void set_busy(struct decoder *decoder, struct lane *lane, bool is_busy)
 	pthread_mutex_unlock(&decoder->lock);
 }
 
+/* A sink that sums then needs no replay, and takes no turns. The first lane keeps the sink itself,
+ * which has its open spans. */
+static void branch_out(struct decoder *decoder)
+{
+	struct prof_sink *sink = decoder->sink;
+	for (unsigned i = 1; sink->branch && i < decoder->lane_count; i++)
+		if (!(decoder->lanes[i].sink = sink->branch(sink)))
+			return;
+	decoder->lanes[0].sink = sink->branch ? sink : NULL;
+}
+
 static int take_batch(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct decoder *decoder = context;
-	(void)err;
+	if (task->number == 1) /* no thread has started yet, and the first batch is in */
+		branch_out(decoder);
+	if (prof_memory_check(err) < 0)
+		return -1;
 	for (unsigned tried = 0; tried < decoder->lane_count; tried++) {
 		struct lane *lane = &decoder->lanes[decoder->turn];
 		decoder->turn = (decoder->turn + 1) % decoder->lane_count;
@@ -89,6 +106,11 @@ static int take_batch(void *context, const struct prof_task *task, struct prof_e
 	return 0;
 }
 
+static uint64_t batches_per_turn(const struct decoder *decoder)
+{
+	return decoder->lanes[0].sink ? BATCHES_PER_OWN_TURN : 1;
+}
+
 static int read_lane(struct decoder *decoder, struct lane *lane, struct prof_error *err)
 {
 	struct prof_otf2_translator *translator = &lane->translator;
@@ -97,8 +119,9 @@ static int read_lane(struct decoder *decoder, struct lane *lane, struct prof_err
 	     prof_otf2_location_open(&lane->reader, &decoder->archive, prof_otf2_id(lane->location),
 				     &decoder->findings, err) < 0))
 		return -1;
-	int more = prof_otf2_location_read(&lane->reader, EVENTS_PER_BATCH, prof_otf2_translate,
-					   translator, err);
+	uint64_t events = EVENTS_PER_BATCH * batches_per_turn(decoder);
+	int more = prof_otf2_location_read(&lane->reader, events, prof_otf2_translate, translator,
+					   err);
 	if (more)
 		return more < 0 ? -1 : 0;
 	prof_otf2_location_close(&lane->reader);
@@ -111,7 +134,9 @@ static int read_batch(void *context, const struct prof_task *task, struct prof_e
 	struct decoder *decoder = context;
 	struct batch *batch = &decoder->batches[task->slot];
 	struct lane *lane = batch->lane;
-	lane->translator.sink = task->first_in_line ? decoder->sink : batch->fork;
+	lane->translator.sink = lane->sink	      ? lane->sink
+				: task->first_in_line ? decoder->sink
+						      : batch->fork;
 	int result = read_lane(decoder, lane, err);
 	lane->has_failed = result < 0;
 	set_busy(decoder, lane, false);
@@ -121,8 +146,9 @@ static int read_batch(void *context, const struct prof_task *task, struct prof_e
 static int commit_batch(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct decoder *decoder = context;
-	prof_progress_show(decoder->archive.anchor_path, task->number,
-			   PROF_MAX(task->number, decoder->expected_batches));
+	uint64_t done = task->number * batches_per_turn(decoder);
+	prof_progress_show(decoder->archive.anchor_path, done,
+			   PROF_MAX(done, decoder->expected_batches));
 	return prof_sink_join(decoder->batches[task->slot].fork, err);
 }
 
@@ -163,6 +189,9 @@ static int read_archive(struct decoder *decoder, const char *path, struct prof_e
 	const struct prof_pipeline pipeline = { decoder, take_batch, read_batch, commit_batch };
 	if (prof_pipeline_run(&pipeline, err) < 0)
 		return -1;
+	for (unsigned i = 1; i < MAX_LANES; i++)
+		if (prof_sink_join(decoder->lanes[i].sink, err) < 0)
+			return -1;
 	return prof_otf2_put_warnings(archive, &decoder->findings, decoder->sink, err);
 }
 
@@ -183,6 +212,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	for (unsigned i = 0; i < PROF_MAX_SLOTS; i++)
 		prof_sink_destroy(decoder->batches[i].fork);
 	for (unsigned i = 0; i < MAX_LANES; i++) {
+		prof_sink_destroy(i ? decoder->lanes[i].sink : NULL);
 		prof_otf2_location_close(&decoder->lanes[i].reader);
 		prof_otf2_translator_free(&decoder->lanes[i].translator);
 	}

@@ -49,6 +49,11 @@ static int put_with_spread(struct prof_sink *self, const struct prof_record *rec
 	return 0;
 }
 
+static struct prof_sink *make_branch(struct prof_sink *self)
+{
+	return self->put == put ? prof_graph_branch(&((struct list *)self)->graph) : NULL;
+}
+
 static void add_row(struct list *list, struct prof_view_row row)
 {
 	bool is_blank = prof_num_is_zero(row.self) && prof_num_is_zero(row.total) && row.calls <= 0;
@@ -181,6 +186,7 @@ struct prof_view *prof_list_view_new(const struct prof_topcall_options *options)
 		.put = options->latency || options->imbalance ? put_with_spread : put,
 		.finish = finish,
 		.release = release,
+		.branch = make_branch,
 	};
 	struct list *list = prof_sink_new(sizeof *list, &methods);
 	if (!list)
