@@ -40,7 +40,7 @@ test_expect_success 'each input keeps a header of its own' '
 '
 test_expect_success 'other spellings are read, and written in ours' '
 	stream >in <<-\EOF &&
-	sample|-|7|+007.50|-|\x61;b\x3B|a=1;;+n:count=2;b=2|m.c,,,16;
+	sample|-|7| +007.50 |-|\x61;b\x3B|a=1;;+n:count=2;b=2|m.c,,,16;
 	EOF
 	{ echo "$HEADER" && stream <<-\EOF; } >expect &&
 	sample|-|7//|7.5|samples:count|a;b\x3b|+n:count=2;a=1;b=2|m.c,,,0x10;

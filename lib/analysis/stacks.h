@@ -45,6 +45,12 @@ static inline struct prof_stack prof_stacks_get(const struct prof_stacks *stacks
 	return (struct prof_stack){ words[0], (uint32_t)(key.len / sizeof *words) - 1, words + 1 };
 }
 
+/* Whatever their tags. */
+static inline bool prof_stack_equal(struct prof_stack a, struct prof_stack b)
+{
+	return a.depth == b.depth && memcmp(a.frames, b.frames, a.depth * sizeof *a.frames) == 0;
+}
+
 /* A row's stack as a record holds it, valid until the next call. NULL if memory ran out. */
 const struct prof_frame **prof_stacks_frames(struct prof_stacks *stacks, uint32_t row,
 					     uint32_t *depth);

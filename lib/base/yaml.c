@@ -2,13 +2,24 @@
 
 #define DEEPEST 100
 
+/* For what people commonly paste, of which libyaml says only that it cannot start a token. */
+static const char *explain(const yaml_parser_t *parser)
+{
+	const char *next = (const char *)parser->buffer.pointer;
+	if (parser->error == YAML_SCANNER_ERROR && parser->unread && *next == '\t')
+		return "a tab; YAML is indented with spaces";
+	if (parser->error == YAML_SCANNER_ERROR && parser->unread && *next == '`')
+		return "a backquote, as of a Markdown fence";
+	return parser->problem;
+}
+
 static int fail_to_parse(const yaml_parser_t *parser, struct prof_error *err)
 {
 	if (parser->error == YAML_MEMORY_ERROR)
 		return prof_fail_memory(err);
 	if (parser->error == YAML_READER_ERROR)
 		return prof_fail_byte(err, parser->problem_offset, "not YAML: %s", parser->problem);
-	return prof_fail_line(err, parser->problem_mark.line + 1, "not YAML: %s", parser->problem);
+	return prof_fail_line(err, parser->problem_mark.line + 1, "not YAML: %s", explain(parser));
 }
 
 /* libyaml takes quadratic time over deep nesting, so this looks before the document is built. */

@@ -144,18 +144,13 @@ static int compare_groups_of_rows(const void *left, const void *right, void *con
 				   prof_stacks_get(&self->stacks, *(const uint32_t *)right).tag);
 }
 
-static bool have_one_stack(const struct prof_stacks *stacks, uint32_t row, uint32_t other)
-{
-	struct prof_stack a = prof_stacks_get(stacks, row), b = prof_stacks_get(stacks, other);
-	return a.depth == b.depth && !memcmp(a.frames, b.frames, a.depth * sizeof *a.frames);
-}
-
 /* Groups are numbered as they appeared, so equal stacks are not yet in an order of content. */
 static void sort_equal_stacks(struct merge *self, uint32_t *rows, uint32_t count)
 {
 	for (uint32_t first = 0, end; first < count && self->groups.keys.count > 1; first = end) {
 		end = first + 1;
-		while (end < count && have_one_stack(&self->stacks, rows[first], rows[end]))
+		while (end < count && prof_stack_equal(prof_stacks_get(&self->stacks, rows[first]),
+						       prof_stacks_get(&self->stacks, rows[end])))
 			end++;
 		qsort_r(rows + first, end - first, sizeof *rows, compare_groups_of_rows, self);
 	}

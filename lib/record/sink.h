@@ -11,7 +11,7 @@
 enum prof_want {
 	PROF_WANT_SITES = 1,
 	PROF_WANT_ATTRS = 2,	   /* of samples and arcs; a meta always has its own */
-	PROF_WANT_EVENT_ATTRS = 4, /* of enter, leave and mark */
+	PROF_WANT_EVENT_ATTRS = 4, /* of enter, leave and mark; and a leave's duration */
 	PROF_WANT_ALL = 7,
 	/* The sink will name unknown frames, so earlier warnings about them no longer hold. */
 	PROF_WANT_UNRESOLVED = 8,

@@ -87,11 +87,6 @@ static int find_factor(const struct prof_sides *sides, struct prof_factor *facto
 	return prof_factor_to_normalize(totals[PROF_BASE], totals[PROF_NEW], factor, err);
 }
 
-static bool same_frames(struct prof_stack a, struct prof_stack b)
-{
-	return a.depth == b.depth && !memcmp(a.frames, b.frames, a.depth * sizeof *a.frames);
-}
-
 int prof_sides_walk(const struct prof_sides *sides, const struct prof_sides_visitor *visitor,
 		    struct prof_error *err)
 {
@@ -107,7 +102,7 @@ int prof_sides_walk(const struct prof_sides *sides, const struct prof_sides_visi
 		struct prof_num costs[PROF_SIDE_COUNT] = { 0 };
 		costs[stack.tag] = cost_of(sides, order[i]);
 		if (stack.tag == PROF_BASE && i + 1 < count &&
-		    same_frames(stack, prof_stacks_get(stacks, order[i + 1])))
+		    prof_stack_equal(stack, prof_stacks_get(stacks, order[i + 1])))
 			costs[PROF_NEW] = cost_of(sides, order[++i]);
 		if (visitor->normalize &&
 		    !prof_num_scale(&costs[PROF_NEW], factor.times, factor.over))

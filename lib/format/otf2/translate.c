@@ -146,7 +146,7 @@ static PROF_OUT_OF_LINE int translate_metric(translator *self, const struct prof
 
 static void add_region_id(translator *self, const struct prof_otf2_def *region)
 {
-	if (region->needs_id && self->wants & PROF_WANT_EVENT_ATTRS)
+	if (region->needs_id)
 		prof_attrs_add_uint(&self->attrs.text, PROF_TEXT("region"), prof_otf2_id(region));
 }
 
@@ -162,7 +162,7 @@ static int open_span(translator *self, const struct prof_otf2_event *event,
 		(struct prof_otf2_open_span){ start, region->index, self->open_attrs.len };
 	self->open_of_region[region->index]++;
 	add_region_id(self, region);
-	if (event->attribute_count && self->wants & PROF_WANT_EVENT_ATTRS)
+	if (event->attribute_count)
 		prof_otf2_put_attributes(&self->attrs, event);
 	if (self->attrs.text.len)
 		prof_buf_put_text(&self->open_attrs, prof_buf_text(&self->attrs.text));
@@ -211,10 +211,13 @@ static int translate_span(translator *self, const struct prof_otf2_event *event,
 		return -1;
 	start_record(self, &rec, is_enter ? PROF_ENTER : PROF_LEAVE, time);
 	rec.stack = &self->glossary->regions[region->index];
-	if (!is_enter)
-		close_span(self, region, time, &rec);
-	else if (open_span(self, event, region, time, err) < 0)
-		return -1;
+	/* Pairing serves only to give a leave its attrs and its duration. */
+	if (self->wants & PROF_WANT_EVENT_ATTRS) {
+		if (!is_enter)
+			close_span(self, region, time, &rec);
+		else if (open_span(self, event, region, time, err) < 0)
+			return -1;
+	}
 
 	if (self->meter_count || event->attribute_count) {
 		self->attrs.prefix = is_enter ? NULL : "end.";

@@ -39,6 +39,8 @@ static inline int read_amount(struct prof_line_reader *reader, struct prof_text 
 			      struct prof_num *amount, struct prof_error *err)
 {
 	enum prof_parse parsed = prof_padded_parse_num(text, amount);
+	if (parsed == PROF_PARSE_MALFORMED) /* printf's %10d, or an editor, may have added spaces */
+		parsed = prof_num_parse(prof_text_trim(text), 0, amount);
 	reader->exponents += parsed == PROF_PARSE_EXPONENT;
 	if (parsed == PROF_PARSE_RANGE)
 		return prof_fail(err, "value does not fit in 64 bits: '%.*s'", PROF_QUOTE(text));
