@@ -43,6 +43,8 @@ test_expect_success SHARED,PPROF 'pprof reads the same from a real file' '
 test_expect_success 'a cut file and false numbers are refused' '
 	profile Q 1 2 10 20 | head -c 72 >cut &&
 	fails_with "^prof-topcall: cut: byte 72: cut short" prof-topcall cut &&
+	profile Q 1 2 10 20 | head -c 120 >cut &&
+	fails_with "^prof-topcall: cut: byte 120: cut short in the list" prof-topcall cut &&
 	profile Q 1 ffffffff 10 >deep &&
 	fails_with "^prof-topcall: deep: byte 40: cut short or corrupt" prof-topcall deep &&
 	profile Q ffffffffffff 1 10 >many &&

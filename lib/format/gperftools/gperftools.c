@@ -273,6 +273,8 @@ static int read_profile(struct reader *reader, struct prof_text file, struct pro
 	find_handler(reader);
 	struct prof_text maps =
 		prof_text_between(file.data + end * words->width, file.data + file.len);
+	if (maps.len && !prof_text_ends(maps, "\n"))
+		return prof_fail_byte(err, file.len, "cut short in the list of modules");
 	if (prof_put_meta_metric(sink, prof_metric_samples(), err) < 0 ||
 	    prof_put_meta_metric(sink, period.metric, err) < 0 ||
 	    prof_put_meta_period(sink, period, err) < 0 ||
