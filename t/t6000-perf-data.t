@@ -242,4 +242,15 @@ test_expect_success !SANITIZED '200 MB through a pipe are read in 50 MB' '
 	test "$(cat kilobytes)" -lt 50000
 '
 
+test_expect_success !SANITIZED 'without round marks, 200 MB come out in time order, in 160 MB' '
+	{ echo "event a" && seq 10000 -1 1 | sed "s/.*/sample & 1 1 3 0x10 0x20 0x30 0x40 0x50/"; } |
+	recording --pipe | tail -c +$(($(wc -c <start) + 1)) >stretch &&
+	yes stretch | head -n 200 | xargs cat start >unmarked.data &&
+	command time -f %M -o kilobytes prof-decode unmarked.data | grep ^sample | cut -f2 | uniq -c >actual &&
+	seq -f "    200 %g" 10000 >expect &&
+	test_cmp expect actual &&
+	test "$(cat kilobytes)" -lt 160000 &&
+	fails_with no-such-place env TMPDIR=no-such-place prof-topcall unmarked.data
+'
+
 test_done

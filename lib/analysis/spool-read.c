@@ -7,7 +7,7 @@
 #define MIN_BUFFER ((size_t)4 << 10)
 #define MAX_BUFFER ((size_t)128 << 10)
 
-struct cursor {
+struct prof_spool_cursor {
 	struct prof_interval interval; /* until is_loaded, only its times */
 	bool is_loaded;
 	const char *at, *end;
@@ -15,25 +15,17 @@ struct cursor {
 	struct prof_buf buffer;
 };
 
-struct merge {
-	int fd;
-	size_t buffer_size;
-	struct cursor *cursors; /* in the order of the runs, which decides ties */
-	struct cursor **heap;
-	size_t count;
-};
-
-static inline bool comes_first(const struct cursor *a, const struct cursor *b)
+static inline bool comes_first(const struct prof_spool_cursor *a, const struct prof_spool_cursor *b)
 {
 	return a < b ? !prof_times_before(&b->interval.times, &a->interval.times)
 		     : prof_times_before(&a->interval.times, &b->interval.times);
 }
 
-static inline void sift_down(struct merge *merge, size_t place)
+static inline void sift_down(struct prof_spool_reader *reader, size_t place)
 {
-	struct cursor **heap = merge->heap, *moving = heap[place];
-	for (size_t child; (child = 2 * place + 1) < merge->count; place = child) {
-		child += child + 1 < merge->count && comes_first(heap[child + 1], heap[child]);
+	struct prof_spool_cursor **heap = reader->heap, *moving = heap[place];
+	for (size_t child; (child = 2 * place + 1) < reader->count; place = child) {
+		child += child + 1 < reader->count && comes_first(heap[child + 1], heap[child]);
 		if (comes_first(moving, heap[child]))
 			break;
 		heap[place] = heap[child];
@@ -42,14 +34,14 @@ static inline void sift_down(struct merge *merge, size_t place)
 }
 
 /* Reads on until `want` bytes or the rest of the run lie at cursor->at. */
-static int read_ahead(const struct merge *merge, struct cursor *cursor, size_t want,
-		      struct prof_error *err)
+static int read_ahead(const struct prof_spool_reader *reader, struct prof_spool_cursor *cursor,
+		      size_t want, struct prof_error *err)
 {
 	struct prof_buf *buffer = &cursor->buffer;
 	buffer->len = cursor->at ? (size_t)(cursor->end - cursor->at) : 0;
 	if (buffer->len)
 		memmove(buffer->data, cursor->at, buffer->len);
-	size_t more = PROF_MIN(PROF_MAX(want, merge->buffer_size) - buffer->len, cursor->unread);
+	size_t more = PROF_MIN(PROF_MAX(want, reader->buffer_size) - buffer->len, cursor->unread);
 	char *to = prof_buf_reserve(buffer, more);
 	if (!to)
 		return prof_fail_memory(err);
@@ -57,22 +49,23 @@ static int read_ahead(const struct merge *merge, struct cursor *cursor, size_t w
 	cursor->end = to + more;
 	cursor->offset += more;
 	cursor->unread -= more;
-	return prof_spill_read(merge->fd, cursor->offset - more, to, more, err);
+	return prof_spill_read(reader->fd, cursor->offset - more, to, more, err);
 }
 
 /* Loads the run's next interval: 1, or 0 at its end. */
-static inline int advance(const struct merge *merge, struct cursor *cursor, struct prof_error *err)
+static inline int advance(const struct prof_spool_reader *reader, struct prof_spool_cursor *cursor,
+			  struct prof_error *err)
 {
 	struct prof_interval *interval = &cursor->interval;
 	if (cursor->unread && (!cursor->at || cursor->end - cursor->at < PROF_PACKED_ROOM) &&
-	    read_ahead(merge, cursor, PROF_PACKED_ROOM, err) < 0)
+	    read_ahead(reader, cursor, PROF_PACKED_ROOM, err) < 0)
 		return -1;
 	if (cursor->at == cursor->end)
 		return 0;
 	prof_interval_unpack(cursor->at, interval);
 	size_t fields = (size_t)(interval->attrs.data - cursor->at);
 	if (fields + interval->attrs.len > (size_t)(cursor->end - cursor->at)) {
-		if (read_ahead(merge, cursor, fields + interval->attrs.len, err) < 0)
+		if (read_ahead(reader, cursor, fields + interval->attrs.len, err) < 0)
 			return -1;
 		interval->attrs.data = cursor->at + fields;
 	}
@@ -80,46 +73,24 @@ static inline int advance(const struct merge *merge, struct cursor *cursor, stru
 	return 1;
 }
 
-static int run_merge(struct merge *merge, prof_interval_visitor *visit, void *context,
-		     struct prof_error *err)
+int prof_spool_open(struct prof_spool_reader *reader, const struct prof_spool *spool,
+		    const struct prof_spool_track *track, struct prof_error *err)
 {
-	for (size_t i = merge->count; i--;)
-		sift_down(merge, i);
-	while (merge->count) {
-		struct cursor *top = merge->heap[0];
-		if (top->is_loaded && visit(context, &top->interval, err) < 0)
-			return -1;
-		top->is_loaded = true;
-		int more = advance(merge, top, err);
-		if (more < 0)
-			return -1;
-		if (!more) {
-			prof_buf_free(&top->buffer);
-			merge->heap[0] = merge->heap[--merge->count];
-		}
-		sift_down(merge, 0);
-	}
-	return 0;
-}
-
-int prof_spool_read(const struct prof_spool *spool, const struct prof_spool_track *track,
-		    prof_interval_visitor *visit, void *context, struct prof_error *err)
-{
+	*reader = (struct prof_spool_reader){ .fd = spool->fd };
 	if (!track->run_count)
 		return 0;
-	struct merge merge = {
-		.fd = spool->fd,
-		.buffer_size =
-			PROF_MIN(PROF_MAX(BUFFERS_SIZE / track->run_count, MIN_BUFFER), MAX_BUFFER),
-		.cursors = prof_alloc(track->run_count, sizeof *merge.cursors),
-		.heap = prof_alloc(track->run_count, sizeof *merge.heap),
-	};
-	size_t count = merge.cursors && merge.heap ? track->run_count : 0;
-	for (; merge.count < count; merge.count++) {
-		const struct prof_spool_run *run = &track->runs[merge.count];
-		struct cursor *cursor = merge.heap[merge.count] = &merge.cursors[merge.count];
+	reader->buffer_size =
+		PROF_MIN(PROF_MAX(BUFFERS_SIZE / track->run_count, MIN_BUFFER), MAX_BUFFER);
+	reader->cursors = prof_alloc(track->run_count, sizeof *reader->cursors);
+	reader->heap = prof_alloc(track->run_count, sizeof *reader->heap);
+	if (!reader->cursors || !reader->heap)
+		return prof_fail_memory(err);
+	for (; reader->count < track->run_count; reader->count++) {
+		const struct prof_spool_run *run = &track->runs[reader->count];
+		struct prof_spool_cursor *cursor = &reader->cursors[reader->count];
+		reader->heap[reader->count] = cursor;
 		cursor->interval.times = run->first;
-		if (merge.count < track->spilled_run_count) {
+		if (reader->count < track->spilled_run_count) {
 			cursor->offset = run->offset;
 			cursor->unread = run->size;
 		} else {
@@ -127,10 +98,57 @@ int prof_spool_read(const struct prof_spool *spool, const struct prof_spool_trac
 			cursor->end = cursor->at + run->size;
 		}
 	}
-	int result = count ? run_merge(&merge, visit, context, err) : prof_fail_memory(err);
-	for (size_t i = 0; i < count; i++)
-		prof_buf_free(&merge.cursors[i].buffer);
-	free(merge.cursors);
-	free(merge.heap);
+	for (size_t i = reader->count; i--;)
+		sift_down(reader, i);
+	return 0;
+}
+
+/* The top of the heap has either been handed out, or has yet to be loaded. */
+__attribute__((always_inline)) static inline int next(struct prof_spool_reader *reader,
+						      const struct prof_interval **interval,
+						      struct prof_error *err)
+{
+	while (reader->count) {
+		struct prof_spool_cursor *top = reader->heap[0];
+		top->is_loaded = true;
+		int more = advance(reader, top, err);
+		if (more < 0)
+			return -1;
+		if (!more) {
+			prof_buf_free(&top->buffer);
+			reader->heap[0] = reader->heap[--reader->count];
+		}
+		sift_down(reader, 0);
+		if (reader->count && reader->heap[0]->is_loaded) {
+			*interval = &reader->heap[0]->interval;
+			return 1;
+		}
+	}
+	return 0;
+}
+
+int prof_spool_next(struct prof_spool_reader *reader, const struct prof_interval **interval,
+		    struct prof_error *err)
+{
+	return next(reader, interval, err);
+}
+
+void prof_spool_close(struct prof_spool_reader *reader)
+{
+	while (reader->count)
+		prof_buf_free(&reader->heap[--reader->count]->buffer);
+	free(reader->cursors);
+	free(reader->heap);
+}
+
+int prof_spool_read(const struct prof_spool *spool, const struct prof_spool_track *track,
+		    prof_interval_visitor *visit, void *context, struct prof_error *err)
+{
+	struct prof_spool_reader reader;
+	const struct prof_interval *interval;
+	int result = prof_spool_open(&reader, spool, track, err);
+	while (result >= 0 && (result = next(&reader, &interval, err)) > 0)
+		result = visit(context, interval, err);
+	prof_spool_close(&reader);
 	return result;
 }

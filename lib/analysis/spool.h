@@ -77,8 +77,24 @@ int prof_spool_add(struct prof_spool *spool, const void *key, const struct prof_
 int prof_spool_flush(struct prof_spool *spool, struct prof_error *err);
 void prof_spool_free(struct prof_spool *spool);
 
-/* Calls `visit` on each of the track's intervals, in order, until it fails. Meanwhile nothing may
- * be added to this spool. */
+/* Gives a track's intervals in order. Meanwhile nothing may be added to its spool. */
+struct prof_spool_reader {
+	int fd;
+	size_t buffer_size;
+	struct prof_spool_cursor *cursors; /* in the order of the runs, which decides ties */
+	struct prof_spool_cursor **heap;
+	size_t count;
+};
+
+/* Close it even if this fails. */
+int prof_spool_open(struct prof_spool_reader *reader, const struct prof_spool *spool,
+		    const struct prof_spool_track *track, struct prof_error *err);
+/* 1, or 0 at the end. The interval lasts until the next call. */
+int prof_spool_next(struct prof_spool_reader *reader, const struct prof_interval **interval,
+		    struct prof_error *err);
+void prof_spool_close(struct prof_spool_reader *reader);
+
+/* All three in one: calls `visit` on each interval until it fails. */
 typedef int prof_interval_visitor(void *context, const struct prof_interval *interval,
 				  struct prof_error *err);
 int prof_spool_read(const struct prof_spool *spool, const struct prof_spool_track *track,

@@ -176,8 +176,6 @@ static int put_warnings(struct decoder *decoder, const char *file, struct prof_e
 		{ "lost", decoder->stacks.too_deep,
 		  "a stack is deeper than perf copied and lacks its root; record with a larger "
 		  "--call-graph dwarf,SIZE" },
-		{ "repaired", decoder->order.late,
-		  "a record is too far from its place in time to be applied there" },
 	};
 	for (size_t i = 0; i < PROF_COUNT_OF(warnings); i++)
 		if (prof_put_warning(decoder->sink, file, warnings[i].kind, warnings[i].count, err,
@@ -190,11 +188,12 @@ static int put_warnings(struct decoder *decoder, const char *file, struct prof_e
 static int advance(struct decoder *decoder, struct prof_error *err)
 {
 	struct prof_perf_record record;
-	if (prof_perf_order_take(&decoder->order, &record))
-		return deliver(decoder, &record, err) < 0 ? -1 : 1;
+	int result = prof_perf_order_take(&decoder->order, &record, err);
+	if (result)
+		return result < 0 || deliver(decoder, &record, err) < 0 ? -1 : 1;
 	if (decoder->has_read_all)
 		return 0;
-	int result = prof_perf_reader_next(&decoder->reader, &record, err);
+	result = prof_perf_reader_next(&decoder->reader, &record, err);
 	decoder->has_read_all = !result;
 	if (!result)
 		result = prof_perf_order_finish(&decoder->order, err);

@@ -1,12 +1,58 @@
 #include "format/perf-data/order.h"
 
 #define MAX_ROUND ((size_t)256 << 20)
+/* Old versions of perf mark no rounds, so a first one this long is likely the whole recording. */
+#define MAX_FIRST_ROUND ((size_t)48 << 20)
 #define LOOK_AHEAD 4
 
 struct prof_perf_waiting {
 	uint64_t time;
 	uint32_t round, offset; /* of its position, header and body */
 };
+
+static const char *bytes_of(const struct prof_perf_order *order, size_t index)
+{
+	return order->rounds[order->waiting[index].round].data + order->waiting[index].offset;
+}
+
+static void unpack(const char *from, struct prof_perf_record *record)
+{
+	memcpy(&record->position, from, sizeof record->position);
+	memcpy(&record->header, from + sizeof record->position, sizeof record->header);
+	record->body = from + sizeof record->position + sizeof record->header;
+}
+
+static void drop_taken(struct prof_perf_order *order)
+{
+	order->count -= order->ready;
+	if (order->ready)
+		memmove(order->waiting, order->waiting + order->ready,
+			order->count * sizeof *order->waiting);
+	order->ready = order->taken = 0;
+}
+
+static int move_to_spool(struct prof_perf_order *order, struct prof_error *err)
+{
+	drop_taken(order);
+	order->is_spooling = true;
+	order->spool.budget_shift = 1;
+	for (size_t i = 0; i < order->count; i++) {
+		struct prof_perf_record record;
+		unpack(bytes_of(order, i), &record);
+		/* Flipping the top bit keeps the order of unsigned times. */
+		struct prof_num time = prof_num_of((int64_t)(order->waiting[i].time ^ 1ull << 63));
+		struct prof_interval point = {
+			.kind = PROF_INTERVAL_POINT,
+			.times = { time, time },
+			.attrs = { bytes_of(order, i),
+				   sizeof record.position + record.header.size },
+		};
+		if (prof_spool_add(&order->spool, order, &point, err) < 0)
+			return -1;
+	}
+	order->count = order->rounds[order->round].len = 0;
+	return 0;
+}
 
 int prof_perf_order_add(struct prof_perf_order *order, const struct prof_perf_record *record,
 			uint64_t time, struct prof_error *err)
@@ -24,11 +70,8 @@ int prof_perf_order_add(struct prof_perf_order *order, const struct prof_perf_re
 	round->len += size;
 
 	order->latest = PROF_MAX(order->latest, time);
-	order->late += order->overflowed && time < order->delivered_until;
-	if (round->len < MAX_ROUND)
-		return 0;
-	order->overflowed = true;
-	return prof_perf_order_end_round(order, err);
+	bool fits = round->len < (order->has_marks ? MAX_ROUND : MAX_FIRST_ROUND);
+	return fits && !order->is_spooling ? 0 : move_to_spool(order, err);
 }
 
 static size_t run_end(const struct prof_perf_waiting *from, size_t start, size_t count)
@@ -68,17 +111,13 @@ static bool sort(struct prof_perf_order *order)
 
 int prof_perf_order_end_round(struct prof_perf_order *order, struct prof_error *err)
 {
-	order->count -= order->ready;
-	if (order->ready)
-		memmove(order->waiting, order->waiting + order->ready,
-			order->count * sizeof *order->waiting);
-	order->ready = order->taken = 0;
+	order->has_marks = true;
+	drop_taken(order);
 	if (!sort(order))
 		return prof_fail_memory(err);
 	while (order->ready < order->count &&
 	       order->waiting[order->ready].time <= order->safe_until)
 		order->ready++;
-	order->delivered_until = order->safe_until;
 	order->safe_until = order->latest;
 	order->round ^= 1;
 	order->rounds[order->round].len = 0;
@@ -88,28 +127,32 @@ int prof_perf_order_end_round(struct prof_perf_order *order, struct prof_error *
 int prof_perf_order_finish(struct prof_perf_order *order, struct prof_error *err)
 {
 	order->safe_until = order->latest;
-	return prof_perf_order_end_round(order, err);
+	if (!order->is_spooling)
+		return prof_perf_order_end_round(order, err);
+	if (prof_spool_flush(&order->spool, err) < 0)
+		return -1;
+	return prof_spool_open(&order->spooled, &order->spool, order->spool.held.tracks, err);
 }
 
-static const char *bytes_of(const struct prof_perf_order *order, size_t index)
+int prof_perf_order_take(struct prof_perf_order *order, struct prof_perf_record *record,
+			 struct prof_error *err)
 {
-	return order->rounds[order->waiting[index].round].data + order->waiting[index].offset;
-}
-
-bool prof_perf_order_take(struct prof_perf_order *order, struct prof_perf_record *record)
-{
+	if (order->is_spooling) {
+		const struct prof_interval *point;
+		int more = prof_spool_next(&order->spooled, &point, err);
+		if (more > 0)
+			unpack(point->attrs.data, record);
+		return more;
+	}
 	if (order->taken == order->ready)
-		return false;
+		return 0;
 	if (order->taken + LOOK_AHEAD < order->ready) {
 		const char *later = bytes_of(order, order->taken + LOOK_AHEAD);
 		for (size_t line = 0; line < 4; line++)
 			__builtin_prefetch(later + 64 * line);
 	}
-	const char *from = bytes_of(order, order->taken++);
-	memcpy(&record->position, from, sizeof record->position);
-	memcpy(&record->header, from + sizeof record->position, sizeof record->header);
-	record->body = from + sizeof record->position + sizeof record->header;
-	return true;
+	unpack(bytes_of(order, order->taken++), record);
+	return 1;
 }
 
 void prof_perf_order_free(struct prof_perf_order *order)
@@ -118,4 +161,6 @@ void prof_perf_order_free(struct prof_perf_order *order)
 	prof_buf_free(&order->rounds[1]);
 	free(order->waiting);
 	free(order->spare);
+	prof_spool_close(&order->spooled);
+	prof_spool_free(&order->spool);
 }
