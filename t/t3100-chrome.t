@@ -78,10 +78,40 @@ test_expect_success 'an overshoot within the rounding is clipped, in a finer tra
 	folded in.json >actual &&
 	printf "%s\n" "next 11000" "parent 5000" "parent;child 4000" >expect &&
 	test_cmp expect actual &&
+	survives in.json &&
 	sed "s/\"dur\":11/&.001/" in.json >fine.json &&
 	folded fine.json >actual &&
 	printf "%s\n" "child 6000" "next 11001" "parent 10000" >expect &&
 	test_cmp expect actual
+'
+
+test_expect_success 'a clipped span gets its end back, unless it was moved' '
+	prof-decode in.json >decoded &&
+	grep "^leave${TAB}9000$TAB.*child.*clipped_from:=11000" decoded &&
+	sed "s/^leave${TAB}9000\(.*child\)/leave${TAB}6000\1/" decoded | prof-emit-chrome >moved.json &&
+	grep "child.*\"dur\":1," moved.json
+'
+
+test_expect_success 'of two spans that clipping makes equal, the longer is the outer one' '
+	trace >in.json <<-\EOF &&
+	{"name":"early","ph":"X","ts":4,"dur":1}
+	{"name":"parent","ph":"X","ts":3,"dur":6}
+	{"name":"short","ph":"X","ts":7,"dur":2}
+	{"name":"long","ph":"X","ts":7,"dur":3}
+	EOF
+	folded in.json >actual &&
+	grep -x "parent;long;short 2000" actual
+'
+
+test_expect_success 'an E without a B survives at the very start or end of a pair' '
+	trace >in.json <<-\EOF &&
+	{"name":"x","ph":"X","ts":0,"dur":1}
+	{"name":"before","ph":"E","ts":5}
+	{"name":"b","ph":"B","ts":5}
+	{"name":"b","ph":"E","ts":9}
+	{"name":"after","ph":"E","ts":9}
+	EOF
+	survives in.json
 '
 
 test_expect_success 'B and E that cross an X lose no time' '

@@ -132,7 +132,17 @@ test_expect_success 'other samples last until the next, but not across a pause' 
 	["B","b",900]
 	["E","b",911]
 	EOF
-	grep "amounts of cycles:count were left out" stderr
+	grep "amounts of cycles:count are only in" stderr
+'
+
+test_expect_success 'a span then has its amount in args' '
+	printf "sample|%s000|1/1/|%s|cycles:count|%s\n" 1 1 m 2 20 "m;a;b" 3 300 "m;a" 4 4000 "m;c" | stream >in &&
+	emits "select(.ph == \"E\") | [.name, .args]" <<-\EOF
+	["b",{"total cycles":20}]
+	["a",{"total cycles":320}]
+	["c",{"total cycles":4000}]
+	["m",{"total cycles":4321}]
+	EOF
 '
 
 test_expect_success 'samples get a track of their own on a thread that has spans' '

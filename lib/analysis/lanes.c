@@ -1,5 +1,7 @@
 #include "analysis/lanes.h"
 
+#include "record/attrs.h"
+
 /* A span looks for its parent on this many lanes, and for an empty lane on as many more, so that
  * thousands of overlapping spans do not take quadratic time. */
 #define SEARCHED_LANES 32
@@ -10,9 +12,10 @@ struct prof_lane {
 	const struct prof_thread *thread;
 	struct open_span {
 		struct prof_interval span;
-		size_t attrs_start; /* in `attrs` */
-		size_t attrs_floor; /* how much of `attrs` the spans around it need */
-	} * open;		    /* outermost first */
+		struct prof_num given_end; /* before any clipping */
+		size_t attrs_start;	   /* in `attrs` */
+		size_t attrs_floor;	   /* how much of `attrs` the spans around it need */
+	} * open;			   /* outermost first */
 	size_t capacity;
 	/* The spans from `entered` on have equal times, and their enters are still to be put. */
 	uint32_t depth, entered;
@@ -62,21 +65,35 @@ static int enter_newest(struct prof_lanes *lanes, struct prof_error *err)
 	return 0;
 }
 
+/* The attr lets a writer give the span its end back. */
+static int leave_clipped(struct prof_lanes *lanes, struct prof_lane *lane, struct open_span *open,
+			 struct prof_error *err)
+{
+	struct prof_interval span = *with_attrs(lane, open);
+	lanes->attrs.len = 0;
+	prof_buf_put_text(&lanes->attrs, span.attrs);
+	prof_attrs_add_num(&lanes->attrs, PROF_TEXT(PROF_CLIPPED_FROM), open->given_end);
+	span.attrs = prof_buf_text(&lanes->attrs);
+	return prof_outlet_put_leave(&lanes->outlet, lane->thread, &span, err);
+}
+
 static int leave_innermost(struct prof_lanes *lanes, struct prof_lane *lane, struct prof_error *err)
 {
 	struct open_span *open = &lane->open[lane->entered = --lane->depth];
 	lane->attrs.len = open->attrs_floor;
 	if (open->span.flags & PROF_INTERVAL_UNCLOSED)
 		return 0;
+	if (prof_num_less(open->span.times.end, open->given_end))
+		return leave_clipped(lanes, lane, open, err);
 	return prof_outlet_put_leave(&lanes->outlet, lane->thread, with_attrs(lane, open), err);
 }
 
-/* True if a is after b by more than rounding explains. Many writers hold times in doubles. */
+/* True if a is after b by more than rounding explains. */
 static bool is_well_after(const struct prof_lanes *lanes, struct prof_num a, struct prof_num b)
 {
 	if (!prof_num_less(b, a))
 		return false;
-	int64_t slack = lanes->rounding ? PROF_MAX(lanes->rounding, b.whole >> 52) : 0;
+	int64_t slack = lanes->rounding ? prof_clip_limit(lanes->rounding, b) : 0;
 	return prof_num_add(&b, prof_num_of(slack)) && prof_num_less(b, a);
 }
 
@@ -176,6 +193,7 @@ static int push(struct prof_lanes *lanes, struct prof_lane *lane, const struct p
 	const struct prof_interval *parent = innermost(lane);
 	struct open_span *open = &lane->open[lane->depth];
 	open->span = *span;
+	open->given_end = span->times.end;
 	open->attrs_start = open->attrs_floor = lane->attrs.len;
 	if (parent && prof_num_less(parent->times.end, span->times.end))
 		open->span.times.end = parent->times.end;
@@ -189,12 +207,16 @@ static int push(struct prof_lanes *lanes, struct prof_lane *lane, const struct p
 	return 0;
 }
 
+/* Times that only clipping has made equal are no tie. */
 static bool ties_with_newest(const struct prof_lanes *lanes, const struct prof_interval *span)
 {
-	const struct prof_interval *newest = lanes->newest ? innermost(lanes->newest) : NULL;
-	return newest && !memcmp(&newest->times, &span->times, sizeof span->times) &&
+	if (!lanes->newest)
+		return false;
+	const struct open_span *newest = &lanes->newest->open[lanes->newest->depth - 1];
+	const struct prof_times given = { newest->span.times.start, newest->given_end };
+	return !memcmp(&given, &span->times, sizeof given) &&
 	       prof_num_less(span->times.start, span->times.end) &&
-	       group_of(newest) == group_of(span);
+	       group_of(&newest->span) == group_of(span);
 }
 
 static int place_span(struct prof_lanes *lanes, const struct prof_interval *span,
@@ -217,6 +239,13 @@ static int place_span(struct prof_lanes *lanes, const struct prof_interval *span
 	return push(lanes, lane, span, err);
 }
 
+/* A point at a span's very end lies inside it, but an end without a begin comes after. */
+static bool is_over(const struct prof_interval *span, const struct prof_interval *next)
+{
+	return next->kind == PROF_INTERVAL_END ? !prof_num_less(next->times.start, span->times.end)
+					       : prof_num_less(span->times.end, next->times.start);
+}
+
 static int place(void *context, const struct prof_interval *interval, struct prof_error *err)
 {
 	struct prof_lanes *lanes = context;
@@ -225,7 +254,7 @@ static int place(void *context, const struct prof_interval *interval, struct pro
 	if (enter_newest(lanes, err) < 0)
 		return -1;
 	struct prof_lane *lane = lanes->lanes;
-	while (lane->depth && prof_num_less(innermost(lane)->times.end, interval->times.start))
+	while (lane->depth && is_over(innermost(lane), interval))
 		if (leave_innermost(lanes, lane, err) < 0)
 			return -1;
 	return prof_outlet_put(&lanes->outlet, lane->thread, interval, err);
@@ -260,4 +289,5 @@ void prof_lanes_free(struct prof_lanes *lanes)
 	}
 	free(lanes->lanes);
 	free(lanes->by_group);
+	prof_buf_free(&lanes->attrs);
 }

@@ -6,6 +6,15 @@
 #include "analysis/outlet.h"
 #include "analysis/spool.h"
 
+/* On the leave of a span that was clipped: the time at which its source ends it. */
+#define PROF_CLIPPED_FROM "clipped_from"
+
+/* The longest overlap that is clipped at this time. Many writers hold times in doubles. */
+static inline int64_t prof_clip_limit(int64_t rounding, struct prof_num time)
+{
+	return PROF_MAX(rounding, time.whole >> 52);
+}
+
 /* Zero it, then set the first group. */
 struct prof_lanes {
 	struct prof_sink *sink;
@@ -23,6 +32,7 @@ struct prof_lanes {
 	struct prof_lane *lanes, *newest;
 	size_t capacity;
 	uint32_t *by_group;
+	struct prof_buf attrs;
 };
 
 /* Writers that record a span when it ends put the inner of two equal spans first, too. */

@@ -10,9 +10,11 @@ struct prof_chrome_chart {
 	const struct prof_thread *thread; /* on which the stack is open */
 	const struct prof_frame **stack;  /* bare */
 	uint32_t depth;
-	size_t capacity;
-	struct prof_num start,
-		end; /* of the last sample; they are equal unless its value is a time */
+	size_t capacity, amount_capacity;
+	/* If the metric is no time: what each open span has had, but for its open callees. */
+	struct prof_num *amounts;
+	/* Of the last sample; they are equal unless its value is a time. */
+	struct prof_num start, end;
 };
 
 static struct prof_chrome_chart *chart_of(struct prof_chrome_charts *charts,
@@ -40,15 +42,31 @@ static void write_edge(struct prof_chrome_writer *writer, const struct prof_chro
 		writer, &edge, &(struct prof_chrome_stamp){ .thread = chart->thread, .ts = &time });
 }
 
-/* speedscope swaps an E with a B of the same time, name and args, so these are made to differ. */
-static void close_down_to(struct prof_chrome_writer *writer, struct prof_chrome_chart *chart,
-			  uint32_t depth, struct prof_num time, const struct prof_name *next)
+static struct prof_num saturating_sum(struct prof_num a, struct prof_num b)
 {
-	for (; chart->depth > depth; chart->depth--)
-		write_edge(writer, chart, PROF_LEAVE, time,
-			   chart->stack[chart->depth - 1]->name == next
-				   ? PROF_TEXT(PROF_CHROME_END_PREFIX "args:={}")
-				   : PROF_TEXT(""));
+	return prof_num_add(&a, b) ? a : prof_num_of(INT64_MAX);
+}
+
+/* Where widths cannot show the metric, each E has its span's total in `args`. */
+static void close_down_to(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
+			  struct prof_chrome_chart *chart, uint32_t depth, struct prof_num time,
+			  const struct prof_name *next)
+{
+	struct prof_buf *attrs = &charts->attrs;
+	for (; chart->depth > depth; chart->depth--) {
+		uint32_t level = chart->depth - 1;
+		attrs->len = 0;
+		if (!charts->nanoseconds) {
+			struct prof_num *amount = &chart->amounts[level];
+			prof_attrs_add_num(attrs, prof_buf_text(&charts->amount_key), *amount);
+			if (level)
+				amount[-1] = saturating_sum(amount[-1], *amount);
+		} else if (chart->stack[level]->name == next) {
+			/* speedscope swaps an E with a B of the same time, name and args. */
+			prof_buf_puts(attrs, PROF_CHROME_END_PREFIX "args:={}");
+		}
+		write_edge(writer, chart, PROF_LEAVE, time, prof_buf_text(attrs));
+	}
 }
 
 /* The median of the recent gaps between samples of one thread, which tells the sampling period. */
@@ -64,19 +82,14 @@ static struct prof_num usual_gap(const struct prof_chrome_charts *charts)
 	return count ? sorted[(count - 1) / 2] : prof_num_of(LONE_SAMPLE_NANOSECONDS);
 }
 
-static struct prof_num saturating_sum(struct prof_num a, struct prof_num b)
-{
-	return prof_num_add(&a, b) ? a : prof_num_of(INT64_MAX);
-}
-
-static void close_chart(const struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
+static void close_chart(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
 			struct prof_chrome_chart *chart)
 {
 	if (!chart->has_sample)
 		return;
 	struct prof_num end =
 		charts->nanoseconds ? chart->end : saturating_sum(chart->start, usual_gap(charts));
-	close_down_to(writer, chart, 0, end, NULL);
+	close_down_to(charts, writer, chart, 0, end, NULL);
 	chart->has_sample = false;
 }
 
@@ -112,6 +125,8 @@ static bool width_of(struct prof_chrome_charts *charts, const struct prof_record
 		charts->metric = sample->values[0].metric;
 		const struct prof_unit *unit = prof_unit_find(charts->metric->unit->text);
 		charts->nanoseconds = unit && unit->dimension == PROF_TIME ? unit->factor : 0;
+		prof_buf_puts(&charts->amount_key, PROF_CHROME_END_PREFIX "total ");
+		prof_buf_put_text(&charts->amount_key, charts->metric->name->text);
 	}
 	*width = charts->nanoseconds ? sample->values[0].amount : prof_num_of(0);
 	return sample->values[0].metric == charts->metric && width->whole >= 0 &&
@@ -129,7 +144,8 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	if (charts->nanoseconds && prof_num_is_zero(width))
 		return 0;
 	struct prof_chrome_chart *chart = chart_of(charts, sample->thread);
-	if (!chart || !PROF_GROW(chart->stack, chart->capacity, sample->depth))
+	if (!chart || !PROF_GROW(chart->stack, chart->capacity, sample->depth) ||
+	    !PROF_GROW(chart->amounts, chart->amount_capacity, sample->depth))
 		return prof_fail_memory(err);
 	if (chart->has_sample && !follows(charts, chart, &time))
 		close_chart(charts, writer, chart);
@@ -137,7 +153,7 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	while (shared < PROF_MIN(chart->depth, sample->depth) &&
 	       chart->stack[shared]->name == sample->stack[shared]->name)
 		shared++;
-	close_down_to(writer, chart, shared, time,
+	close_down_to(charts, writer, chart, shared, time,
 		      shared < sample->depth ? sample->stack[shared]->name : NULL);
 	enum prof_chrome_track track =
 		chart->has_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE;
@@ -146,8 +162,12 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 		return prof_fail_memory(err);
 	while (chart->depth < sample->depth) {
 		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;
-		chart->depth++;
+		chart->amounts[chart->depth++] = prof_num_of(0);
 		write_edge(writer, chart, PROF_ENTER, time, PROF_TEXT(""));
+	}
+	if (chart->depth) {
+		struct prof_num *amount = &chart->amounts[chart->depth - 1];
+		*amount = saturating_sum(*amount, sample->values[0].amount);
 	}
 	chart->has_sample = true;
 	chart->start = time;
@@ -176,8 +196,12 @@ void prof_chrome_charts_end(struct prof_chrome_charts *charts, struct prof_chrom
 
 void prof_chrome_charts_free(struct prof_chrome_charts *charts)
 {
-	for (size_t i = 0; i < charts->count; i++)
+	for (size_t i = 0; i < charts->count; i++) {
 		free(charts->charts[i].stack);
+		free(charts->charts[i].amounts);
+	}
+	prof_buf_free(&charts->amount_key);
+	prof_buf_free(&charts->attrs);
 	free(charts->charts);
 	prof_map_free(&charts->by_thread);
 }

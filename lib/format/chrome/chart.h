@@ -17,6 +17,7 @@ struct prof_chrome_charts {
 	struct prof_map by_thread;
 	struct prof_num gaps[PROF_CHROME_RECENT_GAPS];
 	uint64_t gap_count;
+	struct prof_buf amount_key, attrs;
 };
 
 int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,

@@ -3,6 +3,7 @@
 #define PROF_FORMAT_CHROME_CONVERT_H
 #include "analysis/interval.h"
 #include "format/chrome/event.h"
+#include "format/chrome/vocabulary.h"
 
 #define PROF_CHROME_THREAD_SLOTS 256
 #define PROF_CHROME_NAME_SLOTS 4096
@@ -21,7 +22,7 @@ struct prof_chrome_tally {
 	uint64_t untimed_spans, negative_spans;
 };
 
-#define PROF_CHROME_NO_TALLY ((struct prof_chrome_tally){ .rounding = 1000 })
+#define PROF_CHROME_NO_TALLY ((struct prof_chrome_tally){ .rounding = PROF_CHROME_TICK })
 
 /* Zero it, then set the first group. One thread only. */
 struct prof_chrome_converter {

@@ -177,10 +177,10 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	prof_warn(emitter->untimed, "a record without a time has no place in a trace and was left "
 				    "out (prof-emit-flame draws such samples)");
 	if (emitter->charts.metric && !emitter->charts.nanoseconds)
-		prof_warn(
-			1,
-			"a trace's widths are times, so the samples' amounts of %.*s were left out",
-			PROF_QUOTE(emitter->charts.metric->column));
+		prof_warn(1,
+			  "a trace's widths are times, so the amounts of %.*s are only in the "
+			  "spans' args",
+			  PROF_QUOTE(emitter->charts.metric->column));
 	prof_warn(
 		emitter->charts.other_samples,
 		"a sample that is negative or of another metric was left out (--metric picks one)");

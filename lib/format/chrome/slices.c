@@ -1,5 +1,6 @@
 #include "format/chrome/slices.h"
 
+#include "analysis/lanes.h"
 #include "base/note.h"
 
 static const struct prof_num *cpu_time_of(const struct prof_chrome_slices *slices,
@@ -9,6 +10,24 @@ static const struct prof_num *cpu_time_of(const struct prof_chrome_slices *slice
 		if (rec->values[i].metric == slices->cpu_time)
 			return &rec->values[i].amount;
 	return NULL;
+}
+
+/* The record's time; for a leave that was clipped, and not moved since, that in its source. */
+static struct prof_num unclipped_time(const struct prof_record *span)
+{
+	struct prof_attr attr;
+	struct prof_num given;
+	if (span->kind != PROF_LEAVE ||
+	    !memmem(span->attrs.data, span->attrs.len, PROF_CLIPPED_FROM,
+		    strlen(PROF_CLIPPED_FROM)) ||
+	    !prof_attrs_find(span->attrs, PROF_CLIPPED_FROM, &attr) ||
+	    prof_num_parse(attr.value, 0, &given) != PROF_PARSE_PLAIN)
+		return span->time;
+	/* Its parent and the next span may each have taken some. */
+	prof_wide most =
+		2 * prof_num_to_wide(prof_num_of(prof_clip_limit(PROF_CHROME_TICK, given)));
+	prof_wide clipped = prof_num_to_wide(given) - prof_num_to_wide(span->time);
+	return clipped > 0 && clipped <= most ? given : span->time;
 }
 
 static int open_complete(void *context, struct prof_track *track, const struct prof_record *enter,
@@ -43,7 +62,7 @@ static int close_complete(void *context, struct prof_track *track, const struct 
 	struct prof_chrome_slices *slices = context;
 	struct prof_chrome_writer *writer = slices->writer;
 	struct prof_record enter = prof_track_enter(track, track->depth - 1);
-	struct prof_num dur = leave->time, tdur;
+	struct prof_num dur = unclipped_time(leave), tdur;
 	struct prof_chrome_stamp stamp = {
 		.thread = prof_chrome_use_thread(writer, track->thread, PROF_CHROME_FIRST_LANE),
 		.ts = &enter.time,
@@ -124,8 +143,9 @@ int prof_chrome_slices_put(struct prof_chrome_slices *slices, const struct prof_
 {
 	if (prof_chrome_phase_of(span->attrs) == 'X')
 		return prof_spans_put(&slices->complete, span, err);
+	slices->time = unclipped_time(span);
 	slices->stamp = (struct prof_chrome_stamp){ .thread = thread,
-						    .ts = &span->time,
+						    .ts = &slices->time,
 						    .tts = cpu_time_of(slices, span) };
 	int is_wanted =
 		prof_chrome_track_of(span) == PROF_CHROME_OWN_LANE ? pair(slices, span, err) : 1;

@@ -13,6 +13,7 @@ struct prof_chrome_slices {
 	uint64_t dropped;
 	/* Of the record at hand. */
 	struct prof_record edge;
+	struct prof_num time;
 	struct prof_chrome_stamp stamp;
 };
 

@@ -156,6 +156,9 @@ static int pair_edge(void *context, const struct prof_interval *interval, struct
 	struct prof_interval paired;
 	if (!interval || interval->kind == PROF_INTERVAL_END) {
 		prof_chrome_pairs_end(&replay->pairs, interval, &paired);
+		/* An E without a B sorts before what begins at its time, lest it close that. */
+		if (paired.kind == PROF_INTERVAL_END)
+			paired.times.end = prof_num_of(INT64_MAX);
 	} else {
 		paired = *interval;
 		paired.flags |= replay->span_flags;

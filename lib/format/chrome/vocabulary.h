@@ -8,6 +8,7 @@
 
 /* Times are microseconds, and so this many decimal places from nanoseconds. */
 #define PROF_CHROME_TIME_SHIFT 3
+#define PROF_CHROME_TICK 1000 /* nanoseconds in that unit */
 
 #define PROF_CHROME_EVENT_META "event" /* an M event, or one without a phase */
 #define PROF_CHROME_TRACE_META "trace" /* a member of the outermost object */
