@@ -62,7 +62,7 @@ struct prof_record prof_track_leave(const struct prof_track *track, uint32_t lev
 
 static inline uint32_t *bucket_of(struct prof_track *track, const struct prof_name *name)
 {
-	return &track->buckets[name->id % PROF_TRACK_BUCKETS];
+	return &track->buckets[name->bare.id % PROF_TRACK_BUCKETS];
 }
 
 /* The depth of the innermost open span of this name, or 0. Open spans are chained by a hash of
