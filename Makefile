@@ -10,6 +10,11 @@ BUILD = build
 PREFIX = /usr/local
 CFLAGS = -O2 -g
 
+asked = $(filter $(1),$(MAKECMDGOALS))
+ifeq ($(MAKELEVEL)$(call asked,clean uninstall),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 all:
 
 # Packages
@@ -24,7 +29,6 @@ LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
 FUZZ_PACKAGES = clang libclang-rt-14-dev
 BENCH_PACKAGES = clang uftrace nodejs python3-otf2
 
-asked = $(filter $(1),$(MAKECMDGOALS))
 PACKAGES = $(BUILD_PACKAGES) $(if $(call asked,demo all install),,$(TEST_PACKAGES)) \
 	$(if $(call asked,test),$(TEST_PACKAGES)) $(if $(call asked,lint),$(LINT_PACKAGES)) \
 	$(if $(call asked,fuzz),$(FUZZ_PACKAGES)) $(if $(call asked,bench),$(BENCH_PACKAGES))
@@ -115,8 +119,8 @@ clean:
 
 # Using
 
-WITH_PATH = PATH=$(subst $() ,:,$(abspath $(BUILD)/bin $(BUILD)/t/tools $(BUILD)/t/bench/tools \
-	$(BUILD)/t/bench/peers)):$$PATH
+TOOL_FOLDERS = $(addprefix $(BUILD)/,bin t/tools t/bench/tools t/bench/peers)
+WITH_PATH = PATH="$$(realpath -m $(TOOL_FOLDERS) | paste -sd :):$$PATH"
 
 demo: $(PROGRAMS)
 	@$(WITH_PATH) $(MAKE) --no-print-directory -f t/demo.mk PROF_DIR=$(BUILD)/demo
@@ -151,7 +155,8 @@ dist:
 programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1:=/*.c)))
 UNIT_TESTS = $(call programs_in,t/unit)
 TEST_TOOLS = $(call programs_in,t/tools)
-PROVE = PROF_BUILD=$(abspath $(BUILD)) CMOCKA_MESSAGE_OUTPUT=TAP prove --exec '' --directives -j$$(nproc)
+PROVE = PROF_BUILD='$(abspath $(BUILD))' CMOCKA_MESSAGE_OUTPUT=TAP \
+	prove --exec '' --directives -j$$(nproc)
 
 T = $(UNIT_TESTS) $(wildcard t/*.t)
 test: $(PROGRAMS) $(UNIT_TESTS) $(TEST_TOOLS)

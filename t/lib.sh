@@ -8,6 +8,7 @@ CASES=$SHARED/cases
 DATA=$ROOT/t/data
 TAB=$(printf '\t')
 PATH=$PROF_BUILD/bin:$PROF_BUILD/t/tools:$PATH
+unset MAKEFLAGS MAKELEVEL # a make inside a test is not part of the one that runs the tests
 export ROOT PROF_BUILD CORPUS CASES DATA TAB PATH
 
 # shellcheck disable=SC2034 # sharness reads these

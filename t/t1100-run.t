@@ -53,7 +53,7 @@ test_expect_success 'a write that fails halfway leaves the old file and nothing 
 	(ulimit -f 100 && fails_with "limited/out: cannot write: File too large" prof-decode good -o limited/out) &&
 	test "$(ls -A limited)" = out && test "$(cat limited/out)" = old
 '
-for signal in INT TERM HUP; do
+for signal in INT TERM HUP USR1; do
 	test_expect_success "SIG$signal leaves the old file and nothing else" "
 		mkdir $signal && echo old >$signal/out &&
 		{ yes \"\$(head -n 1 good)\" | timeout -s $signal 0.3 prof-topcall -o $signal/out; test \$? = 124; } &&

@@ -3,12 +3,16 @@ test_description='the tarball installs a whole product, and uninstalls it'
 . "$(dirname "$0")/lib.sh"
 
 test -n "$PROF_SANITIZED" || test_set_prereq PLAIN
-unset MAKEFLAGS MAKELEVEL
+
+# Make cannot include a file whose path has a space, as sharness's directory does.
+usr=$(mktemp -d)
+cleanup 'rm -rf "$usr"'
+ln -s "$usr" usr
 
 test_expect_success PLAIN 'make dist holds all that make install needs' '
-	make -s -C "$ROOT" dist BUILD="$PWD/packed" &&
-	tar -xzf packed/prof-*.tar.gz &&
-	make -s -C prof-*/ -j "$(nproc)" install CFLAGS=-O0 PREFIX="$PWD/usr" &&
+	make -s -C "$ROOT" dist &&
+	tar -xzf "$ROOT/build/prof-$(prof-decode --version | cut -d " " -f 2).tar.gz" &&
+	make -s -C prof-*/ -j "$(nproc)" install CFLAGS=-O0 PREFIX="$usr" &&
 	make -s -C prof-*/ install DESTDIR="$PWD/staged" &&
 	test -x staged/usr/local/bin/prof-topcall &&
 	make -s -C prof-*/ uninstall DESTDIR="$PWD/staged" &&
@@ -22,7 +26,7 @@ test_expect_success PLAIN 'the programs, manuals and prof.mk work with the sourc
 	done &&
 	cp "$DATA/examples/cpu.pb.gz" . &&
 	printf "%s\n" "PROFILES = cpu.pb.gz" "include \$(shell pkg-config --variable=makefile prof)" >Makefile &&
-	PATH=$PWD/usr/bin:/usr/bin:/bin PKG_CONFIG_PATH=$PWD/usr/share/pkgconfig make -s report &&
+	PATH=$usr/bin:/usr/bin:/bin PKG_CONFIG_PATH=$usr/share/pkgconfig make -s report &&
 	test -s prof-report/index.html
 '
 # offers WORD PREVIOUS: what bash completes for prof-topcall.

@@ -16,7 +16,8 @@ struct temporary {
 	char path[];
 };
 
-static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU };
+static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
+				     SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct temporary *temporaries;
 

@@ -1,0 +1,59 @@
+#!/bin/sh
+test_description='when memory or TMPDIR gives out, a program says so and leaves the old output'
+. "$(dirname "$0")/lib.sh"
+
+# The sanitizers reserve more address space than any limit here.
+test -n "$PROF_SANITIZED" || test_set_prereq PLAIN
+
+test_expect_success PLAIN 'make inputs with many names' '
+	mkdir in && python3 "$ROOT/t/bench/generate.py" names 8000 in &&
+	for format in folded pprof callgrind lnt; do prof-emit-$format in/stream-samples -o in/$format || return 1; done &&
+	prof-emit-chrome in/stream-spans -o in/chrome &&
+	prof-emit-otf2 in/stream-spans -o in/otf2
+'
+
+# squeezed COMMAND...: under each limit it gives the whole result, or one line and no new file. At
+# least one limit must be too tight.
+squeezed() {
+	rm -rf out && mkdir out && "$@" -o whole 2>/dev/null || return 1
+	failures=0
+	for kibibytes in 12000 15000 19000 25000 33000 45000; do
+		echo old >out/file
+		# shellcheck disable=SC3045 # dash has it
+		(ulimit -v $kibibytes && timeout 60 "$@" -o out/file 2>said)
+		case $?,$(ls -A out) in
+		0,file) cmp whole out/file ;;
+		1,file) test_line_count = 1 said && test "$(cat out/file)" = old && failures=$((failures + 1)) ;;
+		*) false ;;
+		esac || {
+			echo "under $kibibytes KiB:" && cat said && return 1
+		}
+	done
+	test $failures -gt 0
+}
+
+for input in in/*; do
+	test_expect_success PLAIN "reading ${input#in/} without enough memory" 'squeezed prof-topcall -n 0 $input'
+done
+for command in 'topcall --tree' 'topcall --latency' stat calls flatten 'cut --start +1ms' 'filter --hide 7' \
+	'rename --simplify' merge 'annotate --by line' emit-flame emit-dot emit-pprof emit-callgrind \
+	emit-folded emit-chrome emit-lnt; do
+	test_expect_success PLAIN "prof-$command without enough memory" 'squeezed prof-$command in/stream-spans'
+done
+
+test_expect_success PLAIN 'a TMPDIR that is missing or full' '
+	mkdir spill && echo old >kept &&
+	fails_with "TMPDIR" env TMPDIR=absent prof-topcall --sort-memory 64KiB in/chrome -o kept &&
+	(ulimit -f 20 && fails_with "TMPDIR" env TMPDIR=spill prof-topcall --sort-memory 64KiB in/chrome -o kept) &&
+	test -z "$(ls -A spill)" && test "$(cat kept)" = old
+'
+test_expect_success PLAIN 'stacks and spans past the depth limit are refused' '
+	{ printf "sample\t-\t-\t1\tn:count\t" && yes f | head -n 1000001 | paste -sd ";"; } >deep &&
+	fails_with "deep:1: .*limit of 1000000" timeout 20 prof-topcall deep &&
+	yes "enter|1|1/1/|-|-|f" | stream | fails_with "input:1000001: .*limit of 1000000" timeout 20 prof-topcall
+'
+test_expect_success PLAIN 'a file too large to hold is refused at once' '
+	gzip -dc "$DATA/examples/cpu.pb.gz" >huge && truncate -s 3G huge &&
+	(ulimit -v 200000 && fails_with "limit of 2 GiB" timeout 20 prof-topcall --from pprof huge)
+'
+test_done
