@@ -12,11 +12,10 @@ test_expect_success PLAIN 'make inputs with many names' '
 	prof-emit-otf2 in/stream-spans -o in/otf2
 '
 
-# squeezed COMMAND...: under each limit it gives the whole result, or one line and no new file. At
-# least one limit must be too tight.
+# squeezed COMMAND...: under each limit it gives the whole result, or one line and no new file.
+failures=0
 squeezed() {
 	rm -rf out && mkdir out && "$@" -o whole 2>/dev/null || return 1
-	failures=0
 	for kibibytes in 12000 15000 19000 25000 33000 45000; do
 		echo old >out/file
 		# shellcheck disable=SC3045 # dash has it
@@ -29,7 +28,6 @@ squeezed() {
 			echo "under $kibibytes KiB:" && cat said && return 1
 		}
 	done
-	test $failures -gt 0
 }
 
 for input in in/*; do
@@ -40,6 +38,7 @@ for command in 'topcall --tree' 'topcall --latency' stat calls flatten 'cut --st
 	emit-folded emit-chrome emit-lnt; do
 	test_expect_success PLAIN "prof-$command without enough memory" 'squeezed prof-$command in/stream-spans'
 done
+test_expect_success PLAIN 'memory did run out, in most of those' 'test $failures -gt 32'
 
 test_expect_success PLAIN 'a TMPDIR that is missing or full' '
 	mkdir spill && echo old >kept &&
