@@ -7,7 +7,8 @@ static bool no_sites;
 
 static const struct prof_option options[] = {
 	{ 'm', "metric", "NAME", prof_option_string, &metric, "put this metric in column 4" },
-	{ 0, "no-sites", NULL, prof_option_flag, &no_sites, "leave out files, lines and addresses" },
+	{ 0, "no-sites", NULL, prof_option_flag, &no_sites,
+	  "leave out files, lines and addresses" },
 	{ 0 },
 };
 static const struct prof_command command = {

@@ -50,7 +50,7 @@ fails_with() {
 	pattern=$1 && shift &&
 		test_expect_code 1 "$@" 2>stderr &&
 		cat stderr >&2 &&
-		test_line_count = 1 stderr &&
+		test_line_count -eq 1 stderr &&
 		grep -q -e "$pattern" stderr
 }
 
@@ -76,6 +76,7 @@ test_corpus() {
 		test_expect_success SHARED "the $1 corpus gives the expected values" false
 		return
 	fi
+	# shellcheck disable=SC2013 # the names have no spaces
 	for corpus_file in $(cut -f1 "$CORPUS/expected.tsv" | grep "^$1/" | sort -u); do
 		test_expect_success "$corpus_file gives the expected values" "matches_expected $corpus_file"
 	done

@@ -10,7 +10,7 @@ struct prof_sums {
 		size_t capacity, fraction_capacity;
 		int64_t *wholes;
 		int32_t *fractions; /* only as far as some row has one */
-	} *columns;
+	} * columns;
 	uint32_t column_count;
 
 	size_t column_capacity, by_metric_capacity;
@@ -35,7 +35,7 @@ static inline struct prof_num prof_sums_get(const struct prof_sums *sums, size_t
 /* For formats that hold only integers. Rounding a series through one of these keeps its sum right
  * to within a half. Zeroed is a fresh start. */
 struct prof_rounder {
-	int64_t carried; /* billionths */
+	int64_t carried;  /* billionths */
 	uint64_t rounded; /* how many amounts had a fraction */
 };
 

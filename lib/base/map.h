@@ -7,7 +7,7 @@
 struct prof_map {
 	struct prof_map_slot {
 		uint64_t key, value;
-	} *slots;
+	} * slots;
 	size_t capacity, count;
 };
 

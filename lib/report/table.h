@@ -27,7 +27,7 @@ enum prof_column_type {
 struct prof_column {
 	const char *name;
 	enum prof_column_type type;
-	bool only_for_people; /* left out of TSV, CSV, JSON and YAML */
+	bool only_for_people;	/* left out of TSV, CSV, JSON and YAML */
 	bool only_for_programs; /* left out of text and Markdown */
 	bool is_change;		/* people see a plus sign too */
 };
@@ -42,7 +42,7 @@ struct prof_table {
 	const struct prof_table_figure {
 		const char *name;
 		struct prof_num value;
-	} *figures;
+	} * figures;
 	size_t figure_count;
 
 	struct prof_cell *cells;
