@@ -145,6 +145,18 @@ test_expect_success 'a span then has its amount in args' '
 	EOF
 '
 
+test_expect_success 'a sample without a stack is a gap, and does not choose the metric' '
+	stream >in <<-\EOF &&
+	sample|0|1/1/|5|time:us|-
+	sample|1000|1/1/|5|cpu:us|main
+	EOF
+	emits "[.ph, .name, .ts]" <<-\EOF &&
+	["B","main",1]
+	["E","main",6]
+	EOF
+	grep "without a stack" stderr
+'
+
 test_expect_success 'samples get a track of their own on a thread that has spans' '
 	stream >in <<-\EOF &&
 	enter|0|1/1/|-|-|span

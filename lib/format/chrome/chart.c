@@ -137,8 +137,10 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 			   const struct prof_record *sample, struct prof_error *err)
 {
 	struct prof_num width, time = sample->time;
-	if (!width_of(charts, sample, &width)) {
-		charts->other_samples++;
+	/* A sample without a stack is a gap in a chart, and does not choose its metric. */
+	charts->stackless_samples += !sample->depth;
+	if ((!sample->depth && !charts->metric) || !width_of(charts, sample, &width)) {
+		charts->other_samples += sample->depth > 0;
 		return 0;
 	}
 	if (charts->nanoseconds && prof_num_is_zero(width))

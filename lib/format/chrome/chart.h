@@ -11,6 +11,7 @@ struct prof_chrome_charts {
 	const struct prof_metric *metric; /* of the first timed sample */
 	int64_t nanoseconds;		  /* in one of its unit; 0 if that is no time */
 	uint64_t other_samples;		  /* those that were left out for their metric or sign */
+	uint64_t stackless_samples;
 
 	struct prof_chrome_chart *charts;
 	size_t count, capacity;

@@ -176,6 +176,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	prof_buf_puts(&out->buf, "}\n");
 	prof_warn(emitter->untimed, "a record without a time has no place in a trace and was left "
 				    "out (prof-emit-flame draws such samples)");
+	if (emitter->charts.stackless_samples)
+		prof_note("samples without a stack are not drawn");
 	if (emitter->charts.metric && !emitter->charts.nanoseconds)
 		prof_warn(1,
 			  "a trace's widths are times, so the amounts of %.*s are only in the "
