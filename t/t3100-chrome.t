@@ -34,6 +34,12 @@ test_expect_success 'times beyond a double, escapes in keys and names, and missi
 	EOF
 '
 
+test_expect_success 'an array of other objects is no trace' '
+	echo "[{\"op\":\"call\"},{\"op\":\"return\"}]" >other.json &&
+	fails_with "not a known" prof-topcall other.json &&
+	echo "[{}]" | prof-topcall --strict
+'
+
 test_expect_success 'X without dur and clang totals are marks' '
 	trace >in.json <<-\EOF &&
 	{"name":"open","ph":"X","ts":1,"pid":1,"tid":1}

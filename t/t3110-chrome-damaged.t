@@ -85,7 +85,7 @@ repeat() {
 test_expect_success 'nesting, members and length have limits, even in endless input' '
 	{ printf "[{\"args\":" && repeat "[" 20000; } >deep.json &&
 	fails_with "byte 10008: JSON is nested more than 10000 deep" prof-topcall deep.json &&
-	{ printf "[{" && repeat "\"k\":1," 6600 && printf "\"k\":1}]"; } >wide.json &&
+	{ printf "[{" && repeat "\"k\":1," 6600 && printf "\"ph\":1}]"; } >wide.json &&
 	fails_with "byte 1: an event has more than 1000 members" prof-topcall wide.json &&
 	{ printf "[{\"name\":\"" && tr "\0" x </dev/zero; } |
 	fails_with "byte 1: an event is longer than 64 MiB" prof-topcall

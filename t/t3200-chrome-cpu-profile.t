@@ -44,6 +44,28 @@ test_expect_success 'a profile that lacks its start or a node is a warning, and 
 	test "$(grep -c "^sample" decoded)" = 3
 '
 
+cat >listed.json <<\EOF
+{"traceEvents":[{"name":"js","ph":"X","pid":1,"tid":"2","ts":"1","dur":0}],
+"samples":[{"ts":"10","pid":1,"tid":"2","sf":2},{"ts":11,"pid":1,"tid":3,"sf":"top"},
+{"ts":"14","pid":1,"tid":2,"sf":"top"},{"ts":"15","pid":1,"tid":2,"sf":2},{"ts":31,"pid":1,"tid":3,"sf":2}],
+"stackFrames":{"2":{"name":"work","parent":"top"},"top":{"name":"main"}}}
+EOF
+
+test_expect_success 'samples and stackFrames are a profile too, and are written back once' '
+	folded --strict listed.json >actual &&
+	printf "%s\n" "main 21000" "main;work 4000" >expect &&
+	test_cmp expect actual &&
+	survives listed.json
+'
+
+test_expect_success 'a listed sample without a time or a known stack is a warning' '
+	sed "s/\"ts\":11,//; s/\"sf\":\"top\"},{\"ts\":\"15/\"sf\":9},{\"ts\":\"15/" listed.json >damaged.json &&
+	folded damaged.json >actual 2>stderr &&
+	echo "main;work 4000" >expect &&
+	test_cmp expect actual &&
+	grep "no time or no known stack (2 times)" stderr
+'
+
 for file in devtools-116 devtools-65; do
 	test_expect_success SHARED "$file: self times agree with a separate reading" '
 		gzip -dc "$CORPUS/chrome/$file.json.gz" >devtools.json &&

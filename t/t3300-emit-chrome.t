@@ -84,6 +84,31 @@ test_expect_success 'a leave out of order closes what it does in the stream, and
 	test_line_count = 2 stderr
 '
 
+test_expect_success 'inputs that overlap on a thread keep their time, and those that follow share it' '
+	printf "%s|%s000|1/1/w|-|-|%s\n" enter 1 a leave 5 a | stream >pair &&
+	printf "%s|%s000|1/1/w|-|-|%s|ph=X\n" enter 2 x leave 4 x | stream >whole &&
+	printf "%s|%s000|1/1/w|-|-|%s\n" enter 5 open enter 6 b leave 7 b | stream >open &&
+	echo "sample|9000|1/1/w|3|time:us|s" | stream >sampled &&
+	prof-decode pair whole open sampled >in &&
+	emits "[.ph, .args.name // .name, .tid]" <<-\EOF &&
+	["M","w",1]
+	["B","a",1]
+	["E","a",1]
+	["M","w (input 2, thread 1)",2000000001]
+	["X","x",2000000001]
+	["B","open",1]
+	["B","b",1]
+	["E","b",1]
+	["M","w (samples of 1)",2000000002]
+	["B","s",2000000002]
+	["E","s",2000000002]
+	EOF
+	prof-emit-chrome open open sampled sampled >twice.json &&
+	folded twice.json >actual &&
+	printf "%s\n" "open 2000" "open;b 2000" "s 6000" >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success 'the outer of two equal spans comes first, however much they hold' '
 	{
 		printf "enter|0|1/1/|-|-|%s|ph=X\n" outer inner &&

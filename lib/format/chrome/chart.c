@@ -89,6 +89,8 @@ static void close_chart(struct prof_chrome_charts *charts, struct prof_chrome_wr
 		return;
 	struct prof_num end =
 		charts->nanoseconds ? chart->end : saturating_sum(chart->start, usual_gap(charts));
+	if (chart->depth)
+		prof_chrome_use_thread(writer, chart->thread, PROF_CHROME_OWN_LANE, &end);
 	close_down_to(charts, writer, chart, 0, end, NULL);
 	chart->has_sample = false;
 }
@@ -160,7 +162,7 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	enum prof_chrome_track track =
 		chart->has_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE;
 	if (sample->depth &&
-	    !(chart->thread = prof_chrome_use_thread(writer, sample->thread, track)))
+	    !(chart->thread = prof_chrome_use_thread(writer, sample->thread, track, &time)))
 		return prof_fail_memory(err);
 	while (chart->depth < sample->depth) {
 		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;

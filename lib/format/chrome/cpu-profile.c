@@ -1,9 +1,8 @@
 /* The V8 CPU profiles inside a trace: a Profile event followed by ProfileChunk events with its id,
  * or, from older versions, one CpuProfile event. The trace is worth reading without them, so what
  * is wrong with one is a warning. */
-#include "analysis/v8-samples.h"
-#include "format/chrome/trace.h"
-#include "format/chrome/vocabulary.h"
+#include "format/chrome/cpu-profile.h"
+
 #include "record/meta.h"
 
 struct profile {
@@ -19,6 +18,31 @@ struct profiles {
 	size_t count, capacity;
 	uint64_t lost_events, lost_samples;
 };
+
+void prof_chrome_init_samples(struct prof_v8_samples *samples, struct prof_v8_tree *tree,
+			      const struct prof_chrome_trace *trace,
+			      const struct prof_chrome_thread *thread)
+{
+	samples->tree = tree;
+	samples->sink = trace->outlet.sink;
+	samples->duration = prof_metric(PROF_TEXT("cpu"), PROF_TEXT("ns"));
+	samples->count = prof_metric_samples();
+	samples->thread = thread->named;
+	samples->attrs = PROF_TEXT(PROF_CHROME_EMBEDDED);
+}
+
+int prof_chrome_add_sample(struct prof_v8_samples *samples, struct prof_v8_sample sample,
+			   uint64_t *lost, struct prof_error *err)
+{
+	struct prof_error ignored;
+	struct prof_record rec;
+	struct prof_v8_node *leaf = prof_v8_tree_find(samples->tree, sample.node);
+	if (leaf && prof_v8_tree_stack(samples->tree, leaf, 0, &rec, &ignored) == 0)
+		return prof_v8_samples_add(samples, sample, err);
+	/* Its time must not go to the sample before it. */
+	++*lost;
+	return prof_v8_samples_end(samples, &sample.time, err);
+}
 
 /* Opens a member's value, or else empty text. */
 static bool open_member(struct prof_json *json, struct prof_text object, const char *key)
@@ -77,26 +101,8 @@ static int start_profile(struct prof_chrome_trace *trace, struct profile **place
 	if (!profile || !known)
 		return prof_fail_memory(err);
 	profile->time = time;
-	profile->samples.tree = &profile->tree;
-	profile->samples.sink = trace->outlet.sink;
-	profile->samples.duration = prof_metric(PROF_TEXT("cpu"), PROF_TEXT("ns"));
-	profile->samples.count = prof_metric_samples();
-	profile->samples.thread = known->named;
-	profile->samples.attrs = PROF_TEXT(PROF_CHROME_EMBEDDED);
+	prof_chrome_init_samples(&profile->samples, &profile->tree, trace, known);
 	return 0;
-}
-
-static int add_sample(struct profiles *profiles, struct profile *profile,
-		      struct prof_v8_sample sample, struct prof_error *err)
-{
-	struct prof_error ignored;
-	struct prof_record rec;
-	struct prof_v8_node *leaf = prof_v8_tree_find(&profile->tree, sample.node);
-	if (leaf && prof_v8_tree_stack(&profile->tree, leaf, 0, &rec, &ignored) == 0)
-		return prof_v8_samples_add(&profile->samples, sample, err);
-	/* Its time must not go to the sample before it. */
-	profiles->lost_samples++;
-	return prof_v8_samples_end(&profile->samples, &sample.time, err);
 }
 
 /* Reads the parallel arrays of a chunk. The deltas and lines stand in `timing`. */
@@ -125,7 +131,8 @@ static int read_samples(struct profiles *profiles, struct profile *profile,
 			    prof_json_int(&lines, &line, &ignored) == 0;
 		sample.time = profile->time;
 		sample.line = line > 0 && line <= INT32_MAX ? (int32_t)line : 0;
-		if (add_sample(profiles, profile, sample, err) < 0)
+		if (prof_chrome_add_sample(&profile->samples, sample, &profiles->lost_samples,
+					   err) < 0)
 			return -1;
 	}
 	profiles->lost_events += more != 0;

@@ -29,6 +29,17 @@ static bool may_go_on_with(struct prof_text *rest, char byte)
 	return matches;
 }
 
+/* True for some other array of objects: its first is complete, and none in sight has a phase. */
+static bool lacks_phases(const struct prof_input *in, struct prof_text elements)
+{
+	struct prof_json json;
+	struct prof_error ignored;
+	prof_json_open_text(&json, elements, 0);
+	return (in->ended || prof_input_window(in).len >= PROF_PROBE_SIZE) &&
+	       !memmem(elements.data, elements.len, "\"ph\"", 4) &&
+	       memchr(elements.data, ':', elements.len) && prof_json_skip(&json, &ignored) == 0;
+}
+
 static bool probe(const struct prof_input *in)
 {
 	/* Members that some writers put before the events; a file may be cut within them. */
@@ -38,7 +49,7 @@ static bool probe(const struct prof_input *in)
 	if (prof_text_skip(&rest, "[")) {
 		if (may_go_on_with(&rest, ']'))
 			return in->ended && !rest.len;
-		return may_go_on_with(&rest, '{') &&
+		return !lacks_phases(in, rest) && may_go_on_with(&rest, '{') &&
 		       (may_go_on_with(&rest, '"') || may_go_on_with(&rest, '}'));
 	}
 	for (size_t i = 0; i < PROF_COUNT_OF(telling_keys); i++)
@@ -89,8 +100,12 @@ static int read_other_member(struct decoder *decoder, struct prof_text key, stru
 	if (decoder->in->ended && decoder->json.at == decoder->json.end && *value.data != '"' &&
 	    *value.data <= '9')
 		return 0;
-	prof_chrome_add_member(&decoder->attrs, prof_buf_text(&decoder->key), value, false,
-			       &decoder->scratch);
+	key = prof_buf_text(&decoder->key);
+	if (prof_text_is(key, PROF_CHROME_SAMPLES))
+		prof_buf_put_text(&decoder->trace.samples, value);
+	if (prof_text_is(key, "stackFrames"))
+		prof_buf_put_text(&decoder->trace.stack_frames, value);
+	prof_chrome_add_member(&decoder->attrs, key, value, false, &decoder->scratch);
 	struct prof_interval meta = {
 		.kind = PROF_INTERVAL_META,
 		.flags = PROF_INTERVAL_UNTIMED | PROF_INTERVAL_DETAIL,

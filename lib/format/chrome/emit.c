@@ -17,7 +17,7 @@ struct emitter {
 	struct prof_map process_names; /* as last written, by the pid's id */
 	struct prof_set trailer_keys, trailer_attrs;
 	struct prof_buf trailer, scratch;
-	bool has_profile_events;
+	bool has_own_profile; /* this input's CPU profile is written as it came */
 	uint64_t untimed, repeated_members;
 };
 
@@ -44,8 +44,8 @@ static int put_span(struct emitter *emitter, const struct prof_record *rec, stru
 	    prof_chrome_charts_make_way(&emitter->charts, &emitter->writer, rec->thread, err) < 0)
 		return -1;
 	emitter->span_thread = rec->thread;
-	const struct prof_thread *thread =
-		prof_chrome_use_thread(&emitter->writer, rec->thread, prof_chrome_track_of(rec));
+	const struct prof_thread *thread = prof_chrome_use_thread(
+		&emitter->writer, rec->thread, prof_chrome_track_of(rec), &rec->time);
 	if (!thread)
 		return prof_fail_memory(err);
 	put_counters(emitter, rec, thread);
@@ -60,13 +60,14 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec, stru
 		return 0;
 	}
 	const struct prof_thread *thread =
-		prof_chrome_use_thread(&emitter->writer, rec->thread, PROF_CHROME_OWN_LANE);
+		prof_chrome_use_thread(&emitter->writer, rec->thread, PROF_CHROME_OWN_LANE,
+				       rec->has_time ? &rec->time : NULL);
 	if (!thread)
 		return prof_fail_memory(err);
 	if (is_from_chrome || !rec->value_count)
 		put_event(emitter, rec, thread);
 	if (is_from_chrome) {
-		emitter->has_profile_events |=
+		emitter->has_own_profile |=
 			rec->depth && prof_chrome_is_profile_name(rec->stack[0]->name->text);
 		return 0;
 	}
@@ -81,7 +82,7 @@ static int put_sample(struct emitter *emitter, const struct prof_record *rec,
 		emitter->untimed++;
 		return 0;
 	}
-	if (emitter->has_profile_events && prof_text_starts(rec->attrs, PROF_CHROME_EMBEDDED))
+	if (emitter->has_own_profile && prof_text_starts(rec->attrs, PROF_CHROME_EMBEDDED))
 		return 0;
 	return prof_chrome_charts_add(&emitter->charts, &emitter->writer, rec, err);
 }
@@ -106,12 +107,15 @@ static void keep_for_trailer(struct emitter *emitter, struct prof_text attrs)
 {
 	for (struct prof_attr attr; prof_attrs_next(&attrs, &attr);) {
 		struct prof_text key = prof_unescape(attr.key, &emitter->scratch);
+		bool is_samples = prof_text_is(key, PROF_CHROME_SAMPLES);
 		if (!add_new(&emitter->trailer_attrs, attr.whole))
 			continue;
-		if (add_new(&emitter->trailer_keys, key) && !prof_text_is(key, "traceEvents"))
+		if (add_new(&emitter->trailer_keys, key) && !prof_text_is(key, "traceEvents")) {
 			prof_chrome_put_member(&emitter->writer.members, &emitter->trailer, &attr);
-		else
+			emitter->has_own_profile |= is_samples;
+		} else {
 			emitter->repeated_members++;
+		}
 	}
 }
 
@@ -162,6 +166,8 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	prof_chrome_charts_end(&emitter->charts, &emitter->writer);
 	if (prof_chrome_slices_end_input(&emitter->slices, err) < 0)
 		return -1;
+	emitter->writer.ended_inputs++;
+	emitter->has_own_profile = false;
 	return prof_chrome_queue_drain(&emitter->writer.queue, true, err);
 }
 

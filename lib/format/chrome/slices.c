@@ -64,7 +64,8 @@ static int close_complete(void *context, struct prof_track *track, const struct 
 	struct prof_record enter = prof_track_enter(track, track->depth - 1);
 	struct prof_num dur = unclipped_time(leave), tdur;
 	struct prof_chrome_stamp stamp = {
-		.thread = prof_chrome_use_thread(writer, track->thread, PROF_CHROME_FIRST_LANE),
+		.thread = prof_chrome_use_thread(writer, track->thread, PROF_CHROME_FIRST_LANE,
+						 &leave->time),
 		.ts = &enter.time,
 		.dur = &dur,
 		.tts = cpu_time_of(slices, &enter),
@@ -158,6 +159,14 @@ int prof_chrome_slices_end_input(struct prof_chrome_slices *slices, struct prof_
 {
 	prof_warn(slices->dropped, "a leave that matches no open span was dropped");
 	prof_warn(slices->begun.closed_by_parent, "a span was closed because one around it ended");
+	/* A B that stays open takes up its track for good. */
+	const struct prof_num never = prof_num_of(INT64_MAX);
+	for (uint32_t i = 0; i < slices->begun.track_count; i++) {
+		const struct prof_track *track = slices->begun.tracks[i];
+		if (track->depth && !prof_chrome_use_thread(slices->writer, track->thread,
+							    PROF_CHROME_OWN_LANE, &never))
+			return prof_fail_memory(err);
+	}
 	prof_spans_free(&slices->begun);
 	begin_input(slices);
 	return prof_spans_end_input(&slices->complete, err);

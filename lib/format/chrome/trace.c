@@ -3,7 +3,7 @@
 #include "analysis/lanes.h"
 #include "base/hash.h"
 #include "base/note.h"
-#include "format/chrome/vocabulary.h"
+#include "format/chrome/cpu-profile.h"
 #include "record/meta.h"
 
 /* The spools that are filled while the main one is held get an eighth of its budget each. */
@@ -243,6 +243,14 @@ static int put_warnings(const struct prof_chrome_trace *trace, uint64_t backward
 	return 0;
 }
 
+static bool has_lasting_spans(const struct prof_batch *held)
+{
+	for (size_t i = 0; i < held->track_count; i++)
+		if (held->tracks[i].spans.count || held->tracks[i].edges.count)
+			return true;
+	return false;
+}
+
 static int replay_tracks(struct replay *replay, const struct prof_spool *async_spans,
 			 struct prof_error *err)
 {
@@ -252,6 +260,10 @@ static int replay_tracks(struct replay *replay, const struct prof_spool *async_s
 	if (!track)
 		return prof_fail_memory(err);
 	if (prof_spool_read(&trace->events, track, put_front, trace, err) < 0)
+		return -1;
+	/* The first metric is the default, which Hermes's spans of no length are not to be. */
+	bool list_leads = !has_lasting_spans(held);
+	if (list_leads && prof_chrome_put_sample_list(trace, err) < 0)
 		return -1;
 	uint64_t backwards = 0;
 	const struct prof_spool_track *profiles = NULL;
@@ -267,7 +279,8 @@ static int replay_tracks(struct replay *replay, const struct prof_spool *async_s
 			  trace->file);
 	/* Samples come last, so that the spans' time is the default metric. */
 	if (replay_async(replay, async_spans, err) < 0 ||
-	    (profiles && prof_chrome_put_profiles(trace, profiles, err) < 0))
+	    (profiles && prof_chrome_put_profiles(trace, profiles, err) < 0) ||
+	    (!list_leads && prof_chrome_put_sample_list(trace, err) < 0))
 		return -1;
 	return put_warnings(trace, backwards, err);
 }
@@ -296,6 +309,8 @@ void prof_chrome_trace_free(struct prof_chrome_trace *trace)
 	for (size_t i = 0; i < trace->thread_count; i++)
 		prof_chrome_pairs_free(&trace->threads[i].pairs);
 	free(trace->threads);
+	prof_buf_free(&trace->samples);
+	prof_buf_free(&trace->stack_frames);
 	prof_map_free(&trace->by_identity);
 	prof_spool_free(&trace->events);
 	prof_spool_free(&trace->async_edges);

@@ -18,6 +18,7 @@ struct prof_chrome_trace {
 	const char *file;
 	struct prof_outlet outlet;
 	struct prof_chrome_tally tally;
+	struct prof_buf samples, stack_frames; /* the JSON of these members of the object */
 
 	struct prof_spool events, async_edges;
 	struct prof_chrome_thread *threads;
@@ -59,10 +60,8 @@ static inline struct prof_num prof_chrome_mirror_time(struct prof_num time)
 	return (struct prof_num){ ~time.whole, PROF_BILLION - 1 - time.billionths };
 }
 
-/* Steps of the replay. The first makes spans of the async edges, in a track for each thread, and
+/* A step of the replay: makes spans of the async edges, in a track for each thread, and
  * hands those without a partner to trace->events as marks. */
 int prof_chrome_pair_async(struct prof_chrome_trace *trace, struct prof_spool *spans,
 			   struct prof_error *err);
-int prof_chrome_put_profiles(struct prof_chrome_trace *trace, const struct prof_spool_track *track,
-			     struct prof_error *err);
 #endif

@@ -13,7 +13,8 @@
 #define PROF_CHROME_EVENT_META "event" /* an M event, or one without a phase */
 #define PROF_CHROME_TRACE_META "trace" /* a member of the outermost object */
 #define PROF_CHROME_END_PREFIX "end."
-/* On samples that were made of events which are in the stream too. */
+#define PROF_CHROME_SAMPLES "samples" /* a member of the object that gives samples */
+/* On samples that were made of events or members which are in the stream too. */
 #define PROF_CHROME_EMBEDDED "embedded:=true"
 
 /* What tts and tdur measure. */

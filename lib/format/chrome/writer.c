@@ -1,5 +1,8 @@
 #include "format/chrome/writer.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/quote.h"
 
 #define BIT PROF_CHROME_BIT
@@ -64,7 +67,8 @@ const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer 
 
 /* A new thread of the same process, named after this one. */
 static const struct prof_thread *make_side_track(struct prof_chrome_writer *writer,
-						 const struct prof_thread *thread, bool for_samples)
+						 const struct prof_thread *thread,
+						 const char *purpose)
 {
 	struct prof_buf *text = &writer->scratch;
 	const struct prof_thread *side;
@@ -76,15 +80,41 @@ static const struct prof_thread *make_side_track(struct prof_chrome_writer *writ
 	text->len = 0;
 	prof_buf_put_text(text, thread->name->text);
 	prof_buf_put(text, " ", text->len > 0);
-	prof_buf_puts(text, for_samples ? "(samples of " : "(lane ");
+	prof_buf_printf(text, "(%s ", purpose);
 	prof_buf_put_text(text, thread->tid->text);
 	prof_buf_putc(text, ')');
 	return prof_thread(thread->pid->text, side->tid->text, prof_buf_text(text));
 }
 
+/* Spans of two inputs that overlap on one track would nest in each other and lose their time. So
+ * the later input gets a side track, which this returns; otherwise NULL. */
+static const struct prof_thread *stand_in_for(struct prof_chrome_writer *writer,
+					      struct prof_chrome_ids *ids,
+					      const struct prof_thread *thread,
+					      const struct prof_name *name, struct prof_num time)
+{
+	if (ids->input <= writer->ended_inputs) {
+		bool overlaps = ids->input && prof_num_less(time, ids->latest);
+		ids->input = writer->ended_inputs + 1;
+		ids->stand_in = NULL;
+		if (overlaps) {
+			char purpose[sizeof "input , thread" + PROF_NUMBER_ROOM];
+			snprintf(purpose, sizeof purpose, "input %" PRIu64 ", thread", ids->input);
+			thread = prof_thread(thread->pid->text, thread->tid->text, name->text);
+			ids->stand_in = make_side_track(writer, thread, purpose);
+		} else {
+			ids->latest = time;
+		}
+	}
+	if (!ids->stand_in && prof_num_less(ids->latest, time))
+		ids->latest = time;
+	return ids->stand_in;
+}
+
 const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writer,
 						 const struct prof_thread *thread,
-						 enum prof_chrome_track track)
+						 enum prof_chrome_track track,
+						 const struct prof_num *time)
 {
 	if (!thread && !(thread = prof_chrome_describe_thread(writer, NULL, NULL)))
 		return NULL;
@@ -97,12 +127,20 @@ const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writ
 		thread = ids->without_lane;
 	} else {
 		if (!ids->side_track)
-			ids->side_track = make_side_track(writer, thread, !is_lane);
+			ids->side_track =
+				make_side_track(writer, thread, is_lane ? "lane" : "samples of");
 		name = ids->side_track->name;
 		thread = ids->side_track->identity;
 	}
 	if (!(ids = ids_of(writer, thread)))
 		return NULL;
+	const struct prof_thread *stand_in =
+		time ? stand_in_for(writer, ids, thread, name, *time) : NULL;
+	if (stand_in) {
+		name = stand_in->name;
+		if (!(ids = ids_of(writer, thread = stand_in->identity)))
+			return NULL;
+	}
 	if (ids->written_name != name && name->text.len) {
 		ids->written_name = name;
 		prof_chrome_write_name(writer, "thread_name", thread, name->text);

@@ -14,9 +14,15 @@ struct prof_chrome_writer {
 		const struct prof_thread *without_lane;
 		const struct prof_thread *side_track; /* once it has one */
 		const struct prof_name *written_name; /* kept with the thread's identity */
-	} * ids;				      /* by the thread's id */
+		/* The last input that used the track, or 0; the side track that takes its place in
+		 * that input, if any; and the latest time on it. */
+		uint64_t input;
+		const struct prof_thread *stand_in;
+		struct prof_num latest;
+	} * ids; /* by the thread's id */
 	size_t id_capacity;
 	int64_t side_track_count;
+	uint64_t ended_inputs;
 	struct prof_arena arena;
 	struct prof_buf scratch;
 };
@@ -34,10 +40,12 @@ enum prof_chrome_track {
 	PROF_CHROME_BESIDE_SPANS, /* a side track for samples */
 };
 
-/* Makes ready to write on a thread. Returns the thread for the stamp, or NULL if memory ran out. */
+/* Makes ready to write on a thread, at a time unless that is NULL. Returns the thread for the
+ * stamp, or NULL if memory ran out. */
 const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writer,
 						 const struct prof_thread *thread,
-						 enum prof_chrome_track track);
+						 enum prof_chrome_track track,
+						 const struct prof_num *time);
 /* The same for an M event, which does not name the thread, or gives it this name. */
 const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer *writer,
 						      const struct prof_thread *thread,
