@@ -408,15 +408,6 @@ int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err
 	return number.billionths ? fail_number(json, digits, "not whole", err) : 0;
 }
 
-int prof_json_bool(struct prof_json *json, bool *value, struct prof_error *err)
-{
-	struct prof_text word;
-	if (read_scalar(json, PROF_JSON_BOOL, &word, err) < 0)
-		return -1;
-	*value = prof_text_is(word, "true");
-	return 0;
-}
-
 int prof_json_end(struct prof_json *json, struct prof_error *err)
 {
 	int byte = next_byte(json, err);

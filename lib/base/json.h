@@ -74,7 +74,6 @@ int prof_json_num(struct prof_json *json, int shift, struct prof_num *value,
 		  struct prof_error *err);
 /* Any spelling of a whole number: 3, 3.0, 3e2. */
 int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err);
-int prof_json_bool(struct prof_json *json, bool *value, struct prof_error *err);
 
 /* These check and pass one value of any type; the second gives its text as it stands. */
 int prof_json_skip(struct prof_json *json, struct prof_error *err);
