@@ -39,7 +39,10 @@ agrees() {
 		$command <stream >piped 2>/dev/null
 		piped=$?
 		set +f
-		test $direct = $piped && test $direct -le 1 && { test $direct = 1 || cmp direct piped; } || {
+		case $direct,$piped in
+		0,0) cmp direct piped ;;
+		*) test "$direct,$piped" = 1,1 ;;
+		esac || {
 			echo "$command: status $direct and $piped"
 			return 1
 		}

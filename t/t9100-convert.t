@@ -12,7 +12,7 @@ totals() {
 holds_total() {
 	rm -rf converted
 	if ! "prof-emit-$1" "$2" -o converted 2>said; then
-		test_line_count = 1 said && echo "$1 refuses: $(cat said)"
+		test_line_count -eq 1 said && echo "$1 refuses: $(cat said)"
 		return
 	fi
 	test -s converted || test -d converted || test "$wanted" != 0 || return 0 # no folded stacks
@@ -30,7 +30,7 @@ converts() {
 		wanted=$(prof-merge "$1" 2>/dev/null | prof-topcall --format json ${metric:+--metric "$metric"} | jq .total) &&
 		for format in folded pprof callgrind lnt chrome otf2; do
 			prof-decode "$1" 2>&1 >/dev/null | sed "s/^prof-decode/prof-emit-$format/" >decoder.said &&
-				holds_total $format "$1" || return 1
+				holds_total "$format" "$1" || return 1
 		done
 }
 

@@ -19,10 +19,10 @@ squeezed() {
 	for kibibytes in 12000 15000 19000 25000 33000 45000; do
 		echo old >out/file
 		# shellcheck disable=SC3045 # dash has it
-		(ulimit -v $kibibytes && timeout 60 "$@" -o out/file 2>said)
+		(ulimit -v "$kibibytes" && timeout 60 "$@" -o out/file 2>said)
 		case $?,$(ls -A out) in
 		0,file) cmp whole out/file ;;
-		1,file) test_line_count = 1 said && test "$(cat out/file)" = old && failures=$((failures + 1)) ;;
+		1,file) test_line_count -eq 1 said && test "$(cat out/file)" = old && failures=$((failures + 1)) ;;
 		*) false ;;
 		esac || {
 			echo "under $kibibytes KiB:" && cat said && return 1

@@ -56,15 +56,15 @@ void prof_latencies_finish(struct prof_latencies *latencies)
 		qsort(slots, count, sizeof *slots, compare_keys);
 	for (size_t i = 0; i < count;) {
 		struct prof_latency *row = &latencies->rows[slots[i].key >> 32];
+		uint64_t calls = PROF_MAX(row->calls, 1);
 		const prof_wide thousandth = PROF_BILLION / 1000;
-		prof_num_from_wide((row->sum / row->calls + thousandth / 2) / thousandth *
-					   thousandth,
+		prof_num_from_wide((row->sum / calls + thousandth / 2) / thousandth * thousandth,
 				   &row->mean);
 		/* By nearest rank: the least value that so many of the calls do not exceed. */
-		for (uint64_t below = 0; below < row->calls; below += slots[i++].value) {
-			if (below < row->calls - row->calls / 2)
+		for (uint64_t below = 0; below < calls; below += slots[i++].value) {
+			if (below < calls - calls / 2)
 				row->p50 = middle_of((uint32_t)slots[i].key, row);
-			if (below < row->calls - row->calls / 100)
+			if (below < calls - calls / 100)
 				row->p99 = middle_of((uint32_t)slots[i].key, row);
 		}
 	}

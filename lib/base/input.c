@@ -106,6 +106,8 @@ int prof_input_fill(struct prof_input *in, size_t want, struct prof_error *err)
 	size_t have = (size_t)(in->end - in->at);
 	if (have >= want || in->ended)
 		return have >= want;
+	if (!window->data)
+		return prof_fail_memory(err);
 	if (in->at != window->data)
 		memmove(window->data, in->at, have);
 	window->len = have;

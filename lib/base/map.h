@@ -28,6 +28,12 @@ static inline uint64_t prof_map_get(const struct prof_map *map, uint64_t key)
 	}
 }
 
+/* For a map whose values are pointers, put as uintptr_t. */
+static inline void *prof_map_get_pointer(const struct prof_map *map, uint64_t key)
+{
+	return (void *)(uintptr_t)prof_map_get(map, key); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Adds or replaces. False if memory ran out. */
 bool prof_map_put(struct prof_map *map, uint64_t key, uint64_t value);
 void prof_map_free(struct prof_map *map);

@@ -107,7 +107,7 @@ static bool take_flags(struct prof_text *rest, uint32_t *flags)
 {
 	struct prof_text field = prof_text_cut(rest, ',');
 	for (size_t i = 0; i < field.len; i++) {
-		const char *letter = memchr(flag_letters, field.data[i], strlen(flag_letters));
+		const char *letter = memchr(flag_letters, field.data[i], sizeof flag_letters - 1);
 		if (!letter)
 			return false;
 		*flags |= 1u << (letter - flag_letters);

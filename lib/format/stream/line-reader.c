@@ -25,9 +25,7 @@ static inline const struct prof_thread *read_thread(struct prof_line_reader *rea
 	if (reader->last_thread && same_text(reader->last_thread->column, column))
 		return reader->last_thread;
 	uint64_t key = prof_hash(column.data, column.len);
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are threads */
-	const struct prof_thread *thread =
-		(const void *)(uintptr_t)prof_map_get(&reader->threads, key);
+	const struct prof_thread *thread = prof_map_get_pointer(&reader->threads, key);
 	if (!thread || !same_text(thread->column, column)) {
 		thread = prof_thread_parse(column);
 		prof_map_put(&reader->threads, key, (uintptr_t)thread);

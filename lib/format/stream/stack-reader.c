@@ -56,9 +56,7 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 	if (!site.len)
 		return &name->bare;
 	uint64_t key = prof_hash(site.data, site.len) + name->id;
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are frames */
-	const struct prof_frame *frame =
-		(const void *)(uintptr_t)prof_map_get(&reader->by_site, key);
+	const struct prof_frame *frame = prof_map_get_pointer(&reader->by_site, key);
 	if (frame && frame->name == name && prof_text_equal(prof_site_text(frame), site))
 		return frame;
 	frame = prof_site_parse(name, site, &reader->scratch, err);
