@@ -121,6 +121,20 @@ test_expect_success 'the outer of two equal spans comes first, however much they
 	EOF
 '
 
+test_expect_success 'and wherever in a long span they start' '
+	{
+		echo "enter|0|1/1/|-|-|all|ph=X" &&
+		awk "BEGIN { for (i = 1; i <= 10000; i++) {
+			print \"enter|\" i \"0|1/1/|-|-|outer|ph=X\\nmark|\" i \"0|1/1/|-|-|tick\"
+			print \"enter|\" i \"0|1/1/|-|-|inner|ph=X\"
+			print \"leave|\" i \"5|1/1/|-|-|inner|ph=X\\nleave|\" i \"5|1/1/|-|-|outer|ph=X\" } }" &&
+		echo "leave|200000|1/1/|-|-|all|ph=X"
+	} | stream | prof-emit-chrome >out.json &&
+	folded out.json >actual &&
+	printf "%s\n" "all 150000" "all;outer;inner 50000" >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success 'samples that measure time become spans of exactly that width' '
 	stream >in <<-\EOF &&
 	sample|1000|1/1/|10|cpu:us|main;a

@@ -35,10 +35,11 @@ struct prof_lanes {
 	struct prof_buf attrs;
 };
 
-/* Writers that record a span when it ends put the inner of two equal spans first, too. */
+/* Writers that record a span when it ends put the inner of two equal spans first, too. A rare
+ * late parent says nothing, since a streaming writer cannot hold a long span's place. */
 static inline bool prof_came_children_first(const struct prof_spool_track *track)
 {
-	return track->spans.outward > track->spans.inward;
+	return track->spans.outward > track->spans.inward + track->spans.count / 256;
 }
 
 /* Puts the track's records on the thread, from its lane `first_number` on. What is no span stays on

@@ -3,6 +3,8 @@
 #include "analysis/lanes.h"
 #include "base/note.h"
 
+#define NO_PLACE (-1)
+
 static const struct prof_num *cpu_time_of(const struct prof_chrome_slices *slices,
 					  const struct prof_record *rec)
 {
@@ -30,19 +32,8 @@ static struct prof_num unclipped_time(const struct prof_record *span)
 	return clipped > 0 && clipped <= most ? given : span->time;
 }
 
-static int open_complete(void *context, struct prof_track *track, const struct prof_record *enter,
-			 struct prof_error *err)
-{
-	(void)enter;
-	(void)err;
-	struct prof_chrome_slices *slices = context;
-	track->spans[track->depth - 1].note.whole =
-		(int64_t)prof_chrome_queue_reserve(&slices->writer->queue);
-	return 0;
-}
-
-/* The place of the track's innermost span. If that was given up it gets a new one, after those of
- * the spans around it that may prove to have the same times. */
+/* The place of the track's innermost span. If it has none, or that was given up, it gets one after
+ * those of the spans around it that may prove to have the same times. */
 static uint64_t place_of(struct prof_chrome_queue *queue, struct prof_track *track)
 {
 	struct prof_span *spans = track->spans, *innermost = &spans[track->depth - 1];
@@ -53,6 +44,17 @@ static uint64_t place_of(struct prof_chrome_queue *queue, struct prof_track *tra
 	for (; level < track->depth; level++)
 		spans[level].note.whole = (int64_t)prof_chrome_queue_reserve(queue);
 	return (uint64_t)innermost->note.whole;
+}
+
+static int open_complete(void *context, struct prof_track *track, const struct prof_record *enter,
+			 struct prof_error *err)
+{
+	(void)enter;
+	(void)err;
+	struct prof_chrome_slices *slices = context;
+	track->spans[track->depth - 1].note.whole = NO_PLACE;
+	place_of(&slices->writer->queue, track);
+	return 0;
 }
 
 static int close_complete(void *context, struct prof_track *track, const struct prof_record *leave,
