@@ -106,8 +106,6 @@ int prof_input_fill(struct prof_input *in, size_t want, struct prof_error *err)
 	size_t have = (size_t)(in->end - in->at);
 	if (have >= want || in->ended)
 		return have >= want;
-	if (!window->data)
-		return prof_fail_memory(err);
 	if (in->at != window->data)
 		memmove(window->data, in->at, have);
 	window->len = have;
@@ -115,8 +113,10 @@ int prof_input_fill(struct prof_input *in, size_t want, struct prof_error *err)
 	while (got > 0 && window->len < want) {
 		/* The window grows with what arrives, so a length that lies costs no memory. */
 		size_t step = PROF_MAX(CHUNK, PROF_MIN(want - window->len, window->len));
-		char *to = prof_buf_reserve(window, step);
-		got = to ? read_more(in, to, step, err) : prof_fail_memory(err);
+		if (step >= window->capacity - window->len && !prof_buf_grow(window, step))
+			got = prof_fail_memory(err);
+		else
+			got = read_more(in, window->data + window->len, step, err);
 		window->len += (size_t)PROF_MAX(got, 0);
 	}
 	memset(window->data + window->len, 0, PROF_PADDING);

@@ -3,8 +3,7 @@
 void *prof_memo_get(struct prof_memo *memo, struct prof_text text, size_t size)
 {
 	uint64_t hash = prof_hash(text.data, text.len);
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds integers */
-	struct prof_text *entry = (struct prof_text *)(uintptr_t)prof_map_get(&memo->index, hash);
+	struct prof_text *entry = prof_map_get_pointer(&memo->index, hash);
 	if (entry && prof_text_equal(*entry, text))
 		return entry;
 
