@@ -58,6 +58,13 @@ test_expect_success 'samples and stackFrames are a profile too, and are written 
 	survives listed.json
 '
 
+test_expect_success 'a filter that changes listed samples does not leave the old list' '
+	for filter in "prof-filter --focus work" "prof-rename -e s/main/top/"; do
+		$filter listed.json >edited && prof-emit-chrome edited >out.json &&
+		! grep stackFrames out.json && grep work out.json || return 1
+	done
+'
+
 test_expect_success 'a listed sample without a time or a known stack is a warning' '
 	sed "s/\"ts\":11,//; s/\"sf\":\"top\"},{\"ts\":\"15/\"sf\":9},{\"ts\":\"15/" listed.json >damaged.json &&
 	folded damaged.json >actual 2>stderr &&

@@ -88,12 +88,12 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct flatten *self = (struct flatten *)sink;
-	if (rec->kind == PROF_META)
-		return prof_sink_put(sink->next, rec, err);
 	/* That is nothing but timing, and a viewer would draw it at its true length. */
 	if (prof_is_embedded_profile(rec) ||
 	    (rec->kind == PROF_SAMPLE && prof_text_starts(rec->attrs, PROF_CHROME_EMBEDDED)))
 		return 0;
+	if (rec->kind == PROF_META)
+		return prof_sink_put(sink->next, rec, err);
 	self->saw_record = true;
 	struct prof_record moved = *rec;
 	if (prof_is_span(rec)) {

@@ -101,12 +101,12 @@ static int put_mapping(struct rename *self, const struct prof_record *rec, struc
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct rename *self = (struct rename *)sink;
+	if (prof_is_embedded_profile(rec))
+		return 0;
 	if (rec->kind == PROF_META)
 		return self->paths->count && prof_meta_is(rec, "mapping")
 			       ? put_mapping(self, rec, err)
 			       : prof_sink_put(sink->next, rec, err);
-	if (prof_is_embedded_profile(rec))
-		return 0;
 	struct prof_record renamed = *rec;
 	/* Of a site, only the linkage name depends on what the function is called. */
 	if (rec->spelled_stack.len &&

@@ -61,10 +61,10 @@ static int put_meta(struct split *self, const struct prof_record *rec, struct pr
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	if (rec->kind == PROF_META)
-		return put_meta(self, rec, err);
 	if (!self->whole_processes && prof_is_embedded_profile(rec))
 		return 0;
+	if (rec->kind == PROF_META)
+		return put_meta(self, rec, err);
 	struct prof_piece *piece = piece_of(self, rec->thread, err);
 	if (!piece)
 		return -1;

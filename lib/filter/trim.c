@@ -1,5 +1,6 @@
 #include "filter/trim.h"
 
+#include "filter/embedded.h"
 #include "filter/trim-spans.h"
 
 struct trim {
@@ -95,7 +96,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	}
 	if (rec->kind == PROF_SAMPLE)
 		return put_sample(self, rec, err);
-	return rec->kind == PROF_META ? prof_sink_put(sink->next, rec, err) : 0;
+	bool describes = rec->kind == PROF_META && !prof_is_embedded_profile(rec);
+	return describes ? prof_sink_put(sink->next, rec, err) : 0;
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
