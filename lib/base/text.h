@@ -50,6 +50,11 @@ static inline bool prof_text_ends(struct prof_text text, const char *suffix)
 	return text.len >= len && (!len || memcmp(text.data + text.len - len, suffix, len) == 0);
 }
 
+static inline bool prof_text_holds(struct prof_text text, const char *part)
+{
+	return text.len && memmem(text.data, text.len, part, strlen(part));
+}
+
 /* Drops the prefix from *text if it is there. */
 static inline bool prof_text_skip(struct prof_text *text, const char *prefix)
 {

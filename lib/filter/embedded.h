@@ -15,7 +15,6 @@ static inline bool prof_is_embedded_profile(const struct prof_record *rec)
 			prof_text_starts(rec->attrs, "stackFrames:="));
 	return rec->kind == PROF_MARK && rec->depth == 1 && rec->attrs.len &&
 	       prof_chrome_is_profile_name(rec->stack[0]->name->text) &&
-	       (prof_text_starts(rec->attrs, "ph=P;") ||
-		memmem(rec->attrs.data, rec->attrs.len, member, strlen(member)));
+	       (prof_text_starts(rec->attrs, "ph=P;") || prof_text_holds(rec->attrs, member));
 }
 #endif

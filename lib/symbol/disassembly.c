@@ -126,7 +126,7 @@ static int fail_run(const struct job *job, struct prof_text output, struct prof_
 	struct prof_text line = { 0 };
 	while (output.data) {
 		struct prof_text next = prof_text_trim(prof_text_cut(&output, '\n'));
-		if (memmem(next.data, next.len, "objdump:", strlen("objdump:")))
+		if (prof_text_holds(next, "objdump:"))
 			line = next;
 	}
 	return line.len ? prof_fail(err, "%.*s", PROF_QUOTE(line))

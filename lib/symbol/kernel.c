@@ -36,6 +36,8 @@ static const char *read_system(struct prof_module *kernel, const char *root)
 	const char *why = NULL;
 	if (has_ids && !prof_build_id_matches(&wanted, &actual))
 		why = PROF_OTHER_BUILD;
+	else if (!has_ids && !is_named && prof_symbol_settings.symfs)
+		why = PROF_NO_BUILD_ID; /* and the user has said that it ran elsewhere */
 	else if (!prof_listing_read_kallsyms(&kernel->system_listing, prof_buf_string(&path)))
 		why = "kallsyms is missing, or hidden by kernel.kptr_restrict";
 	else if (!has_ids && !is_named && !has_recorded_layout(kernel))

@@ -17,7 +17,7 @@ enum prof_module_kind prof_module_kind_of(struct prof_text path)
 		return PROF_MODULE_KERNEL;
 	if (prof_text_starts(name, "perf-") && prof_text_ends(name, ".map"))
 		return PROF_MODULE_JIT;
-	if (prof_text_ends(name, ".ko") || (name.len && memmem(name.data, name.len, ".ko.", 4)))
+	if (prof_text_ends(name, ".ko") || prof_text_holds(name, ".ko."))
 		return PROF_MODULE_DRIVER;
 	return path.len ? PROF_MODULE_FILE : PROF_MODULE_NONE;
 }

@@ -36,8 +36,8 @@ static bool lacks_phases(const struct prof_input *in, struct prof_text elements)
 	struct prof_error ignored;
 	prof_json_open_text(&json, elements, 0);
 	return (in->ended || prof_input_window(in).len >= PROF_PROBE_SIZE) &&
-	       !memmem(elements.data, elements.len, "\"ph\"", 4) &&
-	       memchr(elements.data, ':', elements.len) && prof_json_skip(&json, &ignored) == 0;
+	       !prof_text_holds(elements, "\"ph\"") && memchr(elements.data, ':', elements.len) &&
+	       prof_json_skip(&json, &ignored) == 0;
 }
 
 static bool probe(const struct prof_input *in)

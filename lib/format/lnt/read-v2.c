@@ -87,7 +87,7 @@ static int check(const struct reader *r, const struct cursor *c, enum prof_lnt_s
 bool prof_lnt_is_v2(struct prof_text start)
 {
 	return start.len > 1 && start.data[0] == PROF_LNT_V2_VERSION &&
-	       (!start.data[1] || memmem(start.data, start.len, "BZh", 3));
+	       (!start.data[1] || prof_text_holds(start, "BZh"));
 }
 
 static int read_table(struct reader *r, struct prof_error *err)

@@ -69,7 +69,7 @@ static int declare_metrics(struct converter *c, struct prof_error *err)
 		order[count++] = &c->columns[i];
 	}
 	qsort(order, count, sizeof *order, compare_counters);
-	c->default_metric = count ? order[0]->metric : NULL;
+	c->default_metric = count ? order[0]->metric : prof_metric_samples();
 	int result = 0;
 	for (uint32_t i = 0; i < count && result == 0; i++) {
 		order[i]->rank = i;
@@ -187,7 +187,7 @@ static int put_sample(struct converter *c, const struct prof_frame *frame, struc
 		.depth = frame != NULL,
 		.stack = &frame,
 		.values = c->values,
-		.value_count = c->default_metric ? last + 1 : 0,
+		.value_count = last + 1,
 		.attrs = attrs,
 	};
 	return prof_sink_put(c->target->sink, &rec, err);

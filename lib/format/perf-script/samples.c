@@ -240,7 +240,7 @@ static const char *find_cut(const struct prof_script_reader *reader)
 	struct prof_text trimmed = prof_text_trim(line);
 	if (!trimmed.len)
 		return line.data[0] == '\t' ? line.data : NULL;
-	bool has_module = prof_text_ends(trimmed, ")") && memmem(line.data, line.len, " (", 2);
+	bool has_module = prof_text_ends(trimmed, ")") && prof_text_holds(line, " (");
 	return has_module || line.data[0] == '#' || prof_script_is_source(line) ? NULL : line.data;
 }
 
