@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/pipeline.h"
 
 /* One huge page. What is overwritten is older than all that the pipe can hold. */
 #define RING_SIZE ((size_t)2 * PROF_PIPE_SIZE)
@@ -48,6 +49,7 @@ static bool map_ring(struct prof_pipe_ring *ring)
 			   -1, 0);
 	if (pages == MAP_FAILED)
 		return false;
+	prof_jobs_share();
 	ring->pages = pages;
 	madvise(ring_start(ring), RING_SIZE, MADV_HUGEPAGE);
 	return true;

@@ -36,11 +36,11 @@ struct crew {
 };
 
 static unsigned chosen_jobs;
-static bool is_sharing;
+static _Atomic bool is_sharing;
 
-void prof_jobs_share(bool sharing)
+void prof_jobs_share(void)
 {
-	is_sharing = sharing;
+	is_sharing = true;
 }
 
 void prof_jobs_set(unsigned jobs)
@@ -55,8 +55,9 @@ unsigned prof_jobs(void)
 		return chosen_jobs;
 	if (sched_getaffinity(0, sizeof allowed, &allowed) < 0)
 		return DEFAULT_MOST_JOBS; /* more processors than a cpu_set_t holds */
-	return (unsigned)PROF_MIN((CPU_COUNT(&allowed) + is_sharing) >> is_sharing,
-				  DEFAULT_MOST_JOBS);
+	int count = CPU_COUNT(&allowed);
+	count = is_sharing ? (count + 1) / 2 : count;
+	return (unsigned)PROF_MIN(count, DEFAULT_MOST_JOBS);
 }
 
 unsigned prof_pipeline_slots(void)
@@ -147,6 +148,8 @@ static void *work(void *argument)
 			slot->failed =
 				pipeline->work(pipeline->context, &slot->task, &slot->error) < 0;
 		finish(crew, slot);
+		if (worker->index && is_sharing && worker->index >= prof_jobs())
+			break;
 	}
 	return NULL;
 }

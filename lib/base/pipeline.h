@@ -31,8 +31,9 @@ int prof_pipeline_run(const struct prof_pipeline *pipeline, struct prof_error *e
 /* How many threads to use: -j, or else the processors that we may run on. */
 unsigned prof_jobs(void);
 void prof_jobs_set(unsigned jobs);
-/* While set, the default is half the processors: another busy program needs the rest. */
-void prof_jobs_share(bool sharing);
+/* From now on the default is half the processors, as a busy neighbour in the shell's pipeline needs
+ * the rest. Threads that are then too many stop after their task. */
+void prof_jobs_share(void);
 /* How many slots a pipeline uses. With one, every task is first in line. */
 unsigned prof_pipeline_slots(void);
 #endif

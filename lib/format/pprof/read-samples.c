@@ -290,10 +290,7 @@ int prof_pprof_put_samples(const struct prof_pprof_reader *reader, struct prof_s
 {
 	struct work work = { .reader = reader, .sink = sink };
 	struct prof_pipeline pipeline = { &work, take_run, put_run, join_run };
-	/* Sinks with a fork of their own write the stream, which costs its reader more than us. */
-	prof_jobs_share(sink->fork != NULL);
 	int result = prof_pipeline_run(&pipeline, err);
-	prof_jobs_share(false);
 	for (size_t i = 0; i < PROF_COUNT_OF(work.forks); i++)
 		prof_sink_destroy(work.forks[i]);
 	for (size_t i = 0; i < PROF_COUNT_OF(work.samples); i++)

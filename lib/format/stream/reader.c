@@ -125,10 +125,9 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 		.release = release,
 	};
 	/* Writing a stream takes about as long as reading it. */
-	prof_jobs_share(!in->is_regular);
-	int result = prof_decode_blocks(in, &decoder, sink, err);
-	prof_jobs_share(false);
-	if (result < 0 ||
+	if (!in->is_regular)
+		prof_jobs_share();
+	if (prof_decode_blocks(in, &decoder, sink, err) < 0 ||
 	    prof_put_warning(sink, in->name, "repaired", repairs.exponents, err,
 			     "a value has an exponent, so it may have been rounded") < 0 ||
 	    prof_put_warning(sink, in->name, "repaired", repairs.ignored_sites, err,
