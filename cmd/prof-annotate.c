@@ -9,7 +9,7 @@ static struct prof_annotate_options annotate = { .most_functions = 10,
 						 .context = 3 };
 
 static const struct prof_option options[] = {
-	{ 'f', "function", "RE", prof_option_pattern, &annotate.functions,
+	{ 0, "function", "RE", prof_option_pattern, &annotate.functions,
 	  "only the matching functions" },
 	{ 'n', "limit", "N", prof_option_count, &annotate.most_functions,
 	  "show N functions (10); 0 shows all" },

@@ -57,7 +57,7 @@ test_expect_success '--metric ranks, --function selects, and TSV has every row' 
 '
 test_expect_success 'a metric or function that is not there is an error' '
 	fails_with "no metric .wall.; the input has cpu, miss" prof-annotate -m wall code &&
-	fails_with "no function with self cost matches .tepid." prof-annotate -f tepid code
+	fails_with "no function with self cost matches .tepid." prof-annotate --function tepid code
 '
 test_expect_success 'a profile without sites gives its functions and says why no more' '
 	echo "a;b 3" | prof-annotate >actual 2>err &&
@@ -115,7 +115,7 @@ test_expect_success 'lines are the default without instructions, and a caller ca
 	main|/build/src/a.c|35|0|8|-
 	main|/build/src/a.c|36|0|3|-
 	EOF
-	prof-annotate --format tsv -f main lines >actual &&
+	prof-annotate --format tsv --function main lines >actual &&
 	test_cmp expect actual
 '
 

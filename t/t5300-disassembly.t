@@ -73,10 +73,10 @@ test_expect_success 'without a working objdump the cost stays, and a note says w
 '
 test_expect_success VALGRIND 'callgrind input is annotated by instruction and by line' '
 	valgrind -q --tool=callgrind --dump-instr=yes --callgrind-out-file=calls ./spin 1000 &&
-	annotated -f "^spin" calls >actual &&
+	annotated --function "^spin" calls >actual &&
 	test_cmp expect actual &&
 	test $(cut -f4 rows | grep -cx 1000) -ge 4 &&
-	prof-annotate --by line --format tsv -f "^spin" calls >rows &&
+	prof-annotate --by line --format tsv --function "^spin" calls >rows &&
 	ours=$(awk -F"\t" "/state \* 33/ { print \$4 }" rows) &&
 	theirs=$(callgrind_annotate --auto=yes calls | awk "/state \* 33/ { print \$1 }" | tr -d ,) &&
 	test "$ours" -ge 1000 &&

@@ -33,14 +33,18 @@ static const char *read_system(struct prof_module *kernel, const char *root)
 	path.len = 0;
 	prof_buf_printf(&path, "%s/proc/kallsyms", root);
 
+	/* With --symfs the user has said that it ran elsewhere, so a like layout proves nothing. */
+	bool needs_layout = !has_ids && !is_named;
+	if (needs_layout && prof_symbol_settings.symfs) {
+		prof_buf_free(&path);
+		return PROF_NO_BUILD_ID;
+	}
 	const char *why = NULL;
 	if (has_ids && !prof_build_id_matches(&wanted, &actual))
 		why = PROF_OTHER_BUILD;
-	else if (!has_ids && !is_named && prof_symbol_settings.symfs)
-		why = PROF_NO_BUILD_ID; /* and the user has said that it ran elsewhere */
 	else if (!prof_listing_read_kallsyms(&kernel->system_listing, prof_buf_string(&path)))
 		why = "kallsyms is missing, or hidden by kernel.kptr_restrict";
-	else if (!has_ids && !is_named && !has_recorded_layout(kernel))
+	else if (needs_layout && !has_recorded_layout(kernel))
 		why = PROF_NO_BUILD_ID;
 	if (why)
 		prof_listing_free(&kernel->system_listing);

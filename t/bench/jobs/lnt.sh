@@ -23,13 +23,13 @@ ours 'every function' - 'prof-emit-lnt perf.data'
 job 'cpu.pb.gz, one function by instruction' cpu.pb.gz
 compiler=$(go env GOTOOLDIR 2>/dev/null)/compile
 peer 'pprof -disasm' pprof "pprof -symbolize=none -disasm runtime.step $compiler cpu.pb.gz"
-ours direct 2 'prof-annotate -f runtime.step cpu.pb.gz'
-ours piped - 'prof-decode cpu.pb.gz | prof-annotate -f runtime.step'
+ours direct 2 'prof-annotate --function runtime.step cpu.pb.gz'
+ours piped - 'prof-decode cpu.pb.gz | prof-annotate --function runtime.step'
 
 job 'allocs.pb.gz, some functions by line' allocs.pb.gz
 peer 'pprof -list' pprof 'pprof -symbolize=none -list "^cmd/compile/internal/ssa\.regalloc" allocs.pb.gz'
-ours direct 2 'prof-annotate --by line -n 0 -f "^cmd/compile/internal/ssa\.regalloc" allocs.pb.gz'
+ours direct 2 'prof-annotate --by line -n 0 --function "^cmd/compile/internal/ssa\.regalloc" allocs.pb.gz'
 
 job 'perf.data, one function by instruction' perf.data
 peer 'perf annotate' perf 'perf annotate -f --stdio -i perf.data -s runtime.step'
-ours direct 2 'prof-annotate -f "^runtime.step$" perf.data'
+ours direct 2 'prof-annotate --function "^runtime.step$" perf.data'
