@@ -24,6 +24,13 @@ struct prof_pool {
 	} parts[PROF_POOL_PARTS];
 };
 
+/* For text that threads share. Short text is read by whole vectors, which must not reach into a
+ * neighbour that another thread is still writing. */
+static inline size_t prof_pool_room(size_t len)
+{
+	return PROF_MAX(len + 1, PROF_PADDING);
+}
+
 /* NULL if memory ran out. */
 const void *prof_pool_intern(struct prof_pool *pool, const void *key, size_t len);
 /* Memory that lasts as long as the items, or NULL. Any number spreads such calls over the parts. */

@@ -18,9 +18,11 @@ static _Atomic uint32_t last_frame_id;
 
 bool prof_interned_keep(struct prof_arena *arena, struct prof_buf *text, struct prof_text *kept)
 {
-	*kept = prof_arena_copy(arena, prof_buf_text(text));
+	char *copy = text->len ? prof_arena_alloc(arena, prof_pool_room(text->len)) : NULL;
+	if (copy)
+		*kept = (struct prof_text){ memcpy(copy, text->data, text->len), text->len };
 	prof_buf_free(text);
-	return kept->len > 0;
+	return copy != NULL;
 }
 
 static bool complete_name(void *item, size_t len, uint32_t number, struct prof_arena *arena)
