@@ -69,7 +69,7 @@ static int learn_frame(struct rename *self, const struct prof_frame *frame, stru
 	if (result)
 		return -1;
 
-	struct prof_frame copy = *frame;
+	struct prof_frame copy = prof_frame_draft(frame);
 	copy.file = move_path(self, frame->file);
 	copy.name = follow_file(self, renamed.name, frame->file, copy.file);
 	copy.module = move_path(self, frame->module);

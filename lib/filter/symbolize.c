@@ -160,7 +160,7 @@ static void add_frame(struct symbolize *self, const struct prof_frame *frame, bo
 		return;
 	}
 	if (!needs_name && function->name != frame->name) {
-		struct prof_frame renamed = *function;
+		struct prof_frame renamed = prof_frame_draft(function);
 		renamed.name = frame->name;
 		function = prof_frame(&renamed);
 	}

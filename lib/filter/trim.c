@@ -17,7 +17,7 @@ static const struct prof_frame *not_inlined(struct trim *self, const struct prof
 	if (!PROF_GROW(self->not_inlined, self->not_inlined_capacity, (size_t)frame->id + 1))
 		return frame;
 	if (!self->not_inlined[frame->id]) {
-		struct prof_frame copy = *frame;
+		struct prof_frame copy = prof_frame_draft(frame);
 		copy.flags &= ~(uint32_t)PROF_FRAME_INLINED;
 		self->not_inlined[frame->id] = prof_frame(&copy);
 	}

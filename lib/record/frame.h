@@ -39,6 +39,14 @@ const struct prof_name *prof_name_or_null(struct prof_text text);
 /* Interns a copy of *frame, which needs a name. */
 const struct prof_frame *prof_frame(const struct prof_frame *frame);
 
+/* A copy to change and intern. Assignment would race with a thread that sets site_text. */
+static inline struct prof_frame prof_frame_draft(const struct prof_frame *frame)
+{
+	struct prof_frame draft = { 0 };
+	memcpy(&draft, frame, offsetof(struct prof_frame, id));
+	return draft;
+}
+
 static inline const struct prof_frame *prof_frame_named(struct prof_text name)
 {
 	return &prof_name(name)->bare;

@@ -173,7 +173,7 @@ static void find_hosts(const struct prof_frame **stack, size_t depth)
 			continue;
 		/* perf also says "inlined" of a function whose name in the debugging information
 		 * is not its symbol's. No frame at the same address then follows. */
-		struct prof_frame frame = *stack[i];
+		struct prof_frame frame = prof_frame_draft(stack[i]);
 		if (i && stack[i - 1]->address == frame.address)
 			frame.module = stack[i - 1]->module;
 		else
