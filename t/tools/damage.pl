@@ -43,7 +43,7 @@ sub run {
 # Text that ends with a whole line, or a Chrome array with a whole event, bears no sign of a cut.
 sub is_traceless {
     my ($bytes) = @_;
-    return $bytes =~ /\n\z/ || $bytes =~ /\A\s*\[.*[\[}],?\s*\z/s;
+    return $bytes =~ /\n\z/ || $bytes =~ /\A\s*\[(.*\},?)?\s*\z/s;
 }
 
 sub judge {
