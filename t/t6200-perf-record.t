@@ -7,7 +7,7 @@ record() {
 	perf record -q --no-bpf-event -e cpu-clock -F 2000 "$@"
 }
 
-if ! record -N -o probe.data true >/dev/null 2>&1; then
+if ! record -N -g -o probe.data true >/dev/null 2>&1; then
 	skip_all='perf is missing, or may not record here'
 	test_done
 fi

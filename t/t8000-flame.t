@@ -1,7 +1,18 @@
 #!/bin/sh
 test_description='prof-emit-flame draws stacks, differences and time order'
 . "$(dirname "$0")/lib.sh"
-have chromium CHROMIUM
+
+browse() {
+	sandbox=$(test "$(id -u)" != 0 || echo --no-sandbox)
+	chromium --headless ${sandbox:+"$sandbox"} --disable-gpu --disable-quic --no-first-run --disable-sync \
+		--disable-background-networking --disable-component-update --user-data-dir=browser \
+		--window-size=1000,700 --dump-dom "$1"
+}
+
+# Its sandbox cannot start in a chroot, nor in many containers.
+if browse about:blank >/dev/null 2>&1; then
+	test_set_prereq CHROMIUM
+fi
 
 # frames ARGUMENT...: the flame graph's frames, as an XML parser reads them, in `actual`.
 frames() {
@@ -201,10 +212,7 @@ test_expect_success CHROMIUM 'zoom, search and the status line work in a browser
 		8 "parse;ns::Tree::balance(int)" | stream >page &&
 	prof-emit-flame page >page.svg &&
 	sed "s|^</svg>|<script href=\"$DATA/reports/drive-flame.js\"/>&|" page.svg >driven.svg &&
-	sandbox=$(test "$(id -u)" != 0 || echo --no-sandbox) &&
-	chromium --headless $sandbox --disable-gpu --disable-quic --no-first-run --disable-sync \
-		--disable-background-networking --disable-component-update --user-data-dir=browser \
-		--window-size=1000,700 --dump-dom "file://$PWD/driven.svg" >dom &&
+	browse "file://$PWD/driven.svg" >dom &&
 	sed -n "s/^seen //p" dom >actual &&
 	cat >expect <<-\EOF &&
 	start: all=100 main=100 copy=10 draw=50 parse=40 copy=10 ns::Tree::balance(int)=8 parse=22
