@@ -14,6 +14,8 @@
 #include "report/stat.h"
 #include "report/topcall/topcall.h"
 
+#define WITHOUT_PROGRAMS "/proc/self/fdinfo"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct prof_topcall_options reports[] = {
@@ -88,8 +90,9 @@ static void choose_options(const struct prof_format *format, uint64_t bits)
 	     option++, bits >>= 2) {
 		if (option->parse == prof_option_flag)
 			*(bool *)option->target = bits % 4 == 0;
-		else if (strcmp(option->name, "symfs") == 0)
-			option->parse(option, "/nonexistent", &err);
+		else if (strcmp(option->name, "symfs") == 0 &&
+			 option->parse(option, WITHOUT_PROGRAMS, &err) < 0)
+			abort();
 	}
 }
 
