@@ -56,12 +56,6 @@ struct prof_text prof_prefix_map_apply(const struct prof_prefix_map *map, struct
 	return prof_buf_text(scratch);
 }
 
-void prof_prefix_map_free(struct prof_prefix_map *map)
-{
-	free(map->rules);
-	*map = (struct prof_prefix_map){ 0 };
-}
-
 PROF_OPTION_PARSER(prof_option_prefix_map)
 {
 	struct prof_text to = prof_text_of(text);

@@ -18,7 +18,6 @@ int prof_prefix_map_add(struct prof_prefix_map *map, struct prof_text from, stru
  * itself if none matches; otherwise the new one in scratch, which is emptied first. */
 struct prof_text prof_prefix_map_apply(const struct prof_prefix_map *map, struct prof_text path,
 				       struct prof_buf *scratch);
-void prof_prefix_map_free(struct prof_prefix_map *map);
 
 PROF_OPTION_PARSER(prof_option_prefix_map);
 #define PROF_PREFIX_MAP_OPTION(map)                                          \

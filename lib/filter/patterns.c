@@ -66,11 +66,3 @@ void prof_patterns_report(const struct prof_patterns *patterns)
 			prof_warn(1, "--%s '%s' matched nothing", patterns->option,
 				  patterns->items[i].argument);
 }
-
-void prof_patterns_free(struct prof_patterns *patterns)
-{
-	for (size_t i = 0; i < patterns->count; i++)
-		prof_pattern_free(patterns->items[i].pattern);
-	free(patterns->items);
-	*patterns = (struct prof_patterns){ 0 };
-}

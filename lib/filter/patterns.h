@@ -27,5 +27,4 @@ int prof_patterns_match(struct prof_patterns *patterns, struct prof_text text,
 			struct prof_error *err);
 /* Warns of those that never matched. */
 void prof_patterns_report(const struct prof_patterns *patterns);
-void prof_patterns_free(struct prof_patterns *patterns);
 #endif
