@@ -14,8 +14,11 @@
 #include "report/stat.h"
 #include "report/topcall/topcall.h"
 
+#include <signal.h>
+
 #define WITHOUT_PROGRAMS "/proc/self/fdinfo"
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct prof_topcall_options reports[] = {
@@ -126,6 +129,20 @@ static void check_reads_back(struct prof_output *out)
 		abort();
 	}
 	prof_buf_free(&written);
+}
+
+/* libFuzzer takes SIGUSR1 as the request to finish. */
+static void finish_fuzzing(int signal_number)
+{
+	(void)signal_number;
+	raise(SIGUSR1);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	(void)argc;
+	(void)argv;
+	return sigaction(SIGXCPU, &(struct sigaction){ .sa_handler = finish_fuzzing }, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
