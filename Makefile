@@ -102,10 +102,13 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
 	$(LINK)
 
 $(BUILD)/t/unit/%: LIBS += -lcmocka
-$(BUILD)/t/fuzz/%: ALL_LDFLAGS += -fsanitize=fuzzer
 $(BUILD)/t/%: $(BUILD)/obj/t/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK)
+
+$(BUILD)/t/fuzz/target: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard t/fuzz/*.c)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer
 
 $(BUILD)/man/%: man/%.md
 	@mkdir -p $(@D)
@@ -195,10 +198,10 @@ FUZZ_SECONDS = 600
 FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
 	-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 fuzzer: | $(call asked,deps)
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' $(BUILD)/fuzz/t/fuzz/decode
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' $(BUILD)/fuzz/t/fuzz/target
 
-fuzz: fuzzer $(PROGRAMS)
-	$(WITH_PATH) t/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FORMATS)
+fuzz: fuzzer $(PROGRAMS) $(TEST_TOOLS)
+	$(WITH_PATH) t/fuzz/run $(BUILD) $(FUZZ_SECONDS) $(FORMATS)
 
 damage: $(PROGRAMS) $(TEST_TOOLS)
 	$(WITH_PATH) perl t/tools/damage.pl 50 ../shared/corpus

@@ -205,3 +205,16 @@ void prof_rename_steps_report(const struct prof_rename_steps *steps)
 			  PROF_QUOTE(step->label));
 	}
 }
+
+void prof_rename_steps_free(struct prof_rename_steps *steps)
+{
+	for (size_t i = 0; i < steps->count; i++) {
+		prof_pattern_free(steps->items[i].pattern);
+		prof_buf_free(&steps->items[i].replacement);
+		prof_buf_free(&steps->items[i].label);
+	}
+	free(steps->items);
+	prof_buf_free(&steps->texts[0]);
+	prof_buf_free(&steps->texts[1]);
+	*steps = (struct prof_rename_steps){ 0 };
+}

@@ -33,4 +33,5 @@ int prof_rename_steps_apply(struct prof_rename_steps *steps, const struct prof_n
 			    struct prof_renamed *result, struct prof_error *err);
 /* Warns of the user's patterns that never matched. */
 void prof_rename_steps_report(const struct prof_rename_steps *steps);
+void prof_rename_steps_free(struct prof_rename_steps *steps);
 #endif
