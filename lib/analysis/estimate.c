@@ -200,7 +200,7 @@ static void take_site(struct climb *climb, uint32_t site)
 
 static const struct prof_frame *frame_of_site(const struct prof_stacks *sites, uint32_t site)
 {
-	return sites->frames[prof_stacks_get(sites, site - 1).frames[0]];
+	return sites->frames[prof_stacks_whole(sites, site - 1).frames[0]];
 }
 
 /* The piece has reached the root. It uses up the function's sites one after another. */

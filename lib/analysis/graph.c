@@ -286,11 +286,10 @@ static int walk_calls(struct prof_graph *graph, struct prof_error *err)
 {
 	struct prof_stacks *calls = &graph->work->calls;
 	for (uint32_t row = 0; row < prof_stacks_count(calls); row++) {
-		uint32_t depth;
-		const struct prof_frame *const *stack = prof_stacks_frames(calls, row, &depth);
-		if (!stack)
-			return prof_fail_memory(err);
-		if (walk(graph, stack, depth, prof_sums_get(&calls->sums, row, 0), err) < 0)
+		struct prof_record call;
+		if (prof_stacks_lend(calls, row, &call, err) < 0 ||
+		    walk(graph, call.stack, call.depth, prof_sums_get(&calls->sums, row, 0), err) <
+			    0)
 			return -1;
 	}
 	prof_stacks_free(calls);

@@ -2,9 +2,6 @@
 
 #include "analysis/cost.h"
 
-/* Keeps the keys that lead from a call's node to its row apart from those that lead to a child. */
-#define ROW_OF_NODE ((uint64_t)1 << 63)
-
 /* The frame's index plus one, or 0 if memory ran out. */
 static uint32_t number_new_frame(struct prof_stacks *stacks, const struct prof_frame *frame)
 {
@@ -38,34 +35,64 @@ static uint32_t row_of_stack(struct prof_stacks *stacks, const struct prof_recor
 			return PROF_SET_NONE;
 		key[i + 1] = number - 1;
 	}
-	return prof_set_add(&stacks->keys, key, ((size_t)rec->depth + 1) * sizeof *key);
+	uint32_t row = prof_set_add(&stacks->keys, key, ((size_t)rec->depth + 1) * sizeof *key);
+	stacks->count = stacks->keys.count;
+	return row;
 }
 
-/* Calls are found in a tree, where the memo of each open span holds its node. */
-static uint32_t row_of_call(struct prof_stacks *stacks, const struct prof_record *rec, uint32_t tag)
+/* The memo of each open span holds its node. */
+static uint32_t node_of(struct prof_stacks *stacks, const struct prof_record *rec)
 {
-	uint32_t *memo = rec->call->memo, level = rec->depth;
+	uint32_t *memo = rec->call ? rec->call->memo : NULL, level = memo ? rec->depth : 0;
 	while (level && !memo[level - 1])
 		level--;
 	uint32_t node = level ? memo[level - 1] : 0;
-	for (; level < rec->depth; memo[level++] = node) {
-		uint64_t child = prof_map_pair(node, number_frame(stacks, rec->stack[level]));
-		node = (uint32_t)prof_map_get(&stacks->children, child);
-		if (!node && !prof_map_put(&stacks->children, child,
-					   node = (uint32_t)stacks->children.count + 1))
-			return PROF_SET_NONE;
+	for (; level < rec->depth; level++) {
+		uint32_t number = number_frame(stacks, rec->stack[level]);
+		node = number ? prof_call_tree_child(&stacks->tree, node, number - 1)
+			      : PROF_NO_CALL_NODE;
+		if (node == PROF_NO_CALL_NODE)
+			break;
+		if (memo)
+			memo[level] = node;
 	}
-	uint64_t key = ROW_OF_NODE | prof_map_pair(node, tag);
-	uint32_t row = (uint32_t)prof_map_get(&stacks->children, key) - 1;
-	if (row == PROF_SET_NONE && (row = row_of_stack(stacks, rec, tag)) != PROF_SET_NONE)
-		prof_map_put(&stacks->children, key, row + 1);
+	return node;
+}
+
+static uint32_t add_tree_row(struct prof_stacks *stacks, uint32_t node, uint32_t tag)
+{
+	if (!PROF_GROW(stacks->tree_rows, stacks->row_capacity, (size_t)stacks->count + 1))
+		return PROF_SET_NONE;
+	stacks->tree_rows[stacks->count] = (struct prof_tree_row){ node, tag };
+	return stacks->count++;
+}
+
+static uint32_t row_by_tree(struct prof_stacks *stacks, const struct prof_record *rec, uint32_t tag)
+{
+	uint32_t node =
+		prof_call_tree_plant(&stacks->tree) ? node_of(stacks, rec) : PROF_NO_CALL_NODE;
+	if (node == PROF_NO_CALL_NODE)
+		return PROF_SET_NONE;
+	uint32_t *first = &stacks->tree.nodes[node].note;
+	if (*first && prof_stacks_tag(stacks, *first - 1) == tag)
+		return *first - 1;
+	uint64_t key = prof_map_pair(node, tag);
+	uint32_t row = (uint32_t)prof_map_get(&stacks->further_rows, key) - 1;
+	if (row != PROF_SET_NONE)
+		return row;
+	row = stacks->keys.count ? row_of_stack(stacks, rec, tag) : add_tree_row(stacks, node, tag);
+	if (!*first)
+		*first = row + 1;
+	else if (row != PROF_SET_NONE)
+		prof_map_put(&stacks->further_rows, key, row + 1);
 	return row;
 }
 
 int64_t prof_stacks_add(struct prof_stacks *stacks, const struct prof_record *rec, uint32_t tag,
 			struct prof_error *err)
 {
-	uint32_t row = rec->call ? row_of_call(stacks, rec, tag) : row_of_stack(stacks, rec, tag);
+	uint32_t row = rec->call || stacks->tree_rows ? row_by_tree(stacks, rec, tag)
+						      : row_of_stack(stacks, rec, tag);
 	if (row == PROF_SET_NONE)
 		return prof_fail_memory(err);
 	if (prof_sums_add(&stacks->sums, row, rec->values, rec->value_count, err) < 0)
@@ -73,26 +100,39 @@ int64_t prof_stacks_add(struct prof_stacks *stacks, const struct prof_record *re
 	return row;
 }
 
-const struct prof_frame **prof_stacks_frames(struct prof_stacks *stacks, uint32_t row,
-					     uint32_t *depth)
+bool prof_stacks_alike(const struct prof_stacks *stacks, uint32_t a, uint32_t b)
+{
+	if (stacks->tree_rows)
+		return stacks->tree_rows[a].node == stacks->tree_rows[b].node;
+	struct prof_stack one = prof_stacks_whole(stacks, a), other = prof_stacks_whole(stacks, b);
+	return one.depth == other.depth &&
+	       memcmp(one.frames, other.frames, one.depth * sizeof *one.frames) == 0;
+}
+
+int64_t prof_stacks_lend(struct prof_stacks *stacks, uint32_t row, struct prof_record *rec,
+			 struct prof_error *err)
 {
 	struct prof_stack stack = prof_stacks_get(stacks, row);
-	if (!PROF_GROW(stacks->unpacked, stacks->unpacked_capacity, stack.depth + 1))
-		return NULL;
-	for (uint32_t i = 0; i < stack.depth; i++)
-		stacks->unpacked[i] = stacks->frames[stack.frames[i]];
-	*depth = stack.depth;
-	return stacks->unpacked;
+	if (!PROF_GROW(stacks->lent, stacks->lent_capacity, stack.depth))
+		return prof_fail_memory(err);
+	size_t kept = PROF_MIN(stacks->lent_depth, stack.shared);
+	for (size_t i = kept; i < stack.depth; i++)
+		stacks->lent[i] = stacks->frames[stack.frames[i]];
+	rec->stack = stacks->lent;
+	stacks->lent_depth = rec->depth = stack.depth;
+	return (int64_t)kept;
 }
 
 void prof_stacks_free(struct prof_stacks *stacks)
 {
 	prof_sums_free(&stacks->sums);
 	prof_set_free(&stacks->keys);
-	prof_map_free(&stacks->children);
+	prof_call_tree_free(&stacks->tree);
+	prof_map_free(&stacks->further_rows);
+	free(stacks->tree_rows);
 	free(stacks->frames);
 	free(stacks->by_id);
 	free(stacks->key);
-	free(stacks->unpacked);
+	free(stacks->lent);
 	*stacks = (struct prof_stacks){ .by_name = stacks->by_name };
 }

@@ -1,8 +1,11 @@
-/* Sums the samples that have equal stacks. Zeroed is empty. Rows are numbered as they appear. */
+/* Sums the samples that have equal stacks. Zeroed is empty. Rows are numbered as they appear.
+ *
+ * A sample spells out its stack, which is found with one hash and kept whole. A span adds one frame
+ * to its parent's, so a table that starts with a call keeps its stacks in a tree. */
 #ifndef PROF_ANALYSIS_STACKS_H
 #define PROF_ANALYSIS_STACKS_H
+#include "analysis/call-tree.h"
 #include "analysis/sums.h"
-#include "base/map.h"
 #include "base/set.h"
 #include "record/record.h"
 
@@ -10,6 +13,7 @@ struct prof_stack {
 	uint32_t tag;
 	uint32_t depth;
 	const uint32_t *frames; /* root first; indexes into prof_stacks.frames */
+	uint32_t shared; /* so many of them, at least, are those of the stack that was got last */
 };
 
 struct prof_stacks {
@@ -19,12 +23,17 @@ struct prof_stacks {
 	const struct prof_frame **frames;
 	uint32_t frame_count;
 
-	struct prof_set keys;
-	struct prof_map children;
-	size_t frame_capacity, by_id_capacity, key_capacity;
+	struct prof_set keys;	    /* of whole stacks: the tag, then the frames */
+	struct prof_call_tree tree; /* a node's note is its first row, plus one */
+	struct prof_tree_row {
+		uint32_t node, tag;
+	} * tree_rows;		      /* NULL if the stacks are whole */
+	struct prof_map further_rows; /* by node and tag */
+	uint32_t count;
+	size_t row_capacity, frame_capacity, by_id_capacity, key_capacity;
 	uint32_t *by_id, *key;
-	const struct prof_frame **unpacked;
-	size_t unpacked_capacity;
+	const struct prof_frame **lent;
+	size_t lent_depth, lent_capacity;
 };
 
 /* Adds rec's values to the row for its stack and the tag, which keeps apart what the caller wants
@@ -35,25 +44,42 @@ void prof_stacks_free(struct prof_stacks *stacks);
 
 static inline uint32_t prof_stacks_count(const struct prof_stacks *stacks)
 {
-	return stacks->keys.count;
+	return stacks->count;
 }
 
-static inline struct prof_stack prof_stacks_get(const struct prof_stacks *stacks, uint32_t row)
+/* Only for a table that did not start with a call. */
+static inline struct prof_stack prof_stacks_whole(const struct prof_stacks *stacks, uint32_t row)
 {
 	struct prof_text key = stacks->keys.keys[row];
 	const uint32_t *words = (const uint32_t *)(const void *)key.data;
-	return (struct prof_stack){ words[0], (uint32_t)(key.len / sizeof *words) - 1, words + 1 };
+	return (struct prof_stack){ words[0], (uint32_t)(key.len / sizeof *words) - 1, words + 1,
+				    0 };
 }
 
-/* Whatever their tags. */
-static inline bool prof_stack_equal(struct prof_stack a, struct prof_stack b)
+/* Its frames last until the next stack is got. */
+static inline struct prof_stack prof_stacks_get(struct prof_stacks *stacks, uint32_t row)
 {
-	return a.depth == b.depth && memcmp(a.frames, b.frames, a.depth * sizeof *a.frames) == 0;
+	if (stacks->tree_rows) {
+		struct prof_call_tree *tree = &stacks->tree;
+		uint32_t shared = prof_call_tree_spell(tree, stacks->tree_rows[row].node);
+		stacks->lent_depth = PROF_MIN(stacks->lent_depth, shared);
+		return (struct prof_stack){ stacks->tree_rows[row].tag, (uint32_t)tree->depth,
+					    tree->frames, shared };
+	}
+	return prof_stacks_whole(stacks, row);
 }
 
-/* A row's stack as a record holds it, valid until the next call. NULL if memory ran out. */
-const struct prof_frame **prof_stacks_frames(struct prof_stacks *stacks, uint32_t row,
-					     uint32_t *depth);
+static inline uint32_t prof_stacks_tag(const struct prof_stacks *stacks, uint32_t row)
+{
+	return stacks->tree_rows ? stacks->tree_rows[row].tag : prof_stacks_whole(stacks, row).tag;
+}
+
+/* True if the rows have the same frames, whatever their tags. */
+bool prof_stacks_alike(const struct prof_stacks *stacks, uint32_t a, uint32_t b);
+/* Gives the record a row's stack, until the next call. Returns how many frames, at least, are as
+ * they were after the last one, or -1. */
+int64_t prof_stacks_lend(struct prof_stacks *stacks, uint32_t row, struct prof_record *rec,
+			 struct prof_error *err);
 
 /* The rows by content, for free(): frame by frame from the root in prof_frame_compare's order, a
  * stack before those that extend it, equal stacks by tag. NULL if memory ran out. */

@@ -27,8 +27,6 @@ struct merge {
 	/* For the output. */
 	uint32_t *columns;
 	struct prof_value *values;
-	const struct prof_frame **stack;
-	size_t stack_capacity;
 };
 
 PROF_OPTION_PARSER(prof_option_ratio)
@@ -140,8 +138,8 @@ static int compare_groups_of_rows(const void *left, const void *right, void *con
 {
 	const struct merge *self = context;
 	return prof_groups_compare(&self->groups,
-				   prof_stacks_get(&self->stacks, *(const uint32_t *)left).tag,
-				   prof_stacks_get(&self->stacks, *(const uint32_t *)right).tag);
+				   prof_stacks_tag(&self->stacks, *(const uint32_t *)left),
+				   prof_stacks_tag(&self->stacks, *(const uint32_t *)right));
 }
 
 /* Groups are numbered as they appeared, so equal stacks are not yet in an order of content. */
@@ -149,8 +147,7 @@ static void sort_equal_stacks(struct merge *self, uint32_t *rows, uint32_t count
 {
 	for (uint32_t first = 0, end; first < count && self->groups.keys.count > 1; first = end) {
 		end = first + 1;
-		while (end < count && prof_stack_equal(prof_stacks_get(&self->stacks, rows[first]),
-						       prof_stacks_get(&self->stacks, rows[end])))
+		while (end < count && prof_stacks_alike(&self->stacks, rows[first], rows[end]))
 			end++;
 		qsort_r(rows + first, end - first, sizeof *rows, compare_groups_of_rows, self);
 	}
@@ -183,14 +180,9 @@ static int fill_values(struct merge *self, uint32_t row, struct prof_record *rec
 
 static int put_row(struct merge *self, uint32_t row, struct prof_error *err)
 {
-	struct prof_stack stack = prof_stacks_get(&self->stacks, row);
-	if (!PROF_GROW(self->stack, self->stack_capacity, stack.depth))
-		return prof_fail_memory(err);
-	for (uint32_t i = 0; i < stack.depth; i++)
-		self->stack[i] = self->stacks.frames[stack.frames[i]];
-	struct prof_record rec = self->groups.records[stack.tag];
-	rec.stack = self->stack;
-	rec.depth = stack.depth;
+	struct prof_record rec = self->groups.records[prof_stacks_tag(&self->stacks, row)];
+	if (prof_stacks_lend(&self->stacks, row, &rec, err) < 0)
+		return -1;
 	return fill_values(self, row, &rec, err) ? -1 : prof_sink_put(self->out, &rec, err);
 }
 
@@ -237,7 +229,6 @@ static void release(struct prof_sink *sink)
 	free(self->arc_calls);
 	free(self->columns);
 	free(self->values);
-	free(self->stack);
 }
 
 struct prof_sink *prof_merge_new(const struct prof_merge_options *options, struct prof_sink *next)

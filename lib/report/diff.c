@@ -176,8 +176,9 @@ static int put_difference(void *context, uint32_t row, const struct prof_num cos
 	if (prof_num_is_zero(value.amount))
 		return 0;
 	struct prof_record rec = { .kind = PROF_SAMPLE, .value_count = 1, .values = &value };
-	rec.stack = prof_stacks_frames(self->stacks, row, &rec.depth);
-	return rec.stack ? prof_sink_put(self->sink, &rec, err) : prof_fail_memory(err);
+	return prof_stacks_lend(self->stacks, row, &rec, err) < 0
+		       ? -1
+		       : prof_sink_put(self->sink, &rec, err);
 }
 
 int prof_diff_put_samples(struct prof_sides *sides, bool normalize,

@@ -52,28 +52,27 @@ static struct prof_num cost_of(const struct prof_sides *sides, uint32_t row)
 
 int prof_sides_reverse(struct prof_sides *from, struct prof_sides *to, struct prof_error *err)
 {
+	const struct prof_frame **frames = NULL;
+	size_t capacity = 0;
+	int64_t result = 0;
 	to->is_estimated = from->is_estimated;
-	for (uint32_t row = 0; row < prof_stacks_count(&from->stacks); row++) {
+	for (uint32_t row = 0; result >= 0 && row < prof_stacks_count(&from->stacks); row++) {
+		struct prof_stack stack = prof_stacks_get(&from->stacks, row);
+		if (!PROF_GROW(frames, capacity, stack.depth)) {
+			result = prof_fail_memory(err);
+			break;
+		}
+		for (uint32_t i = 0; i < stack.depth; i++)
+			frames[i] = from->stacks.frames[stack.frames[stack.depth - 1 - i]];
 		struct prof_value value = { from->stacks.sums.columns[0].metric,
 					    cost_of(from, row) };
-		struct prof_record rec = { .kind = PROF_SAMPLE,
-					   .value_count = 1,
-					   .values = &value };
-		const struct prof_frame **frames =
-			prof_stacks_frames(&from->stacks, row, &rec.depth);
-		if (!frames)
-			return prof_fail_memory(err);
-		for (uint32_t i = 0; i < rec.depth / 2; i++) {
-			const struct prof_frame *outer = frames[i];
-			frames[i] = frames[rec.depth - 1 - i];
-			frames[rec.depth - 1 - i] = outer;
-		}
-		rec.stack = frames;
-		if (prof_stacks_add(&to->stacks, &rec, prof_stacks_get(&from->stacks, row).tag,
-				    err) < 0)
-			return -1;
+		struct prof_record rec = {
+			.depth = stack.depth, .stack = frames, .value_count = 1, .values = &value
+		};
+		result = prof_stacks_add(&to->stacks, &rec, stack.tag, err);
 	}
-	return 0;
+	free(frames);
+	return result < 0 ? -1 : 0;
 }
 
 static int find_factor(const struct prof_sides *sides, struct prof_factor *factor,
@@ -81,7 +80,7 @@ static int find_factor(const struct prof_sides *sides, struct prof_factor *facto
 {
 	struct prof_num totals[PROF_SIDE_COUNT] = { 0 };
 	for (uint32_t row = 0; row < prof_stacks_count(&sides->stacks); row++)
-		if (!prof_num_add(&totals[prof_stacks_get(&sides->stacks, row).tag],
+		if (!prof_num_add(&totals[prof_stacks_tag(&sides->stacks, row)],
 				  cost_of(sides, row)))
 			return prof_fail_overflow(err);
 	return prof_factor_to_normalize(totals[PROF_BASE], totals[PROF_NEW], factor, err);
@@ -98,11 +97,11 @@ int prof_sides_walk(const struct prof_sides *sides, const struct prof_sides_visi
 	uint32_t *order = prof_stacks_sorted(stacks);
 	int result = order ? 0 : prof_fail_memory(err);
 	for (uint32_t i = 0; !result && i < count; i++) {
-		struct prof_stack stack = prof_stacks_get(stacks, order[i]);
+		uint32_t side = prof_stacks_tag(stacks, order[i]);
 		struct prof_num costs[PROF_SIDE_COUNT] = { 0 };
-		costs[stack.tag] = cost_of(sides, order[i]);
-		if (stack.tag == PROF_BASE && i + 1 < count &&
-		    prof_stack_equal(stack, prof_stacks_get(stacks, order[i + 1])))
+		costs[side] = cost_of(sides, order[i]);
+		if (side == PROF_BASE && i + 1 < count &&
+		    prof_stacks_alike(stacks, order[i], order[i + 1]))
 			costs[PROF_NEW] = cost_of(sides, order[++i]);
 		if (visitor->normalize &&
 		    !prof_num_scale(&costs[PROF_NEW], factor.times, factor.over))

@@ -125,9 +125,11 @@ static inline bool enter(struct prof_callgrind_calls *calls, const struct prof_f
 	return true;
 }
 
-static bool follow_stack(struct prof_callgrind_calls *calls, const struct prof_record *rec)
+static bool follow_stack(struct prof_callgrind_calls *calls, const struct prof_record *rec,
+			 size_t shared)
 {
-	size_t shared = 0, limit = PROF_MIN(calls->depth, rec->depth);
+	size_t limit = PROF_MIN(calls->depth, rec->depth);
+	shared = PROF_MIN(shared, limit);
 	while (shared < limit && calls->frames[shared] == rec->stack[shared])
 		shared++;
 	prof_callgrind_leave(calls, shared);
@@ -168,15 +170,17 @@ static bool add_parts(const struct prof_callgrind_profile *profile, uint64_t *su
 }
 
 int prof_callgrind_add(struct prof_callgrind_calls *calls, const struct prof_record *rec,
-		       struct prof_error *err)
+		       size_t shared, struct prof_error *err)
 {
 	struct prof_callgrind_profile *profile = calls->profile;
 	if (!calls->site_count && add_site(calls, prof_frame_named(PROF_TEXT("(root)")), 0) < 0)
 		return prof_fail_memory(err);
 	bool in_graph = rec->kind == PROF_ARC || rec->graph;
-	int64_t line = in_graph			  ? graph_line(calls, rec)
-		       : follow_stack(calls, rec) ? line_to(calls, PROF_CALLGRIND_SELF)
-						  : -1;
+	shared = calls->after_graph ? 0 : shared;
+	calls->after_graph = in_graph;
+	int64_t line = in_graph				  ? graph_line(calls, rec)
+		       : follow_stack(calls, rec, shared) ? line_to(calls, PROF_CALLGRIND_SELF)
+							  : -1;
 	if (line < 0)
 		return prof_fail_memory(err);
 	if (!add_parts(profile, (uint64_t *)prof_callgrind_costs(profile, (size_t)line)) ||

@@ -18,13 +18,15 @@ struct prof_callgrind_calls {
 	struct prof_callgrind_step *steps;
 	uint32_t *levels; /* by name: how often it holds it */
 	size_t depth, depth_capacity, step_capacity, name_capacity;
+	bool after_graph;				  /* the record before was no stack */
 	uint64_t running[4 * PROF_CALLGRIND_EVENT_LIMIT]; /* the totals of all stacks, by slot */
 };
 
 /* Adds the profile's parts for a sample or an arc, which needs a frame. rec->calls counts the
- * calls to its last frame, or is -1. */
+ * calls to its last frame, or is -1. It starts with `shared` frames, at least, of the record
+ * before. */
 int prof_callgrind_add(struct prof_callgrind_calls *calls, const struct prof_record *rec,
-		       struct prof_error *err);
+		       size_t shared, struct prof_error *err);
 /* Ends the calls of the last stack beyond this depth. End all before the lines are used. */
 void prof_callgrind_leave(struct prof_callgrind_calls *calls, size_t depth);
 void prof_callgrind_calls_free(struct prof_callgrind_calls *calls);

@@ -113,7 +113,7 @@ static int put(struct prof_sink *self, const struct prof_record *given, struct p
 	if (prof_callgrind_spread(&writer->profile, rec.values, rec.value_count, NULL, err) < 0)
 		return -1;
 	return rec.call || writer->per_thread ? hold(writer, &rec, err)
-					      : prof_callgrind_add(&writer->calls, &rec, err);
+					      : prof_callgrind_add(&writer->calls, &rec, 0, err);
 }
 
 static int by_identity(const void *a, const void *b)
@@ -166,13 +166,13 @@ static int add_held(struct writer *writer, uint32_t row, struct prof_value *valu
 		    struct prof_error *err)
 {
 	struct prof_stacks *held = &writer->held;
-	uint32_t tag = prof_stacks_get(held, row).tag;
+	uint32_t tag = prof_stacks_tag(held, row);
 	struct prof_record rec = { .kind = tag % KINDS == ARC ? PROF_ARC : PROF_SAMPLE,
 				   .graph = tag % KINDS == GRAPH_SAMPLE,
 				   .calls = writer->held_calls[row] - 1 };
-	rec.stack = prof_stacks_frames(held, row, &rec.depth);
-	if (!rec.stack)
-		return prof_fail_memory(err);
+	int64_t shared = prof_stacks_lend(held, row, &rec, err);
+	if (shared < 0)
+		return -1;
 	for (uint32_t i = 0; i < held->sums.column_count; i++)
 		values[i] = (struct prof_value){ held->sums.columns[i].metric,
 						 prof_sums_get(&held->sums, row, i) };
@@ -181,7 +181,7 @@ static int add_held(struct writer *writer, uint32_t row, struct prof_value *valu
 	if (prof_callgrind_spread(&writer->profile, values, held->sums.column_count, tally, err) <
 	    0)
 		return -1;
-	return prof_callgrind_add(&writer->calls, &rec, err);
+	return prof_callgrind_add(&writer->calls, &rec, (size_t)shared, err);
 }
 
 static int add_all_held(struct writer *writer, struct prof_error *err)
@@ -189,9 +189,11 @@ static int add_all_held(struct writer *writer, struct prof_error *err)
 	if (writer->threads && give_threads_columns(writer, err) < 0)
 		return -1;
 	struct prof_value *values = prof_alloc(writer->held.sums.column_count, sizeof *values);
-	int result = values ? 0 : prof_fail_memory(err);
-	for (uint32_t row = 0; row < prof_stacks_count(&writer->held) && !result; row++)
-		result = add_held(writer, row, values, err);
+	uint32_t *rows = values ? prof_stacks_sorted(&writer->held) : NULL;
+	int result = rows ? 0 : prof_fail_memory(err);
+	for (uint32_t i = 0; !result && i < prof_stacks_count(&writer->held); i++)
+		result = add_held(writer, rows[i], values, err);
+	free(rows);
 	free(values);
 	return result;
 }

@@ -72,7 +72,7 @@ static struct prof_text *spell_names(struct folded *folded)
 	return names;
 }
 
-static void put_line(const struct folded *folded, const struct prof_text *names, uint32_t row)
+static void put_line(struct folded *folded, const struct prof_text *names, uint32_t row)
 {
 	struct prof_buf *line = &folded->out->buf;
 	struct prof_stack stack = prof_stacks_get(&folded->stacks, row);

@@ -55,12 +55,12 @@ static int group_rows(struct work *work, struct prof_error *err)
 		return prof_fail_memory(err);
 	/* They are the starts at first, and each moves on as its process gets its rows. */
 	for (uint32_t row = 0; row < count; row++)
-		work->ends[work->process_by_tag[prof_stacks_get(&summary->stacks, row).tag] + 1]++;
+		work->ends[work->process_by_tag[prof_stacks_tag(&summary->stacks, row)] + 1]++;
 	for (uint32_t i = 0; i < summary->about.process_count; i++)
 		work->ends[i + 1] += work->ends[i];
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t row = work->writer.rows[i];
-		uint32_t process = work->process_by_tag[prof_stacks_get(&summary->stacks, row).tag];
+		uint32_t process = work->process_by_tag[prof_stacks_tag(&summary->stacks, row)];
 		work->rows[work->ends[process]++] = row;
 	}
 	return 0;

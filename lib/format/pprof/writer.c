@@ -116,7 +116,7 @@ static int write_sample(struct prof_pprof_writer *writer, uint32_t row, struct p
 	return prof_output_drain(writer->out, err);
 }
 
-/* Sorted rows lie all over memory. */
+/* Whole stacks, once sorted, lie all over memory. */
 static void prefetch(const struct prof_stacks *stacks, uint32_t near_row, uint32_t far_row)
 {
 	__builtin_prefetch(&stacks->keys.keys[far_row]);
@@ -151,7 +151,7 @@ int prof_pprof_write(struct prof_pprof_writer *writer, const uint32_t *rows, siz
 	if (prof_pprof_write_header(writer, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		if (i + 2 * ROWS_AHEAD < count)
+		if (i + 2 * ROWS_AHEAD < count && !writer->summary->stacks.tree_rows)
 			prefetch(&writer->summary->stacks, rows[i + ROWS_AHEAD],
 				 rows[i + 2 * ROWS_AHEAD]);
 		if (write_sample(writer, rows[i], err) < 0)

@@ -24,12 +24,12 @@ static prof_wide least_extent(const struct prof_stacks *stacks, bool normalize)
 {
 	prof_wide extent = 0;
 	for (uint32_t row = 0; row < prof_stacks_count(stacks); row++)
-		if (!normalize || prof_stacks_get(stacks, row).tag == PROF_BASE)
+		if (!normalize || prof_stacks_tag(stacks, row) == PROF_BASE)
 			extent += prof_magnitude(prof_sums_get(&stacks->sums, row, 0));
 	return extent;
 }
 
-static int draw(const struct prof_flame_options *options, const struct prof_sides *sides,
+static int draw(const struct prof_flame_options *options, struct prof_sides *sides,
 		const struct prof_metric *metric, struct prof_output *out, struct prof_error *err)
 {
 	struct prof_flame_layout layout = prof_flame_layout_for(options);

@@ -120,14 +120,14 @@ int prof_flame_pile_add(struct prof_flame_pile *pile, uint32_t row, struct prof_
 	prof_wide width = prof_wide_abs(cost.base) + prof_wide_abs(cost.now);
 	if (!width)
 		return 0;
-	const struct prof_stacks *stacks = pile->stacks;
+	struct prof_stacks *stacks = pile->stacks;
 	struct prof_stack stack = prof_stacks_get(stacks, row);
 	if (!PROF_GROW(pile->open, pile->capacity, (size_t)stack.depth + 1))
 		return prof_fail_memory(err);
 	if (!pile->depth)
 		open_box(pile, pile->name);
 
-	size_t shared = 0, most = PROF_MIN(stack.depth, pile->depth - 1);
+	size_t most = PROF_MIN(stack.depth, pile->depth - 1), shared = PROF_MIN(stack.shared, most);
 	while (shared < most &&
 	       pile->open[shared + 1].name == stacks->frames[stack.frames[shared]]->name)
 		shared++;

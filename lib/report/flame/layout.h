@@ -47,7 +47,7 @@ void prof_flame_layout_free(struct prof_flame_layout *layout);
  * and set the first four. */
 struct prof_flame_pile {
 	struct prof_flame_layout *layout;
-	const struct prof_stacks *stacks;
+	struct prof_stacks *stacks; /* nothing else gets a stack from it meanwhile */
 	const struct prof_name *name;
 	uint32_t lane;
 

@@ -58,7 +58,9 @@ static uint32_t arrange_path(struct tree *tree, struct prof_stack stack,
 		tree->path[depth++] = prof_frame_named(tree->labels.keys[stack.tag - 1]);
 	if (!stack.depth)
 		tree->path[depth++] = prof_frame_named(PROF_TEXT(PROF_NO_STACK));
-	for (uint32_t i = 0; i < stack.depth; i++) {
+	/* A branch that is deeper than there are rows is never shown. */
+	size_t deepest = prof_view_most_rows(&tree->view);
+	for (uint32_t i = 0; i < stack.depth && depth <= deepest; i++) {
 		uint32_t frame = stack.frames[options->bottom_up ? stack.depth - 1 - i : i];
 		if (!labels[frame])
 			labels[frame] =
@@ -112,7 +114,7 @@ static int add_branch(struct tree *tree, const struct prof_frame *frame, uint32_
 		struct prof_num cost = prof_sums_get(&stacks->sums, tree->order[i], 0);
 		/* Bottom up, all of a branch's stacks end in the function at its first level. */
 		bool ends_here = options->bottom_up ||
-				 prof_stacks_get(stacks, tree->order[i]).depth == depth;
+				 prof_stacks_whole(stacks, tree->order[i]).depth == depth;
 		if (!prof_num_add(&row.total, cost) ||
 		    (ends_here && !prof_num_add(&row.self, cost)))
 			return prof_fail_overflow(err);
@@ -135,13 +137,13 @@ static int add_children(struct tree *tree, struct prof_view_row parent, struct p
 	struct branch branch = tree->branches[parent.number];
 	uint32_t depth = parent.indent, first_child = (uint32_t)tree->count;
 	for (uint32_t start = branch.start, end; start < branch.end; start = end) {
-		struct prof_stack stack = prof_stacks_get(stacks, tree->order[start]);
+		struct prof_stack stack = prof_stacks_whole(stacks, tree->order[start]);
 		end = start + 1;
 		if (stack.depth == depth)
 			continue;
 		uint32_t frame = stack.frames[depth];
 		while (end < branch.end &&
-		       prof_stacks_get(stacks, tree->order[end]).frames[depth] == frame)
+		       prof_stacks_whole(stacks, tree->order[end]).frames[depth] == frame)
 			end++;
 		if (add_branch(tree, stacks->frames[frame], start, end, depth + 1, err) < 0)
 			return -1;
