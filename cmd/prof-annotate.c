@@ -31,7 +31,8 @@ static const struct prof_option options[] = {
 
 static int check(struct prof_run *run, struct prof_error *err)
 {
-	(void)run, (void)err;
+	(void)err;
+	annotate.has_one_input = run->path_count <= 1;
 	if (annotate.view == PROF_ANNOTATE_AUTO &&
 	    (annotate.source_root || annotate.prefixes.count || prof_symbol_settings.lines))
 		annotate.view = PROF_ANNOTATE_LINES;

@@ -46,5 +46,7 @@ int main(int argc, char **argv)
 	}
 	struct prof_stack_rules rules = { .hidden = steps.hidden };
 	struct prof_sink *sink = prof_trim_new(&rules, prof_spelled_writer_new(run.out));
-	return prof_run(&run, prof_rename_new(&steps, &paths, sink));
+	int status = prof_run(&run, prof_rename_new(&steps, &paths, sink));
+	prof_rename_steps_free(&steps);
+	return status;
 }

@@ -21,8 +21,10 @@ define prof_newline
 endef
 prof_lines = $(subst $() ,$(prof_newline),$(strip $1))
 prof_quote = '$(subst ','\'',$1)'
+# A path that starts with a dash would be an option.
+prof_file = $(call prof_quote,$(patsubst -%,./-%,$1))
 prof_same = $(and $(findstring x$1,x$2),$(findstring x$2,x$1))
-prof_write = $(shell mkdir -p $(call prof_quote,$(dir $1)))$(file >$1,$2)
+prof_write = $(shell mkdir -p $(call prof_file,$(dir $1)))$(file >$1,$2)
 
 # A profile's name inside PROF_DIR is its path, kept from leading out of there; and back.
 prof_name = $(subst ../,_up/,$(patsubst /%,_root/%,$(patsubst ./%,%,$(1:/=))))
@@ -52,7 +54,7 @@ prof_flame = prof-emit-flame $(prof_metric) --title $(call prof_quote,$<) $(PROF
 prof_diff = prof-diff $(prof_metric) $(PROF_DIFF_FLAGS)
 # The options of prof-diff that a differential flame graph has too.
 prof_pairing = $(filter --normalize --new-metric=%,$(subst --new-metric ,--new-metric=,$(strip $(PROF_DIFF_FLAGS))))
-prof_base_file = $(call prof_quote,$(call prof_base,$<))
+prof_base_file = $(call prof_file,$(call prof_base,$<))
 
 # $(call prof_rule,SUFFIX,COMMAND,SETTINGS,NEEDS_BASE): the output inside PROF_DIR, and beside the
 # profile. An old one is removed first, so that a failure cannot leave it to pass for new.
@@ -65,8 +67,8 @@ $(prof_dir)/%.$1: $$$$(call prof_inputs,$$$$(call prof_path,$$$$*) $(if $4,$$$$(
 	$(prof_recipe)
 endef
 define prof_recipe
-@mkdir -p $$(call prof_quote,$$(@D)) && rm -f $$(call prof_quote,$$@)
-	$$(strip $2 $$(if $$(filter $(prof_merged),$$<),,$$(PROF_FLAGS))) $$(call prof_quote,$$<) -o $$(call prof_quote,$$@)
+@mkdir -p $$(call prof_file,$$(@D)) && rm -f $$(call prof_file,$$@)
+	$$(strip $2 $$(if $$(filter $(prof_merged),$$<),,$$(PROF_FLAGS))) $$(call prof_file,$$<) -o $$(call prof_file,$$@)
 endef
 prof_output = $(eval $(call prof_rule,$1,$2,$3))
 prof_comparison = $(eval $(call prof_rule,$1,$2 $$(prof_base_file),$3 PROF_BASELINE,base))
@@ -114,8 +116,8 @@ prof_shard_flag = $(addprefix --shard ,$(subst -of-,/,$(filter-out whole,$(call 
 prof_merge = prof-merge $(PROF_MERGE_FLAGS)$(if $(filter --sc% --ti%,$(PROF_MERGE_FLAGS)), \
 	$(error PROF_MERGE_FLAGS would apply --scale or --timeline twice))
 
-prof_job = part=$(call prof_quote,$(@:.sh=)); test "$$part" -nt "$$0" || { rm -f "$$part"; \
-	$(prof_merge) $(PROF_FLAGS) $(call prof_shard_flag,$*) -o "$$part" $(call prof_quote,$<); }
+prof_job = part=$(call prof_file,$(@:.sh=)); test "$$part" -nt "$$0" || { rm -f "$$part"; \
+	$(prof_merge) $(PROF_FLAGS) $(call prof_shard_flag,$*) -o "$$part" $(call prof_file,$<); }
 
 .PRECIOUS: $(prof_dir)/parts/%.prof.gz.sh
 $(prof_dir)/parts/%.prof.gz.sh: $$(call prof_inputs,$$(call prof_part_input,$$*)) \

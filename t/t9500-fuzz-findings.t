@@ -19,4 +19,11 @@ test_expect_success 'a span left open, with no attrs at all, is written to Chrom
 	prof-emit-chrome open.json >out.json &&
 	prof-topcall --format tsv out.json | grep "^2000000000${TAB}"
 '
+test_expect_success 'rules that multiply the length of a name are refused' '
+	echo "main 1" >in &&
+	for _ in 1 2 3 4 5 6; do
+		printf -- "- {rename: ., to: x%01000d}\n" 0 || return 1
+	done >rules.yaml &&
+	fails_with "in:.* makes a name longer than 16 MiB" timeout 20 prof-rename --rules rules.yaml in
+'
 test_done

@@ -269,7 +269,7 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 	struct cost *cost = prof_filter_new(sizeof *cost, &methods, next);
 	if (!cost)
 		return NULL;
-	cost->sink.takes_lent_frames = next->takes_lent_frames;
+	cost->sink.takes = next->takes & ~PROF_TAKES_SPELLED_STACKS;
 	cost->roles.choice = choice;
 	cost->self_time.metric = prof_metric_time();
 	cost->sample =

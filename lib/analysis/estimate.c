@@ -330,7 +330,7 @@ static void release(struct prof_sink *self)
 struct prof_sink *prof_estimate_new(struct prof_sink *next)
 {
 	static const struct prof_sink methods = {
-		.takes_lent_frames = true, .put = put, .finish = finish, .release = release
+		.takes = PROF_TAKES_LENT_FRAMES, .put = put, .finish = finish, .release = release
 	};
 	struct estimate *estimate = prof_filter_new(sizeof *estimate, &methods, next);
 	if (!estimate)

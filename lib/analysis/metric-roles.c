@@ -63,12 +63,13 @@ int prof_metric_roles_finish(struct prof_metric_roles *roles, struct prof_error 
 	struct prof_metric_choice *choice = roles->choice;
 	if (!choice)
 		return 0;
+	bool has_chosen = false;
 	for (size_t i = 0; i < roles->listed_count; i++)
-		as_chosen(choice, roles->listed[i]);
+		has_chosen |= as_chosen(choice, roles->listed[i]) != NULL;
 	struct prof_buf list = { 0 };
 	const char *others = list_others(roles, &list);
 	int result = 0;
-	if (!choice->metric && choice->wanted && roles->listed_count)
+	if (!has_chosen && choice->wanted && roles->listed_count)
 		result = prof_fail(err, "no metric '%s' in the input, which has: %s",
 				   choice->wanted, others);
 	else if (!choice->metric && roles->lacking)

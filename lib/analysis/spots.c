@@ -225,7 +225,7 @@ struct prof_sink *prof_cost_for_spots(struct prof_sink *next)
 	if (!cost)
 		return NULL;
 	cost->wants |= PROF_WANT_SITES | PROF_WANT_ATTRS;
-	cost->takes_lent_frames =
-		true; /* it keeps only the frames of spans, which are never lent */
+	/* It keeps only the frames of spans, which are never lent. */
+	cost->takes |= PROF_TAKES_LENT_FRAMES;
 	return cost;
 }

@@ -5,6 +5,30 @@
 #include "record/anonymous.h"
 #include "record/json-frame.h"
 
+static uint32_t look_up(const struct prof_v8_index *index, int64_t id)
+{
+	uint32_t place = (uint64_t)id < index->capacity ? index->low[id] : 0;
+	return place ? place : (uint32_t)prof_map_get(&index->others, (uint64_t)id);
+}
+
+static int remember(const struct prof_v8_tree *tree, struct prof_v8_index *index, int64_t id,
+		    uint32_t place, struct prof_error *err)
+{
+	if ((uint64_t)id > 8 * (uint64_t)tree->count + 1024)
+		return prof_map_put(&index->others, (uint64_t)id, place) ? 0
+									 : prof_fail_memory(err);
+	if (!PROF_GROW(index->low, index->capacity, id + 1))
+		return prof_fail_memory(err);
+	index->low[id] = place;
+	return 0;
+}
+
+static void free_index(struct prof_v8_index *index)
+{
+	free(index->low);
+	prof_map_free(&index->others);
+}
+
 static int read_frame_member(struct prof_json *json, struct prof_text key, int first_line,
 			     struct prof_v8_node *node, struct prof_error *err)
 {
@@ -40,9 +64,7 @@ static int read_member(struct prof_v8_tree *tree, uint32_t place, struct prof_js
 	if (prof_text_is(key, "id")) {
 		if (prof_json_int(json, &node->id, err) < 0)
 			return -1;
-		return prof_map_put(&tree->by_id, (uint64_t)node->id, place)
-			       ? 0
-			       : prof_fail_memory(err);
+		return remember(tree, &tree->by_id, node->id, place, err);
 	}
 	if (prof_text_is(key, "callFrame"))
 		return read_call_frame(json, node, err);
@@ -57,13 +79,28 @@ static int read_member(struct prof_v8_tree *tree, uint32_t place, struct prof_js
 	return read_frame_member(json, key, 1, node, err);
 }
 
-static int open_node(struct prof_v8_tree *tree, uint32_t parent, struct prof_json *json,
-		     struct prof_error *err)
+static int add_node(struct prof_v8_tree *tree, struct prof_v8_node node, struct prof_error *err)
 {
 	if (tree->count == INT32_MAX || !PROF_GROW(tree->nodes, tree->capacity, tree->count + 1))
 		return prof_fail_memory(err);
-	tree->nodes[tree->count++].parent = parent;
-	return prof_json_object(json, err);
+	tree->nodes[tree->count++] = node;
+	return 0;
+}
+
+struct prof_v8_node *prof_v8_tree_add(struct prof_v8_tree *tree, int64_t id, struct prof_error *err)
+{
+	if (add_node(tree, (struct prof_v8_node){ .id = id }, err) < 0 ||
+	    remember(tree, &tree->by_id, id, tree->count, err) < 0)
+		return NULL;
+	return &tree->nodes[tree->count - 1];
+}
+
+static int open_node(struct prof_v8_tree *tree, uint32_t parent, struct prof_json *json,
+		     struct prof_error *err)
+{
+	return add_node(tree, (struct prof_v8_node){ .parent = parent }, err) < 0
+		       ? -1
+		       : prof_json_object(json, err);
 }
 
 static int read_child_ids(struct prof_v8_tree *tree, struct prof_json *json, struct prof_error *err)
@@ -77,8 +114,8 @@ static int read_child_ids(struct prof_v8_tree *tree, struct prof_json *json, str
 		int64_t id;
 		if (prof_json_int(json, &id, err) < 0)
 			return -1;
-		if (!prof_map_put(&tree->parent_by_id, (uint64_t)id, tree->count))
-			return prof_fail_memory(err);
+		if (remember(tree, &tree->parent_by_id, id, tree->count, err) < 0)
+			return -1;
 	}
 	return more;
 }
@@ -143,7 +180,7 @@ int prof_v8_tree_read_head(struct prof_v8_tree *tree, struct prof_json *json,
 
 struct prof_v8_node *prof_v8_tree_find(const struct prof_v8_tree *tree, int64_t id)
 {
-	uint64_t place = prof_map_get(&tree->by_id, (uint64_t)id);
+	uint32_t place = look_up(&tree->by_id, id);
 	return place ? &tree->nodes[place - 1] : NULL;
 }
 
@@ -163,12 +200,12 @@ static const struct prof_frame *frame_at(const struct prof_v8_node *node, int32_
 static int complete(struct prof_v8_tree *tree, struct prof_v8_node *node, struct prof_error *err)
 {
 	if (node->has_parent_id) {
-		node->parent = (uint32_t)prof_map_get(&tree->by_id, (uint64_t)node->parent_id);
+		node->parent = look_up(&tree->by_id, node->parent_id);
 		if (!node->parent)
 			return prof_fail(err, "node %" PRId64 " has the unknown parent %" PRId64,
 					 node->id, node->parent_id);
 	} else if (!node->parent) {
-		node->parent = (uint32_t)prof_map_get(&tree->parent_by_id, (uint64_t)node->id);
+		node->parent = look_up(&tree->parent_by_id, node->id);
 	}
 	node->frame = frame_at(node, node->line, node->column);
 	return 0;
@@ -205,7 +242,7 @@ void prof_v8_tree_free(struct prof_v8_tree *tree)
 {
 	free(tree->nodes);
 	free(tree->stack);
-	prof_map_free(&tree->by_id);
-	prof_map_free(&tree->parent_by_id);
+	free_index(&tree->by_id);
+	free_index(&tree->parent_by_id);
 	*tree = (struct prof_v8_tree){ 0 };
 }

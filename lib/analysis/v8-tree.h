@@ -17,11 +17,18 @@ struct prof_v8_node {
 	const struct prof_frame *frame; /* once a stack has needed it */
 };
 
+/* From an id to an index + 1. V8 counts its nodes from 1, and such ids need no hashing. */
+struct prof_v8_index {
+	uint32_t *low;
+	size_t capacity;
+	struct prof_map others;
+};
+
 struct prof_v8_tree {
 	struct prof_v8_node *nodes;
 	uint32_t count;
 
-	struct prof_map by_id, parent_by_id; /* to an index + 1 */
+	struct prof_v8_index by_id, parent_by_id;
 	const struct prof_frame **stack;
 	size_t capacity, stack_capacity;
 };
@@ -32,6 +39,9 @@ int prof_v8_tree_read_nodes(struct prof_v8_tree *tree, struct prof_json *json,
 /* Adds the nested nodes of the older layout. */
 int prof_v8_tree_read_head(struct prof_v8_tree *tree, struct prof_json *json,
 			   struct prof_error *err);
+/* Adds a node that the caller fills in. NULL on failure. */
+struct prof_v8_node *prof_v8_tree_add(struct prof_v8_tree *tree, int64_t id,
+				      struct prof_error *err);
 /* NULL if there is no such node. Valid until nodes are added. */
 struct prof_v8_node *prof_v8_tree_find(const struct prof_v8_tree *tree, int64_t id);
 /* Sets rec's stack and depth, which are valid until the next call. "(root)" is left out of every

@@ -9,6 +9,7 @@
 /* A skipped value that does not lie within the window is taken apart. Its parts are tried whole
  * only this far down, since each failed try may scan the whole window. */
 #define TRY_WHOLE_DEPTH 8
+#define SAFE_DIGITS 18 /* that fit in 64 bits */
 
 static const char *const type_names[] = {
 	[PROF_JSON_OBJECT] = "an object", [PROF_JSON_ARRAY] = "an array",
@@ -273,6 +274,14 @@ int prof_json_member(struct prof_json *json, struct prof_text *key, struct prof_
 	int more = next_in_container(json, '}', err);
 	if (more <= 0 || next_byte(json, err) < 0)
 		return more ? -1 : 0;
+	if (json->at < json->end && *json->at == '"') {
+		const char *quote = prof_json_scan_plain(json->at + 1, json->end);
+		if (json->end - quote > 1 && quote[0] == '"' && quote[1] == ':') {
+			*key = prof_text_between(json->at + 1, quote);
+			json->at = quote + 2;
+			return 1;
+		}
+	}
 	size_t len = 0;
 	json->kept = json->at;
 	int result = pass_key(json, &len, err);
@@ -394,7 +403,8 @@ int prof_json_num(struct prof_json *json, int shift, struct prof_num *value, str
 	return 0;
 }
 
-int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err)
+PROF_OUT_OF_LINE static int read_any_int(struct prof_json *json, int64_t *value,
+					 struct prof_error *err)
 {
 	struct prof_text digits;
 	struct prof_num number;
@@ -406,6 +416,22 @@ int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err
 		return fail_number(json, digits, "out of range", err);
 	*value = number.whole;
 	return number.billionths ? fail_number(json, digits, "not whole", err) : 0;
+}
+
+/* Indexes and ids are most of some files: a few digits, and then a comma or a bracket. */
+int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err)
+{
+	const char *start = prof_json_scan_space(json->at, json->end), *at = start;
+	const char *limit = start + PROF_MIN(json->end - start, SAFE_DIGITS);
+	int64_t number = 0;
+	for (; at < limit && *at >= '0' && *at <= '9'; at++)
+		number = 10 * number + (*at - '0');
+	if (at == start || at == limit || (*start == '0' && at > start + 1) ||
+	    (*at != ',' && *at != ']' && *at != '}'))
+		return read_any_int(json, value, err);
+	json->at = at;
+	*value = number;
+	return 0;
 }
 
 int prof_json_end(struct prof_json *json, struct prof_error *err)

@@ -92,17 +92,21 @@ int prof_pattern_replace(struct prof_pattern *pattern, struct prof_text text,
 			 struct prof_text replacement, bool every, struct prof_buf *result,
 			 struct prof_error *err)
 {
-	uint32_t options = PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | PCRE2_SUBSTITUTE_UNSET_EMPTY |
-			   (every ? PCRE2_SUBSTITUTE_GLOBAL : 0);
-	PCRE2_SIZE len = text.len + replacement.len + 1;
-	int count = PCRE2_ERROR_NOMEMORY; /* which says that `len` is what it needs */
-	for (int round = 0; round < 2 && count == PCRE2_ERROR_NOMEMORY; round++) {
+	uint32_t options = PCRE2_SUBSTITUTE_UNSET_EMPTY | (every ? PCRE2_SUBSTITUTE_GLOBAL : 0);
+	size_t most = PROF_MAX(text.len, PROF_MAX_REPLACED) + 1, len = 0;
+	int count = PCRE2_ERROR_NOMEMORY;
+	for (size_t room = 2 * (text.len + replacement.len) + 1; count == PCRE2_ERROR_NOMEMORY;
+	     room *= 8) {
+		len = PROF_MIN(room, most);
 		char *to = prof_buf_reserve(result, len);
 		if (!to)
 			return prof_fail_memory(err);
 		count = pcre2_substitute(pattern->code, bytes_of(text), text.len, 0, options,
 					 pattern->match, pattern->context, bytes_of(replacement),
 					 replacement.len, (PCRE2_UCHAR *)to, &len);
+		if (count == PCRE2_ERROR_NOMEMORY && room >= most)
+			return prof_fail(err, "replacing '%.200s' makes a name longer than %zu MiB",
+					 pattern->source, PROF_MAX_REPLACED >> 20);
 	}
 	if (count < 0)
 		return fail_with_code(pattern->source, count, err);

@@ -17,8 +17,10 @@ void prof_pattern_free(struct prof_pattern *pattern);
 const char *prof_pattern_source(const struct prof_pattern *pattern);
 /* 1 or 0. It fails if the match needs too many steps. */
 int prof_pattern_match(struct prof_pattern *pattern, struct prof_text text, struct prof_error *err);
+/* A few replacements in a row can multiply a length beyond any memory. */
+#define PROF_MAX_REPLACED ((size_t)16 << 20)
 /* Appends text with its first match, or every match, replaced; $1 stands for a group. Returns the
- * number of matches. */
+ * number of matches. It fails if the text would grow past PROF_MAX_REPLACED. */
 int prof_pattern_replace(struct prof_pattern *pattern, struct prof_text text,
 			 struct prof_text replacement, bool every, struct prof_buf *result,
 			 struct prof_error *err);

@@ -13,6 +13,7 @@
 
 struct temporary {
 	struct temporary *next, **link;
+	bool only_if_empty;
 	char path[];
 };
 
@@ -46,10 +47,19 @@ static void remove_tree(int parent, const char *name)
 	close(fd);
 }
 
+static void remove_one(const struct temporary *temporary)
+{
+	if (temporary->only_if_empty)
+		rmdir(temporary->path);
+	else
+		remove_tree(AT_FDCWD, temporary->path);
+}
+
+/* The newest first, so that a directory's files go before it. */
 static void remove_all_and_die(int signal_number)
 {
 	for (struct temporary *each = temporaries; each; each = each->next)
-		remove_tree(AT_FDCWD, each->path);
+		remove_one(each);
 	signal(signal_number, SIG_DFL);
 	raise(signal_number);
 }
@@ -79,18 +89,9 @@ static void let_go(const sigset_t *before)
 	pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
-/* Sets errno on failure. Unlike mkstemp, it leaves the permissions to the umask. */
-static char *create_in(struct prof_text directory, int *fd, mode_t mode)
+/* Makes the file, or with a NULL fd the directory. On failure it sets errno and frees `made`. */
+static char *create(struct temporary *made, int *fd, mode_t mode)
 {
-	size_t room = directory.len + sizeof "/.prof-0123456789abcdef";
-	unsigned long long suffix;
-	struct temporary *made = prof_alloc(1, sizeof *made + room);
-	if (!made || getrandom(&suffix, sizeof suffix, 0) < 0) {
-		free(made);
-		return NULL;
-	}
-	snprintf(made->path, room, "%.*s/.prof-%016llx", (int)directory.len, directory.data,
-		 suffix);
 	catch_fatal_signals();
 	sigset_t before = hold();
 	int result = fd ? (*fd = open(made->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode))
@@ -109,6 +110,21 @@ static char *create_in(struct prof_text directory, int *fd, mode_t mode)
 	return NULL;
 }
 
+/* Sets errno on failure. Unlike mkstemp, it leaves the permissions to the umask. */
+static char *create_in(struct prof_text directory, int *fd, mode_t mode)
+{
+	size_t room = directory.len + sizeof "/.prof-0123456789abcdef";
+	unsigned long long suffix;
+	struct temporary *made = prof_alloc(1, sizeof *made + room);
+	if (!made || getrandom(&suffix, sizeof suffix, 0) < 0) {
+		free(made);
+		return NULL;
+	}
+	snprintf(made->path, room, "%.*s/.prof-%016llx", (int)directory.len, directory.data,
+		 suffix);
+	return create(made, fd, mode);
+}
+
 char *prof_temporary_create(const char *path, int *fd, struct prof_error *err)
 {
 	struct prof_text directory = prof_text_of(path);
@@ -122,12 +138,34 @@ char *prof_temporary_create(const char *path, int *fd, struct prof_error *err)
 	return temporary;
 }
 
+char *prof_temporary_directory(const char *path)
+{
+	size_t size = strlen(path) + 1;
+	struct temporary *made = prof_alloc(1, sizeof *made + size);
+	if (!made)
+		return NULL;
+	made->only_if_empty = true;
+	memcpy(made->path, path, size);
+	return create(made, NULL, 0);
+}
+
+static struct temporary *owner_of(char *path)
+{
+	return (void *)(path - offsetof(struct temporary, path));
+}
+
 void prof_temporary_remove(char *temporary)
+{
+	if (temporary)
+		remove_one(owner_of(temporary));
+	prof_temporary_keep(temporary);
+}
+
+void prof_temporary_keep(char *temporary)
 {
 	if (!temporary)
 		return;
-	struct temporary *made = (void *)(temporary - offsetof(struct temporary, path));
-	remove_tree(AT_FDCWD, temporary);
+	struct temporary *made = owner_of(temporary);
 	sigset_t before = hold();
 	*made->link = made->next;
 	if (made->next)

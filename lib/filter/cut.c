@@ -232,7 +232,7 @@ struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sin
 		return NULL;
 	self->options = options;
 	self->out = next;
-	self->sink.takes_spelled_stacks = next->takes_spelled_stacks;
+	self->sink.takes = next->takes & PROF_TAKES_SPELLED_STACKS;
 	self->queueing = options->start.relative || options->end.relative || options->during.count;
 	self->gather = gather_new(self);
 	self->bounds = (struct prof_window){ options->start.relative

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/note.h"
+#include "base/temporary.h"
 #include "format/emit-option.h"
 
 #define MAX_LABEL 40
@@ -139,9 +140,8 @@ int prof_pieces_write(struct prof_pieces *pieces, const char *target,
 {
 	struct stat status;
 	bool has_slash = target && prof_text_ends(prof_text_of(target), "/");
-	if (has_slash && !mkdir(target, ACCESSPERMS))
-		pieces->new_directory = target;
-	else if (has_slash && errno != EEXIST)
+	if (has_slash && !(pieces->new_directory = prof_temporary_directory(target)) &&
+	    errno != EEXIST)
 		return prof_fail_file(err, target, "cannot create: %s", strerror(errno));
 	if (target && !has_slash && (stat(target, &status) || !S_ISDIR(status.st_mode)))
 		return write_pieces(pieces, target, format, err);
@@ -169,8 +169,10 @@ int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
 		failed = prof_output_commit(out, err);
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (!failed)
+	if (!failed) {
+		prof_temporary_keep(pieces->new_directory);
 		pieces->new_directory = NULL;
+	}
 	failed = failed || prof_output_commit(list, err);
 	prof_output_free(list);
 	return -failed;
@@ -186,8 +188,7 @@ void prof_pieces_free(struct prof_pieces *pieces)
 		prof_queue_free(&piece->records);
 		free(piece);
 	}
-	if (pieces->new_directory)
-		rmdir(pieces->new_directory);
+	prof_temporary_remove(pieces->new_directory);
 	free(pieces->items);
 	prof_map_free(&pieces->inputs);
 	prof_queue_free(&pieces->undealt);

@@ -27,7 +27,7 @@ struct prof_pieces {
 	struct prof_piece **items;
 	size_t count, capacity;
 	struct prof_map by_key, inputs;
-	const char *new_directory; /* to remove after a failure; or NULL */
+	char *new_directory; /* to remove after a failure; or NULL */
 };
 
 /* The piece with this key, made if need be. NULL on failure. */

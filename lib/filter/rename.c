@@ -153,7 +153,7 @@ static struct prof_sink *fork_sink(struct prof_sink *sink)
 		prof_rename_new(self->steps, self->paths, prof_sink_fork(sink->next));
 	if (!fork)
 		return NULL;
-	fork->takes_spelled_stacks = sink->takes_spelled_stacks;
+	fork->takes = sink->takes;
 	((struct rename *)fork)->original = self->original;
 	return fork;
 }
@@ -167,7 +167,7 @@ struct prof_sink *prof_rename_new(struct prof_rename_steps *steps,
 	struct rename *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
-	self->sink.takes_spelled_stacks = next->takes_spelled_stacks && !paths->count;
+	self->sink.takes = paths->count ? 0 : next->takes & PROF_TAKES_SPELLED_STACKS;
 	self->original = self;
 	self->steps = steps;
 	self->paths = paths;

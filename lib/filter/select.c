@@ -139,7 +139,7 @@ struct prof_sink *prof_select_new(struct prof_selection *selection, struct prof_
 	struct select *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
-	self->sink.takes_spelled_stacks = next->takes_spelled_stacks;
+	self->sink.takes = next->takes & PROF_TAKES_SPELLED_STACKS;
 	self->selection = selection;
 	for (size_t i = 0; i < selection->dropped_attrs.count; i++)
 		self->strips_attrs |= !selection->dropped_attrs.items[i].pattern;

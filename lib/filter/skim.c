@@ -98,9 +98,10 @@ static struct prof_sink *fork_sink(struct prof_sink *sink);
 
 static struct prof_sink *skim_new(const struct words *words, struct prof_sink *next)
 {
-	const struct prof_sink methods = {
-		.takes_spelled_stacks = true, .put = put, .release = release, .fork = fork_sink
-	};
+	const struct prof_sink methods = { .takes = PROF_TAKES_SPELLED_STACKS,
+					   .put = put,
+					   .release = release,
+					   .fork = fork_sink };
 	struct skim *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;

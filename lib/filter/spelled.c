@@ -10,7 +10,7 @@ struct prof_sink *prof_spelled_writer_new(struct prof_output *out)
 {
 	struct prof_sink *writer = prof_stream_writer_new(out);
 	if (writer)
-		writer->takes_spelled_stacks = true;
+		writer->takes |= PROF_TAKES_SPELLED_STACKS;
 	return writer;
 }
 

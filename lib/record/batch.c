@@ -72,7 +72,7 @@ struct prof_sink *prof_batch_new(struct prof_sink *target)
 {
 	struct prof_sink methods = {
 		.wants = target->wants,
-		.takes_spelled_stacks = target->takes_spelled_stacks,
+		.takes = target->takes & PROF_TAKES_SPELLED_STACKS,
 		.put = put,
 		.end_input = end_input,
 		.release = release,

@@ -47,7 +47,7 @@ struct prof_record {
 	struct prof_text attrs;
 	int64_t calls; /* of an arc; -1 if unknown */
 
-	/* For a sink that takes_spelled_stacks: a sample's columns, unread and padded. Each that is
+	/* With PROF_TAKES_SPELLED_STACKS: a sample's columns, unread and padded. Each that is
 	 * not empty stands in for the frames' names, or their sites. */
 	struct prof_text spelled_stack, spelled_sites;
 

@@ -17,15 +17,21 @@ enum prof_want {
 	PROF_WANT_UNRESOLVED = 8,
 };
 
+/* Short cuts that a decoder may take. Unlike wants, they hold only for the first sink of a chain.
+ */
+enum prof_takes {
+	/* In an arc or a one-frame sample, frames that are not interned: filled in, with interned
+	 * names, and an id of 0. For decoders that meet each site only once. */
+	PROF_TAKES_LENT_FRAMES = 1,
+	/* Samples whose frames are unread: see record/record.h. Their text lasts until the fork is
+	 * joined. The stream writer can take such samples, but does not ask. */
+	PROF_TAKES_SPELLED_STACKS = 2,
+	/* Samples without their callers, from an input in which no frame has a line. */
+	PROF_TAKES_LEAVES_WITHOUT_LINES = 4,
+};
+
 struct prof_sink {
-	unsigned wants;
-	/* A decoder that meets each site only once may then pass, in an arc or a one-frame sample,
-	 * frames that are not interned: filled in, with interned names, and an id of 0. */
-	bool takes_lent_frames;
-	/* The stream reader may leave a sample's frames unread: see record/record.h. Their text
-	 * lasts until the fork is joined. The stream writer can take such samples, but does not
-	 * ask. */
-	bool takes_spelled_stacks;
+	unsigned wants, takes;
 	struct prof_sink *next; /* the sink that this one feeds, or NULL */
 
 	/* rec is lent for the call; its frames, thread and metrics live as long as the run. */

@@ -18,7 +18,7 @@ static const struct prof_frame *frame_at(const struct prof_callgrind_body *body,
 		else if (body->header->positions[i] == PROF_CALLGRIND_LINE)
 			site->line = position[i] <= INT32_MAX ? (int32_t)position[i] : 0;
 	}
-	return body->sink->takes_lent_frames ? site : prof_frame(site);
+	return body->sink->takes & PROF_TAKES_LENT_FRAMES ? site : prof_frame(site);
 }
 
 /* Moves the first `count` sums into the record. A sample leaves out further events that it has no

@@ -40,12 +40,9 @@ static uint32_t number_of(struct sample_list *list, struct prof_text id)
 static int add_frame(struct sample_list *list, uint32_t id, struct prof_text object,
 		     struct prof_error *err)
 {
-	struct prof_v8_tree *tree = &list->tree;
-	if (!PROF_GROW(tree->nodes, tree->capacity, tree->count + 1) ||
-	    !prof_map_put(&tree->by_id, id, tree->count + 1))
-		return prof_fail_memory(err);
-	struct prof_v8_node *node = &tree->nodes[tree->count++];
-	node->id = id;
+	struct prof_v8_node *node = prof_v8_tree_add(&list->tree, id, err);
+	if (!node)
+		return -1;
 	node->name = prof_name_or_null(scalar_of(object, "name", &list->scratch));
 	struct prof_text parent = scalar_of(object, "parent", &list->scratch);
 	node->has_parent_id = parent.len;

@@ -252,7 +252,8 @@ static void release(struct prof_sink *sink)
 struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 				       struct prof_output *out)
 {
-	static const struct prof_sink methods = { .put = put,
+	static const struct prof_sink methods = { .takes = PROF_TAKES_LEAVES_WITHOUT_LINES,
+						  .put = put,
 						  .finish = finish,
 						  .release = release };
 	struct emitter *e = prof_sink_new(sizeof *e, &methods);

@@ -215,7 +215,8 @@ static int put_rows(struct converter *c, const struct prof_name *name, struct pr
 		const struct prof_frame *frame = &name->bare;
 		site.address = row->address;
 		if (wants & PROF_WANT_SITES && row->address)
-			frame = c->target->sink->takes_lent_frames ? &site : prof_frame(&site);
+			frame = c->target->sink->takes & PROF_TAKES_LENT_FRAMES ? &site
+										: prof_frame(&site);
 		c->attrs.len = 0;
 		if (wants & PROF_WANT_ATTRS)
 			prof_attrs_add_text(&c->attrs, PROF_TEXT(PROF_ATTR_INSTRUCTION), row->text);

@@ -220,8 +220,11 @@ static int read_recording(struct decoder *decoder, struct prof_sink *sink, struc
 		return prof_error_at(err, PROF_PLACE_BYTE, 0);
 	/* A live recording's output is flushed when the pipe falls silent, so it has one thread. */
 	const struct prof_producer producer = { decoder, produce, decoder->reader.is_file };
-	if (prof_perf_stacks_init(&decoder->stacks, &decoder->header, &decoder->tasks, err) < 0 ||
-	    prof_producer_run(&producer, sink, err) < 0)
+	if (prof_perf_stacks_init(&decoder->stacks, &decoder->header, &decoder->tasks, err) < 0)
+		return -1;
+	decoder->stacks.only_leaves =
+		sink->takes & PROF_TAKES_LEAVES_WITHOUT_LINES && !prof_symbol_settings.lines;
+	if (prof_producer_run(&producer, sink, err) < 0)
 		return -1;
 	decoder->sink = sink;
 	return put_warnings(decoder, decoder->reader.in->name, err);

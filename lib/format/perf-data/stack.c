@@ -97,7 +97,7 @@ static int add_unwound(struct prof_perf_stacks *stacks, const struct prof_perf_s
 		unsigned lookup = unwind.is_caller ? PROF_LOOKUP_CALLER : 0;
 		if (add_frames(stacks, region, address, &lookup, err) < 0)
 			return -1;
-		if (region == &stacks->nowhere || !step_out(&unwind, region))
+		if (stacks->only_leaves || region == &stacks->nowhere || !step_out(&unwind, region))
 			break;
 	}
 	stacks->too_deep += unwind.ran_out && sample->stack_is_cut;
@@ -126,6 +126,8 @@ static int add_chain(struct prof_perf_stacks *stacks, const struct prof_perf_sam
 		if (add_frames(stacks, region_of(stacks, view, address), address, &lookup, err) < 0)
 			return -1;
 		*reached_user |= in_user;
+		if (stacks->only_leaves)
+			break;
 	}
 	return 0;
 }
@@ -149,7 +151,8 @@ int prof_perf_stack(struct prof_perf_stacks *stacks, const struct prof_perf_samp
 	bool reached_user = false;
 	if (add_chain(stacks, sample, kernel, user, &reached_user, err) < 0)
 		return -1;
-	bool unwinds = sample->abi != PERF_SAMPLE_REGS_ABI_NONE && !reached_user;
+	bool unwinds = sample->abi != PERF_SAMPLE_REGS_ABI_NONE && !reached_user &&
+		       !(stacks->only_leaves && stacks->chain.depth);
 	bool has_leaf = stacks->chain.depth || (unwinds && sample->mode == PERF_RECORD_MISC_USER);
 	if (!has_leaf && sample->attr->sample_type & PERF_SAMPLE_IP) {
 		struct view view = sample->mode == PERF_RECORD_MISC_KERNEL ? kernel

@@ -11,6 +11,7 @@ struct prof_perf_stacks {
 	const struct prof_perf_header *header;
 	struct prof_perf_tasks *tasks;
 	struct prof_sink *sink; /* for `mapping` metas; the owner sets it */
+	bool only_leaves;	/* the owner may set it */
 	struct prof_region nowhere;
 	struct utsname host;
 	struct prof_chain chain;

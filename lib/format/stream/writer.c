@@ -191,7 +191,7 @@ static struct prof_sink *fork_writer(struct prof_sink *self)
 {
 	struct prof_sink methods = {
 		.wants = self->wants,
-		.takes_lent_frames = true,
+		.takes = PROF_TAKES_LENT_FRAMES,
 		.put = put,
 		.end_input = end_input,
 		.release = release,
@@ -208,7 +208,7 @@ struct prof_sink *prof_stream_writer_new(struct prof_output *out)
 {
 	static const struct prof_sink methods = {
 		.wants = PROF_WANT_ALL,
-		.takes_lent_frames = true,
+		.takes = PROF_TAKES_LENT_FRAMES,
 		.put = put,
 		.end_input = end_input,
 		.finish = finish,

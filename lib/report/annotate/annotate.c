@@ -296,5 +296,9 @@ struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 	a->options = a->page.options = a->sources.options = options;
 	a->page.out = out;
 	a->assembly.spots = &a->spots;
+	/* Callers count only in the view by line, which one input without lines does not get. */
+	if (options->view == PROF_ANNOTATE_INSTRUCTIONS ||
+	    (options->view == PROF_ANNOTATE_AUTO && options->has_one_input))
+		a->sink.takes = PROF_TAKES_LEAVES_WITHOUT_LINES;
 	return prof_cost_for_spots(&a->sink);
 }

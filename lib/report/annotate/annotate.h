@@ -22,6 +22,7 @@ struct prof_annotate_options {
 	double min_share;		/* the share of its function that makes a row hot */
 	uint64_t context;		/* rows shown around a hot one */
 	bool shows_all;
+	bool has_one_input;
 
 	const char *objdump, *source_root; /* or NULL */
 	struct prof_prefix_map prefixes;
