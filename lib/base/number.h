@@ -40,17 +40,14 @@ static inline int prof_num_compare(struct prof_num a, struct prof_num b)
 	return prof_num_less(b, a) - prof_num_less(a, b);
 }
 
-/* *sum += b. False on overflow. */
+/* *sum += b. False on overflow. No branch, since on a fine clock carries come at random. */
 static inline bool prof_num_add(struct prof_num *sum, struct prof_num b)
 {
 	int64_t whole, billionths = sum->billionths + b.billionths;
+	bool carry = billionths >= PROF_BILLION;
 	bool wrapped = __builtin_add_overflow(sum->whole, b.whole, &whole);
-	if (billionths) {
-		bool carry = billionths >= PROF_BILLION;
-		wrapped ^= __builtin_add_overflow(whole, carry, &whole);
-		sum->billionths = carry ? billionths - PROF_BILLION : billionths;
-	}
-	sum->whole = whole;
+	wrapped ^= __builtin_add_overflow(whole, carry, &sum->whole);
+	sum->billionths = billionths - (-(int64_t)carry & PROF_BILLION);
 	return !wrapped;
 }
 
@@ -58,13 +55,10 @@ static inline bool prof_num_add(struct prof_num *sum, struct prof_num b)
 static inline bool prof_num_subtract(struct prof_num *difference, struct prof_num b)
 {
 	int64_t whole, billionths = difference->billionths - b.billionths;
+	bool borrow = billionths < 0;
 	bool wrapped = __builtin_sub_overflow(difference->whole, b.whole, &whole);
-	if (b.billionths) {
-		bool borrow = billionths < 0;
-		wrapped ^= __builtin_sub_overflow(whole, borrow, &whole);
-		difference->billionths = borrow ? billionths + PROF_BILLION : billionths;
-	}
-	difference->whole = whole;
+	wrapped ^= __builtin_sub_overflow(whole, borrow, &difference->whole);
+	difference->billionths = billionths + (-(int64_t)borrow & PROF_BILLION);
 	return !wrapped;
 }
 

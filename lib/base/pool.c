@@ -2,6 +2,8 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 
@@ -65,6 +67,16 @@ static void place(struct prof_pool_table *table, const char *item, uint32_t hash
 	atomic_store_explicit(&slot->item, item, memory_order_release);
 }
 
+/* A reader that is still in the table then finds it empty, and looks again under the lock. */
+static void release_pages(struct prof_pool_table *table)
+{
+	size_t page = (size_t)getpagesize(), size = (table->mask + 1) * sizeof *table->slots;
+	size_t before = -(uintptr_t)table->slots % page;
+	if (size >= before + page)
+		madvise((char *)table->slots + before, (size - before) / page * page,
+			MADV_DONTNEED);
+}
+
 static struct prof_pool_table *table_with_room(struct prof_pool *pool, uint32_t part)
 {
 	struct prof_pool_table *old = pool->tables[part];
@@ -81,6 +93,8 @@ static struct prof_pool_table *table_with_room(struct prof_pool *pool, uint32_t 
 		if (old->slots[i].item)
 			place(table, old->slots[i].item, old->slots[i].hash, old->slots[i].len);
 	pool->tables[part] = table;
+	if (old)
+		release_pages(old);
 	return table;
 }
 

@@ -128,15 +128,24 @@ int prof_assembly_want(struct prof_assembly *assembly, uint32_t index, struct pr
 int prof_assembly_disassemble(struct prof_assembly *assembly, const char *objdump,
 			      struct prof_error *err)
 {
+	struct prof_disassembly *first = NULL;
+	for (size_t i = assembly->module_count; i--;) {
+		struct prof_assembly_module *module = &assembly->modules[i];
+		if (!module->binary)
+			continue;
+		module->code.path = prof_binary_path(module->binary);
+		module->code.next = first;
+		first = &module->code;
+	}
+	if (prof_disassembly_run(first, objdump, err) < 0)
+		return -1;
 	for (size_t i = 0; i < assembly->module_count; i++) {
 		struct prof_assembly_module *module = &assembly->modules[i];
-		struct prof_error failure = { 0 };
 		const char *why = NULL;
 		if (!module->binary)
 			why = module->why_not;
-		else if (prof_disassembly_run(&module->code, objdump,
-					      prof_binary_path(module->binary), &failure) < 0)
-			why = failure.cause;
+		else if (module->code.failure.len)
+			why = prof_buf_string(&module->code.failure);
 		else if (module->code.range_count && !module->code.count)
 			why = "the file that was found holds no code";
 		if (why)

@@ -18,13 +18,16 @@
 #define READ_STEP ((size_t)64 << 10)
 
 struct job {
-	struct prof_disassembly *code;
 	const char *objdump;
-	char *path, **environment;
+	char **environment;
+	struct prof_disassembly *next_file;
 	size_t next_range;
 	struct run {
+		struct prof_disassembly *code;
 		size_t first_range, end_range;
-		struct prof_buf output;
+		struct prof_buf operand, output;
+		bool failed;
+		struct prof_error failure;
 	} runs[PROF_MAX_SLOTS];
 };
 
@@ -59,29 +62,37 @@ static void join_overlaps(struct prof_disassembly *code)
 
 static int take_run(void *context, const struct prof_task *task, struct prof_error *err)
 {
-	(void)err;
 	struct job *job = context;
-	const struct prof_code_range *ranges = job->code->ranges;
-	size_t first = job->next_range, end = first + 1;
-	if (first == job->code->range_count)
+	struct prof_disassembly *code = job->next_file;
+	for (; code && job->next_range == code->range_count; job->next_range = 0)
+		code = job->next_file = code->next;
+	if (!code)
 		return 0;
-	while (end < job->code->range_count &&
-	       ranges[end].start - ranges[end - 1].end < WIDEST_GAP &&
+	if (!job->next_range)
+		join_overlaps(code);
+	const struct prof_code_range *ranges = code->ranges;
+	size_t first = job->next_range, end = first + 1;
+	while (end < code->range_count && ranges[end].start - ranges[end - 1].end < WIDEST_GAP &&
 	       ranges[end].end - ranges[first].start < LONGEST_RUN)
 		end++;
-	job->runs[task->slot].first_range = first;
-	job->runs[task->slot].end_range = job->next_range = end;
-	return 1;
+	struct run *run = &job->runs[task->slot];
+	run->code = code;
+	run->first_range = first;
+	run->end_range = job->next_range = end;
+	/* Otherwise a path that starts with - or @ would be taken for options. */
+	run->operand.len = 0;
+	prof_buf_printf(&run->operand, "%s%s", code->path[0] == '/' ? "" : "./", code->path);
+	return prof_memory_check(err) < 0 ? -1 : 1;
 }
 
 /* Returns 0 or an errno. Its complaints go to `output` too, where they can explain a failure. */
-static int spawn(const struct job *job, const struct run *run, int output, pid_t *pid)
+static int spawn(const struct job *job, struct run *run, int output, pid_t *pid)
 {
 	char start[40], stop[40];
 	snprintf(start, sizeof start, "--start-address=0x%" PRIx64,
-		 job->code->ranges[run->first_range].start);
+		 run->code->ranges[run->first_range].start);
 	snprintf(stop, sizeof stop, "--stop-address=0x%" PRIx64,
-		 job->code->ranges[run->end_range - 1].end);
+		 run->code->ranges[run->end_range - 1].end);
 	char *arguments[] = { (char *)job->objdump,
 			      "-d",
 			      "-z",
@@ -89,7 +100,7 @@ static int spawn(const struct job *job, const struct run *run, int output, pid_t
 			      "--no-show-raw-insn",
 			      start,
 			      stop,
-			      job->path,
+			      (char *)prof_buf_string(&run->operand),
 			      NULL };
 	posix_spawn_file_actions_t files;
 	posix_spawn_file_actions_init(&files);
@@ -133,10 +144,8 @@ static int fail_run(const struct job *job, struct prof_text output, struct prof_
 			: prof_fail(err, "%s failed", job->objdump);
 }
 
-static int do_run(void *context, const struct prof_task *task, struct prof_error *err)
+static int run_objdump(const struct job *job, struct run *run, struct prof_error *err)
 {
-	struct job *job = context;
-	struct run *run = &job->runs[task->slot];
 	int ends[2], status = 0;
 	pid_t pid;
 	if (pipe2(ends, O_CLOEXEC) < 0)
@@ -151,6 +160,15 @@ static int do_run(void *context, const struct prof_task *task, struct prof_error
 	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
 		continue;
 	return status ? fail_run(job, prof_buf_text(&run->output), err) : 0;
+}
+
+/* One file's failure does not stop the others. */
+static int do_run(void *context, const struct prof_task *task, struct prof_error *err)
+{
+	struct job *job = context;
+	struct run *run = &job->runs[task->slot];
+	run->failed = run_objdump(job, run, &run->failure) < 0;
+	return prof_memory_check(err);
 }
 
 static bool parse_line(struct prof_text line, struct prof_instruction *instruction)
@@ -168,8 +186,12 @@ static bool parse_line(struct prof_text line, struct prof_instruction *instructi
 static int keep_instructions(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct job *job = context;
-	struct prof_disassembly *code = job->code;
 	const struct run *run = &job->runs[task->slot];
+	struct prof_disassembly *code = run->code;
+	if (run->failed && !code->failure.len)
+		prof_buf_puts(&code->failure, run->failure.cause);
+	if (code->failure.len)
+		return 0;
 	size_t range = run->first_range;
 	for (struct prof_text rest = prof_buf_text(&run->output); rest.data;) {
 		struct prof_instruction found;
@@ -203,27 +225,23 @@ static char **offline_environment(void)
 	return environment;
 }
 
-int prof_disassembly_run(struct prof_disassembly *code, const char *objdump, const char *path,
+int prof_disassembly_run(struct prof_disassembly *first, const char *objdump,
 			 struct prof_error *err)
 {
-	if (!code->range_count)
-		return 0;
-	join_overlaps(code);
-	/* Otherwise a path that starts with - or @ would be taken for options. */
-	struct prof_buf operand = { 0 };
-	prof_buf_printf(&operand, "%s%s", path[0] == '/' ? "" : "./", path);
-	struct job job = {
-		.code = code,
-		.objdump = objdump ? objdump : "objdump",
-		.path = (char *)prof_buf_string(&operand),
-		.environment = offline_environment(),
-	};
-	struct prof_pipeline pipeline = { &job, take_run, do_run, keep_instructions };
-	int result = job.environment ? prof_pipeline_run(&pipeline, err) : prof_fail_memory(err);
-	for (size_t i = 0; i < PROF_MAX_SLOTS; i++)
-		prof_buf_free(&job.runs[i].output);
-	free(job.environment);
-	prof_buf_free(&operand);
+	struct job *job = prof_alloc(1, sizeof *job);
+	if (!job)
+		return prof_fail_memory(err);
+	job->next_file = first;
+	job->objdump = objdump ? objdump : "objdump";
+	job->environment = offline_environment();
+	struct prof_pipeline pipeline = { job, take_run, do_run, keep_instructions };
+	int result = job->environment ? prof_pipeline_run(&pipeline, err) : prof_fail_memory(err);
+	for (size_t i = 0; i < PROF_MAX_SLOTS; i++) {
+		prof_buf_free(&job->runs[i].operand);
+		prof_buf_free(&job->runs[i].output);
+	}
+	free(job->environment);
+	free(job);
 	return result;
 }
 
@@ -244,5 +262,6 @@ void prof_disassembly_free(struct prof_disassembly *code)
 {
 	free(code->instructions);
 	free(code->ranges);
+	prof_buf_free(&code->failure);
 	prof_arena_free(&code->texts);
 }

@@ -15,6 +15,9 @@ struct prof_instruction {
 };
 
 struct prof_disassembly {
+	const char *path; /* set it before running */
+	struct prof_disassembly *next;
+	struct prof_buf failure; /* why objdump failed, if it did; what it gave before stays */
 	struct prof_instruction *instructions; /* by address */
 	size_t count;
 
@@ -28,8 +31,8 @@ struct prof_disassembly {
 /* Link-time addresses. Ranges may overlap and come in any order. */
 int prof_disassembly_want(struct prof_disassembly *code, uint64_t start, uint64_t end,
 			  struct prof_error *err);
-/* NULL is "objdump". What was read before a failure stays. */
-int prof_disassembly_run(struct prof_disassembly *code, const char *objdump, const char *path,
+/* Does this file and those that `next` leads to, side by side. A NULL program is "objdump". */
+int prof_disassembly_run(struct prof_disassembly *first, const char *objdump,
 			 struct prof_error *err);
 /* The index of the first instruction at or after the address; the count if there is none. */
 size_t prof_disassembly_find(const struct prof_disassembly *code, uint64_t address);

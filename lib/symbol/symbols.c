@@ -44,15 +44,12 @@ void prof_symbols_index(struct prof_symbols *symbols)
 
 const struct prof_symbol *prof_symbols_find(const struct prof_symbols *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (symbols->rows[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	size_t row = holder(symbols, low, address);
+	if (!symbols->count || address < symbols->rows[0].start)
+		return NULL;
+	size_t last = 0; /* that starts at or before it; found without a branch to mispredict */
+	for (size_t count = symbols->count; count > 1; count -= count / 2)
+		last += (symbols->rows[last + count / 2].start <= address) * (count / 2);
+	size_t row = holder(symbols, last + 1, address);
 	return row ? &symbols->rows[row - 1] : NULL;
 }
 

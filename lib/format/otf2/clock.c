@@ -31,3 +31,13 @@ bool prof_otf2_tick_of(const struct prof_otf2_clock *clock, struct prof_num time
 	prof_wide ticks = (prof_wide)((magnitude + second / 2) / second);
 	return !__builtin_add_overflow(product < 0 ? -ticks : ticks, clock->offset, tick);
 }
+
+bool prof_otf2_time_of(const struct prof_otf2_clock *clock, uint64_t tick, struct prof_num *time)
+{
+	if (tick >= clock->offset)
+		return prof_otf2_time_since_offset(clock, tick, time);
+	struct prof_num before;
+	*time = prof_num_of(0);
+	return prof_otf2_duration_of(clock, clock->offset - tick, &before) &&
+	       prof_num_subtract(time, before);
+}

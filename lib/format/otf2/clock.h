@@ -19,20 +19,27 @@ struct prof_otf2_clock {
 
 /* 0 < resolution <= PROF_OTF2_MAX_RESOLUTION, in ticks per second. */
 struct prof_otf2_clock prof_otf2_clock(uint64_t resolution, uint64_t offset);
-/* This and the next are false if the result does not fit. */
+/* This and the rest are false if the result does not fit. */
 bool prof_otf2_tick_of(const struct prof_otf2_clock *clock, struct prof_num time, uint64_t *tick);
 
-static inline bool prof_otf2_time_of(const struct prof_otf2_clock *clock, uint64_t tick,
-				     struct prof_num *time)
+bool prof_otf2_time_of(const struct prof_otf2_clock *clock, uint64_t tick, struct prof_num *time);
+
+static inline bool prof_otf2_duration_of(const struct prof_otf2_clock *clock, prof_otf2_wide ticks,
+					 struct prof_num *duration)
 {
-	bool is_early = tick < clock->offset;
-	prof_otf2_wide ticks = is_early ? clock->offset - tick : tick - clock->offset;
 	prof_otf2_wide part =
 		ticks * clock->tick_high + (ticks * clock->tick_low >> 64) + clock->half_step;
 	prof_otf2_wide whole = ticks * clock->tick_whole + (part >> 64);
 	uint64_t steps = (uint64_t)((prof_otf2_wide)(uint64_t)part * clock->steps_per_ns >> 64);
-	struct prof_num span = { (int64_t)whole, (int64_t)(steps * clock->billionths_per_step) };
-	*time = is_early ? prof_num_of(0) : span;
-	return whole <= INT64_MAX && (!is_early || prof_num_subtract(time, span));
+	*duration =
+		(struct prof_num){ (int64_t)whole, (int64_t)(steps * clock->billionths_per_step) };
+	return whole <= INT64_MAX;
+}
+
+/* Also false for a tick before the offset, which is rare. */
+static inline bool prof_otf2_time_since_offset(const struct prof_otf2_clock *clock, uint64_t tick,
+					       struct prof_num *time)
+{
+	return tick >= clock->offset && prof_otf2_duration_of(clock, tick - clock->offset, time);
 }
 #endif

@@ -22,9 +22,8 @@ static int blame(struct prof_otf2_location *location, uint64_t event, struct pro
 	return prof_error_in(err, prof_buf_string(&location->path));
 }
 
-static PROF_OUT_OF_LINE int take_attributes(struct prof_otf2_location *location,
-					    struct prof_otf2_event *event, OTF2_AttributeList *list,
-					    struct prof_error *err)
+static int take_attributes(struct prof_otf2_location *location, struct prof_otf2_event *event,
+			   OTF2_AttributeList *list, struct prof_error *err)
 {
 	uint32_t count = OTF2_AttributeList_GetNumberOfElements(list);
 	if (!PROF_GROW(location->attributes, location->attribute_capacity, count))
@@ -45,24 +44,42 @@ static PROF_OUT_OF_LINE int take_attributes(struct prof_otf2_location *location,
 	return 0;
 }
 
-/* Most events are, and need no further check. */
-static bool is_plain_span(const struct prof_otf2_defs *defs, const struct prof_otf2_event *event)
+/* Most events are spans of such a region, and need no further check. */
+static inline bool has_dense_region(const struct prof_otf2_location *location,
+				    const struct prof_otf2_event *event)
 {
-	return prof_otf2_is_span(event->kind) && !event->attribute_count &&
-	       prof_otf2_find(defs, PROF_OTF2_REGION, PROF_OTF2_FIELD(event, Enter, region));
+	return prof_otf2_is_span(event->kind) &&
+	       PROF_OTF2_FIELD(event, Enter, region) <
+		       location->archive->defs.spaces[PROF_OTF2_REGION].dense_count;
+}
+
+static inline OTF2_CallbackCode pass_on(struct prof_otf2_location *location,
+					const struct prof_otf2_event *event)
+{
+	return location->visit(location->context, event, location->err) < 0
+		       ? OTF2_CALLBACK_INTERRUPT
+		       : OTF2_CALLBACK_SUCCESS;
+}
+
+static PROF_OUT_OF_LINE OTF2_CallbackCode check_and_pass_on(struct prof_otf2_location *location,
+							    struct prof_otf2_event *event,
+							    OTF2_AttributeList *list)
+{
+	struct prof_error *err = location->err;
+	if ((location->file.has_attributes && take_attributes(location, event, list, err) < 0) ||
+	    ((event->attribute_count || !has_dense_region(location, event)) &&
+	     prof_otf2_check_event(&location->archive->defs, event, err) < 0))
+		return OTF2_CALLBACK_INTERRUPT;
+	return pass_on(location, event);
 }
 
 static OTF2_CallbackCode receive(struct prof_otf2_event_receiver *self,
 				 struct prof_otf2_event *event, OTF2_AttributeList *list)
 {
 	struct prof_otf2_location *location = (struct prof_otf2_location *)self;
-	const struct prof_otf2_defs *defs = &location->archive->defs;
-	struct prof_error *err = location->err;
-	if ((location->file.has_attributes && take_attributes(location, event, list, err) < 0) ||
-	    (!is_plain_span(defs, event) && prof_otf2_check_event(defs, event, err) < 0) ||
-	    location->visit(location->context, event, err) < 0)
-		return OTF2_CALLBACK_INTERRUPT;
-	return OTF2_CALLBACK_SUCCESS;
+	if (location->file.has_attributes || !has_dense_region(location, event))
+		return check_and_pass_on(location, event, list);
+	return pass_on(location, event);
 }
 
 /* Hands the mapping tables and clock offsets to the library: 1, or 0 if there are none. */

@@ -7,7 +7,9 @@ typedef struct prof_otf2_translator translator;
 static inline int convert_time(const translator *self, uint64_t tick, struct prof_num *time,
 			       struct prof_error *err)
 {
-	if (!prof_otf2_time_of(&self->glossary->defs->clock, tick, time))
+	const struct prof_otf2_clock *clock = &self->glossary->defs->clock;
+	if (!prof_otf2_time_since_offset(clock, tick, time) &&
+	    !prof_otf2_time_of(clock, tick, time))
 		return prof_fail(err, "its time does not fit in 64 bits of nanoseconds");
 	return 0;
 }
@@ -307,9 +309,9 @@ static PROF_OUT_OF_LINE int translate_other(translator *self, const struct prof_
 	return put_record(self, &rec, err);
 }
 
-int prof_otf2_translate(void *context, const struct prof_otf2_event *event, struct prof_error *err)
+static PROF_OUT_OF_LINE int translate_any(translator *self, const struct prof_otf2_event *event,
+					  struct prof_error *err)
 {
-	translator *self = context;
 	bool is_span = prof_otf2_is_span(event->kind);
 	bool is_metric = event->kind == PROF_OTF2_Metric;
 	if (self->meter_count && (event->tick != self->held_tick || !(is_span || is_metric)) &&
@@ -318,6 +320,20 @@ int prof_otf2_translate(void *context, const struct prof_otf2_event *event, stru
 	if (is_span)
 		return translate_span(self, event, err);
 	return is_metric ? translate_metric(self, event, err) : translate_other(self, event, err);
+}
+
+/* For a sink that wants no attrs, most events only change three fields of one record. */
+int prof_otf2_translate(void *context, const struct prof_otf2_event *event, struct prof_error *err)
+{
+	translator *self = context;
+	uint64_t region = PROF_OTF2_FIELD(event, Enter, region);
+	struct prof_record *rec = &self->plain_span;
+	if (!prof_otf2_is_span(event->kind) || region >= self->plain_regions || self->meter_count ||
+	    !prof_otf2_time_since_offset(&self->glossary->defs->clock, event->tick, &rec->time))
+		return translate_any(self, event, err);
+	rec->kind = event->kind == PROF_OTF2_Enter ? PROF_ENTER : PROF_LEAVE;
+	rec->stack = &self->glossary->regions[region];
+	return prof_sink_put(self->sink, rec, err) < 0 ? prof_error_in(err, self->input_name) : 0;
 }
 
 int prof_otf2_translator_start(translator *self, const struct prof_otf2_glossary *glossary,
@@ -329,6 +345,10 @@ int prof_otf2_translator_start(translator *self, const struct prof_otf2_glossary
 	self->blank = (struct prof_record){ .has_time = true,
 					    .depth = 1,
 					    .thread = prof_otf2_thread(location) };
+	self->plain_span = self->blank;
+	self->plain_span.attrs = PROF_TEXT("");
+	if (!(self->wants & PROF_WANT_EVENT_ATTRS))
+		self->plain_regions = glossary->defs->spaces[PROF_OTF2_REGION].dense_count;
 	if (!self->open_of_region)
 		self->open_of_region =
 			prof_alloc(glossary->defs->spaces[PROF_OTF2_REGION].count + 1,

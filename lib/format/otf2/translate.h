@@ -14,6 +14,8 @@ struct prof_otf2_translator {
 	const struct prof_otf2_glossary *glossary;
 	const struct prof_otf2_def *location;
 	struct prof_record blank; /* copying it is faster than clearing a record */
+	struct prof_record plain_span;
+	uint32_t plain_regions; /* the ids below this can go in it */
 	struct prof_otf2_attrs attrs;
 	struct prof_map sides;
 	const struct prof_frame **stack;

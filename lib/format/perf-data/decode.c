@@ -24,6 +24,7 @@ struct decoder {
 	struct prof_perf_stacks stacks;
 
 	const struct prof_metric *all_samples;
+	struct prof_value values[3];
 	struct prof_buf attrs;
 	struct prof_set counters; /* of groups that are read with each sample */
 	uint64_t *totals;
@@ -31,27 +32,26 @@ struct decoder {
 	uint64_t lost_records, lost_samples, strays;
 };
 
-static int put_cost(struct decoder *decoder, struct prof_record rec, struct prof_perf_event *event,
+static int put_cost(struct decoder *decoder, struct prof_record *rec, struct prof_perf_event *event,
 		    uint64_t period, struct prof_error *err)
 {
 	if (period > INT64_MAX)
 		return prof_fail(err, "a period does not fit in 64 bits");
 	if (!event->period)
 		prof_perf_event_prepare(&decoder->header.events, event);
-	const struct prof_value values[] = {
-		{ event->period, prof_num_of((int64_t)period) },
-		{ event->samples, prof_num_of(1) },
-		{ decoder->all_samples, prof_num_of(1) },
-	};
-	rec.values = values;
-	decoder->frames_put += rec.depth + 8;
+	struct prof_value *values = decoder->values;
+	values[0] = (struct prof_value){ event->period, prof_num_of((int64_t)period) };
+	values[1] = (struct prof_value){ event->samples, prof_num_of(1) };
+	values[2] = (struct prof_value){ decoder->all_samples, prof_num_of(1) };
+	rec->values = values;
+	decoder->frames_put += rec->depth + 8;
 	/* Where the names are our own making, one count is there that does not depend on them. */
-	rec.value_count = event->name || event->samples == decoder->all_samples ? 2 : 3;
-	return prof_sink_put(decoder->sink, &rec, err);
+	rec->value_count = event->name || event->samples == decoder->all_samples ? 2 : 3;
+	return prof_sink_put(decoder->sink, rec, err);
 }
 
 /* With -e '{a,b}:S' a sample has every event's running total, and costs what each has grown by. */
-static int put_counters(struct decoder *decoder, struct prof_record rec,
+static int put_counters(struct decoder *decoder, struct prof_record *rec,
 			const struct prof_perf_sample *sample, struct prof_error *err)
 {
 	struct prof_perf_fields fields = prof_perf_fields_of(sample->counters);
@@ -105,8 +105,8 @@ static int put_sample(struct decoder *decoder, const struct prof_perf_record *re
 		rec.attrs = prof_buf_text(&decoder->attrs);
 	}
 	if (type & PERF_SAMPLE_READ && event->attr.read_format & PERF_FORMAT_ID)
-		return put_counters(decoder, rec, &sample, err);
-	return put_cost(decoder, rec, event, sample.period, err);
+		return put_counters(decoder, &rec, &sample, err);
+	return put_cost(decoder, &rec, event, sample.period, err);
 }
 
 static int deliver(struct decoder *decoder, const struct prof_perf_record *record,
