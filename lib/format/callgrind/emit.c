@@ -189,10 +189,11 @@ static int add_all_held(struct writer *writer, struct prof_error *err)
 	if (writer->threads && give_threads_columns(writer, err) < 0)
 		return -1;
 	struct prof_value *values = prof_alloc(writer->held.sums.column_count, sizeof *values);
-	uint32_t *rows = values ? prof_stacks_sorted(&writer->held) : NULL;
-	int result = rows ? 0 : prof_fail_memory(err);
+	/* In a tree's order, each stack is little more than the one before. */
+	uint32_t *rows = writer->held.tree_rows ? prof_stacks_sorted(&writer->held) : NULL;
+	int result = prof_memory_check(err);
 	for (uint32_t i = 0; !result && i < prof_stacks_count(&writer->held); i++)
-		result = add_held(writer, rows[i], values, err);
+		result = add_held(writer, rows ? rows[i] : i, values, err);
 	free(rows);
 	free(values);
 	return result;

@@ -40,6 +40,7 @@ struct reader {
 	struct prof_ranges mapped; /* their rows, whatever the module */
 	const struct prof_frame **frames;
 	size_t frame_capacity;
+	struct prof_map by_address;
 	struct prof_buf attrs, path;
 };
 
@@ -198,13 +199,18 @@ static int put_mappings(struct reader *reader, struct prof_text rest, struct pro
 	return 0;
 }
 
-static const struct prof_frame *frame_at(const struct reader *reader, uint64_t address)
+static const struct prof_frame *frame_at(struct reader *reader, uint64_t address)
 {
+	const struct prof_frame *known = prof_map_get_pointer(&reader->by_address, address);
+	if (known)
+		return known;
 	struct prof_frame frame = { 0 };
 	prof_mappings_place(&reader->mappings, prof_ranges_find(&reader->mapped, 0, address),
 			    address, &frame);
 	frame.name = prof_name_unresolved(prof_name_text(frame.module));
-	return prof_frame(&frame);
+	known = prof_frame(&frame);
+	prof_map_put(&reader->by_address, address, (uintptr_t)known);
+	return known;
 }
 
 static int build_stack(struct reader *reader, struct stack stack, struct prof_record *rec,
@@ -292,6 +298,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	prof_mappings_free(&reader.mappings);
 	prof_ranges_free(&reader.mapped);
 	free(reader.frames);
+	prof_map_free(&reader.by_address);
 	prof_buf_free(&reader.attrs);
 	prof_buf_free(&reader.path);
 	in->at = in->end;

@@ -5,15 +5,16 @@
 
 #include "base/pipeline.h"
 
-/* Bytes: at first, and at most for all threads together. */
+/* Bytes. A cache that is much larger than a core's own gains nothing. */
 #define FIRST_SIZE PROF_BUFFER_SIZE(256 << 10)
-#define BUDGET ((size_t)10 << 20)
+#define LARGEST_SIZE ((size_t)2 << 20)
+#define BUDGET ((size_t)10 << 20) /* for all threads together */
 
 bool prof_script_cache_prepare(struct prof_script_cache *cache)
 {
 	size_t size = cache->rows ? 2 * cache->row_count * sizeof *cache->rows : FIRST_SIZE;
 	bool is_crowded = cache->added > cache->row_count * PROF_SCRIPT_WAYS / 2;
-	if (cache->rows && (!is_crowded || size * prof_jobs() > BUDGET))
+	if (cache->rows && (!is_crowded || size > PROF_MIN(LARGEST_SIZE, BUDGET / prof_jobs())))
 		return true;
 	struct prof_script_row *rows = aligned_alloc(sizeof *rows, size);
 	if (!rows)
