@@ -57,4 +57,22 @@ test_expect_success 'very many instructions are estimated by line' '
 	prof-decode many.pb.gz | grep ^sample | cut -f 4 >actual &&
 	printf "70000\n70000\n70000\n" | test_cmp - actual
 '
+test_expect_success 'spans and samples of one stack add up, whichever comes first' '
+	stream >spans <<-\EOF &&
+	enter|0|1/1/|-|-|main
+	enter|1|1/1/|-|-|z
+	leave|3|1/1/|-|-|z
+	enter|3|1/1/|-|-|a
+	leave|7|1/1/|-|-|a
+	leave|8|1/1/|-|-|main
+	EOF
+	stream >samples <<-\EOF &&
+	sample|-|-|10|time:ns|main;z
+	sample|-|-|20|time:ns|main;m;n
+	sample|-|-|40|time:ns
+	EOF
+	printf "%s\n" "(no stack) 40" "main 2" "main;a 4" "main;m;n 20" "main;z 12" >expect &&
+	prof-emit-folded spans samples >actual && test_cmp expect actual &&
+	prof-emit-folded samples spans >actual && test_cmp expect actual
+'
 test_done

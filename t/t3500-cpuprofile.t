@@ -108,4 +108,16 @@ test_expect_success 'heap profiles and heap snapshots are not taken for CPU prof
 	echo "{\"snapshot\": {}, \"nodes\": [1, 2]}" >in &&
 	fails_with "" prof-topcall in
 '
+test_expect_success 'ids may be of any size, in any order and any spelling' '
+	for id in 2 5000 123456789012345678 1234567890123456789 -7; do
+		cat >in <<-EOF &&
+		{"nodes": [{"id":1, "callFrame": {"functionName": "main"}, "children": [$id,3]},
+		 {"id": $id , "callFrame": {"functionName": "f"}}, {"id":3e0,"callFrame": {"functionName": "g"}}],
+		 "samples": [$id,3.0,$id]}
+		EOF
+		prof-emit-folded in >actual &&
+		printf "%s\n" "main;f 2" "main;g 1" >expect && test_cmp expect actual || return 1
+	done &&
+	sed s/3.0/03/ in >padded && fails_with "03. is not a value" prof-topcall padded
+'
 test_done

@@ -162,4 +162,15 @@ test_expect_success SHARED 'for every kind of input, rows add up to the self cos
 		test_cmp expect actual || return 1
 	done
 '
+test_expect_success SHARED 'the callers in a recording count where another input has lines' '
+	echo "sample|-|-|1|cycles:count|f|-|f.c,3" | stream >lined &&
+	prof-decode "$CORPUS/perf-data/callgraph.data" >recording &&
+	prof-annotate --function . recording lined >expect &&
+	prof-annotate --function . "$CORPUS/perf-data/callgraph.data" lined >actual &&
+	test_cmp expect actual &&
+	prof-annotate recording >expect &&
+	prof-annotate "$CORPUS/perf-data/callgraph.data" >actual &&
+	test_cmp expect actual
+'
+
 test_done

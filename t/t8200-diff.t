@@ -118,4 +118,10 @@ test_expect_success 'names stay text in Markdown' '
 	test_cmp "$DATA/reports/names.txt" names
 '
 
+test_expect_success 'a new profile that lacks the metric says which it has' '
+	echo "sample|-|-|1|cpu:ns|f" | stream >one &&
+	echo "sample|-|-|1|cpu-clock:ns|f|+samples:count=1" | stream >other &&
+	fails_with "other: no metric .cpu. in the input, which has: cpu-clock, samples" prof-diff one other
+'
+
 test_done

@@ -179,4 +179,13 @@ test_expect_success 'the differential flame graph follows --new-metric' '
 	grep "1 ns → 2 ns" prof-report/after.diff.svg
 '
 
+test_expect_success 'a profile whose name starts with a dash is no option' '
+	mkdir dash && echo "main;f 3" >dash/-x && echo "main;f 2" >dash/-y &&
+	printf "%s\n" "include $ROOT/lib/prof.mk" "PROFILES = -x" "PROF_BASELINE = -y" >dash/Makefile &&
+	make -C dash -- report merge -x.top.txt &&
+	prof-diff dash/-y dash/-x >expect && test_cmp expect dash/prof-report/-x.diff.txt &&
+	prof-topcall dash/-x >expect && test_cmp expect dash/-x.top.txt &&
+	prof-topcall dash/prof-report/merged.prof.gz >actual && test_cmp expect actual
+'
+
 test_done

@@ -55,4 +55,15 @@ test_expect_success PLAIN 'a file too large to hold is refused at once' '
 	gzip -dc "$DATA/examples/cpu.pb.gz" >huge && truncate -s 3G huge &&
 	(ulimit -v 200000 && fails_with "limit of 2 GiB" timeout 20 prof-topcall --from pprof huge)
 '
+test_expect_success PLAIN 'spans 200,000 deep, on two threads in turn, take little memory or time' '
+	awk -v OFS="\t" "BEGIN { for (i = 0; i < 800000; i++) print (i < 400000 ? \"enter\" : \"leave\"),
+		int(i / 2), \"1/\" i % 2 \"/\", \"-\", \"-\", \"f\" i % 2 }" >nested &&
+	(
+		ulimit -v 1000000 &&
+		timeout 30 prof-emit-flame nested -o flame.svg && grep -q "^400 us (50.00%), self 2 ns" flame.svg &&
+		timeout 30 prof-emit-callgrind nested | grep -x "summary: 799998" &&
+		timeout 30 prof-topcall --tree -n 3 --format tsv nested | grep "${TAB}399997${TAB}.*f0" &&
+		timeout 30 prof-topcall --by line --format tsv nested | grep "^399999${TAB}399999${TAB}200000${TAB}f1"
+	)
+'
 test_done

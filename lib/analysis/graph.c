@@ -1,8 +1,8 @@
 #include "analysis/graph.h"
 
 #include "analysis/arc-totals.h"
+#include "analysis/call-totals.h"
 #include "analysis/cost.h"
-#include "analysis/stacks.h"
 
 #define NO_NODE UINT32_MAX
 
@@ -26,7 +26,7 @@ struct prof_graph_work {
 	struct prof_arc *arcs;
 	size_t arc_node_capacity, arc_capacity;
 
-	/* Calls whose stacks must be walked wait here, so that each is walked once. */
+	/* Calls that do not know their totals wait here. */
 	struct prof_stacks calls;
 	const struct prof_thread *last_thread;
 };
@@ -123,10 +123,23 @@ static inline struct prof_edge *edge_between(struct prof_graph *graph, uint32_t 
 	return &graph->edges[graph->edge_count++];
 }
 
+struct prof_edge *prof_graph_edge(struct prof_graph *graph, uint32_t caller, uint32_t callee)
+{
+	return edge_between(graph, caller, callee);
+}
+
 /* Unknown, which is negative, adds nothing. */
 static inline bool add_calls(int64_t *sum, int64_t calls)
 {
 	return calls < 0 || !__builtin_add_overflow(PROF_MAX(*sum, 0), calls, sum);
+}
+
+/* Sets the stamp to the walk's. True if it was not. */
+static inline bool claim(uint64_t *stamp, uint64_t walk)
+{
+	bool is_first = *stamp != walk;
+	*stamp = walk;
+	return is_first;
 }
 
 /* Adds the amount to the total of each node and edge that the stack passes. */
@@ -140,16 +153,14 @@ static int walk(struct prof_graph *graph, const struct prof_frame *const *stack,
 		uint32_t node = node_of_frame(graph, stack[i]);
 		if (node == NO_NODE)
 			return prof_fail_memory(err);
-		if (work->node_stamps[node] != stamp)
+		if (claim(&work->node_stamps[node], stamp))
 			fits &= prof_num_add(&graph->nodes[node].total, amount);
-		work->node_stamps[node] = stamp;
 		if (graph->with_edges && i) {
 			struct prof_edge *edge = edge_between(graph, caller, node);
 			if (!edge)
 				return prof_fail_memory(err);
-			if (work->edge_stamps[edge - graph->edges] != stamp)
+			if (claim(&work->edge_stamps[edge - graph->edges], stamp))
 				fits &= prof_num_add(&edge->total, amount);
-			work->edge_stamps[edge - graph->edges] = stamp;
 			if (i + 1 == depth)
 				fits &= prof_num_add(&edge->self, amount);
 		}
@@ -282,20 +293,6 @@ int prof_graph_add_graph(struct prof_graph *graph, const struct prof_graph *part
 	return 0;
 }
 
-static int walk_calls(struct prof_graph *graph, struct prof_error *err)
-{
-	struct prof_stacks *calls = &graph->work->calls;
-	for (uint32_t row = 0; row < prof_stacks_count(calls); row++) {
-		struct prof_record call;
-		if (prof_stacks_lend(calls, row, &call, err) < 0 ||
-		    walk(graph, call.stack, call.depth, prof_sums_get(&calls->sums, row, 0), err) <
-			    0)
-			return -1;
-	}
-	prof_stacks_free(calls);
-	return 0;
-}
-
 static int add_arc_totals(struct prof_graph *graph, struct prof_error *err)
 {
 	struct prof_graph_work *work = graph->work;
@@ -330,8 +327,9 @@ int prof_graph_finish(struct prof_graph *graph, struct prof_error *err)
 	for (uint32_t i = 0; i < graph->node_count; i++)
 		if (!prof_num_add(&graph->total, graph->nodes[i].self))
 			return prof_fail_overflow(err);
-	if (walk_calls(graph, err) < 0)
+	if (prof_call_totals(graph, &graph->work->calls, err) < 0)
 		return -1;
+	prof_stacks_free(&graph->work->calls);
 	return graph->has_arcs ? add_arc_totals(graph, err) : 0;
 }
 

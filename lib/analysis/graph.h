@@ -43,6 +43,8 @@ int prof_graph_add_graph(struct prof_graph *graph, const struct prof_graph *part
 int prof_graph_finish(struct prof_graph *graph, struct prof_error *err);
 /* The index of the frame's node, made if need be. UINT32_MAX if memory ran out. */
 uint32_t prof_graph_node(struct prof_graph *graph, const struct prof_frame *frame);
+/* The same for the edge between two nodes, valid until another is made. NULL likewise. */
+struct prof_edge *prof_graph_edge(struct prof_graph *graph, uint32_t caller, uint32_t callee);
 /* NULL if there is no such node. */
 const struct prof_node *prof_graph_find(const struct prof_graph *graph,
 					const struct prof_name *name);

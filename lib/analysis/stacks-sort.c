@@ -176,3 +176,15 @@ uint32_t *prof_stacks_sorted(const struct prof_stacks *stacks)
 	free(sorting.ranks);
 	return rows;
 }
+
+int prof_stacks_each(const struct prof_stacks *stacks,
+		     int (*visit)(void *context, uint32_t row, struct prof_error *err),
+		     void *context, struct prof_error *err)
+{
+	uint32_t *rows = stacks->tree_rows ? prof_stacks_sorted(stacks) : NULL;
+	int result = prof_memory_check(err);
+	for (uint32_t i = 0; result >= 0 && i < stacks->count; i++)
+		result = visit(context, rows ? rows[i] : i, err);
+	free(rows);
+	return PROF_MIN(result, 0);
+}

@@ -35,7 +35,8 @@ struct writer {
 	/* Spans are held, so that each stack is walked once, and with --per-thread everything is,
 	 * until it is known which threads get a column. */
 	struct prof_stacks held;
-	int64_t *held_calls; /* plus one, so that 0 is unknown */
+	int64_t *held_calls;	   /* plus one, so that 0 is unknown */
+	struct prof_value *values; /* of one held stack */
 	struct thread *threads;
 	size_t held_capacity, thread_count, thread_capacity;
 	struct prof_map thread_numbers;
@@ -162,9 +163,10 @@ static int give_threads_columns(struct writer *writer, struct prof_error *err)
 	return prof_memory_check(err);
 }
 
-static int add_held(struct writer *writer, uint32_t row, struct prof_value *values,
-		    struct prof_error *err)
+static int add_held(void *context, uint32_t row, struct prof_error *err)
 {
+	struct writer *writer = context;
+	struct prof_value *values = writer->values;
 	struct prof_stacks *held = &writer->held;
 	uint32_t tag = prof_stacks_tag(held, row);
 	struct prof_record rec = { .kind = tag % KINDS == ARC ? PROF_ARC : PROF_SAMPLE,
@@ -188,15 +190,9 @@ static int add_all_held(struct writer *writer, struct prof_error *err)
 {
 	if (writer->threads && give_threads_columns(writer, err) < 0)
 		return -1;
-	struct prof_value *values = prof_alloc(writer->held.sums.column_count, sizeof *values);
-	/* In a tree's order, each stack is little more than the one before. */
-	uint32_t *rows = writer->held.tree_rows ? prof_stacks_sorted(&writer->held) : NULL;
-	int result = prof_memory_check(err);
-	for (uint32_t i = 0; !result && i < prof_stacks_count(&writer->held); i++)
-		result = add_held(writer, rows ? rows[i] : i, values, err);
-	free(rows);
-	free(values);
-	return result;
+	writer->values = prof_alloc(writer->held.sums.column_count, sizeof *writer->values);
+	return writer->values ? prof_stacks_each(&writer->held, add_held, writer, err)
+			      : prof_fail_memory(err);
 }
 
 static int finish(struct prof_sink *self, struct prof_error *err)
@@ -227,6 +223,7 @@ static void release(struct prof_sink *self)
 	prof_stacks_free(&writer->held);
 	prof_map_free(&writer->thread_numbers);
 	free(writer->held_calls);
+	free(writer->values);
 	free(writer->threads);
 }
 

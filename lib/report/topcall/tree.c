@@ -20,7 +20,7 @@ struct tree {
 	const struct prof_metric *calls;
 	bool has_calls;
 	struct prof_set labels;
-	const struct prof_frame **path;
+	const struct prof_frame **frame_labels, **path;
 	size_t path_capacity;
 
 	uint32_t *order;
@@ -47,9 +47,9 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 }
 
 /* Fills tree->path for a given row, and returns its depth. */
-static uint32_t arrange_path(struct tree *tree, struct prof_stack stack,
-			     const struct prof_frame **labels)
+static uint32_t arrange_path(struct tree *tree, struct prof_stack stack)
 {
+	const struct prof_frame **labels = tree->frame_labels;
 	const struct prof_topcall_options *options = tree->view.options;
 	bool merges =
 		options->grouping.by == PROF_BY_FILE || options->grouping.by == PROF_BY_MODULE;
@@ -72,29 +72,27 @@ static uint32_t arrange_path(struct tree *tree, struct prof_stack stack,
 	return depth;
 }
 
+static int arrange_row(void *context, uint32_t row, struct prof_error *err)
+{
+	struct tree *tree = context;
+	const struct prof_sums *sums = &tree->given.sums;
+	struct prof_stack stack = prof_stacks_get(&tree->given, row);
+	if (!PROF_GROW(tree->path, tree->path_capacity, stack.depth + 2))
+		return prof_fail_memory(err);
+	struct prof_value values[] = { { sums->columns[0].metric, prof_sums_get(sums, row, 0) },
+				       { tree->calls, prof_sums_get(sums, row, 1) } };
+	struct prof_record rec = { .stack = tree->path, .values = values, .value_count = 2 };
+	rec.depth = arrange_path(tree, stack);
+	return prof_stacks_add(&tree->arranged, &rec, 0, err) < 0 ? -1 : 0;
+}
+
 static int arrange(struct tree *tree, struct prof_error *err)
 {
-	const struct prof_sums *sums = &tree->given.sums;
-	const struct prof_frame **labels = prof_alloc(tree->given.frame_count, sizeof *labels);
-	int64_t result = labels ? 0 : prof_fail_memory(err);
-	for (uint32_t row = 0; result >= 0 && row < prof_stacks_count(&tree->given); row++) {
-		struct prof_stack stack = prof_stacks_get(&tree->given, row);
-		if (!PROF_GROW(tree->path, tree->path_capacity, stack.depth + 2)) {
-			result = prof_fail_memory(err);
-			break;
-		}
-		struct prof_value values[] = { { sums->columns[0].metric,
-						 prof_sums_get(sums, row, 0) },
-					       { tree->calls, prof_sums_get(sums, row, 1) } };
-		struct prof_record rec = { .stack = tree->path,
-					   .values = values,
-					   .value_count = 2 };
-		rec.depth = arrange_path(tree, stack, labels);
-		result = prof_stacks_add(&tree->arranged, &rec, 0, err);
-	}
-	free(labels);
+	tree->frame_labels = prof_alloc(tree->given.frame_count, sizeof *tree->frame_labels);
+	int result = tree->frame_labels ? prof_stacks_each(&tree->given, arrange_row, tree, err)
+					: prof_fail_memory(err);
 	prof_stacks_free(&tree->given);
-	return result < 0 ? -1 : 0;
+	return result;
 }
 
 /* Adds the branch for order[start..end), whose stacks share their first `depth` frames. */
@@ -217,6 +215,7 @@ static void release(struct prof_sink *self)
 	prof_stacks_free(&tree->given);
 	prof_stacks_free(&tree->arranged);
 	prof_set_free(&tree->labels);
+	free(tree->frame_labels);
 	free(tree->path);
 	free(tree->order);
 	free(tree->branches);
