@@ -1,8 +1,10 @@
 /* Besides crashes, this looks for streams that do not read back. */
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "analysis/spool.h"
 #include "base/hash.h"
+#include "format/lnt/lnt.h"
 #include "format/otf2/otf2.h"
 #include "format/stream/stream.h"
 #include "fuzz.h"
@@ -35,6 +37,19 @@ static const char *unpack_archive(struct prof_text rest)
 		rest = prof_text_between(mark ? mark + strlen(NEXT_FILE) : end, end);
 	}
 	return paths[0];
+}
+
+/* LNT V1 is a packed pickle, and hardly any change would get past its checksum. */
+static struct prof_text pack_pickle(struct prof_text input, struct prof_buf *packed)
+{
+	if (!prof_text_starts(input, "\x80") && !prof_text_starts(input, "(d"))
+		return input;
+	uLongf len = compressBound(input.len);
+	Bytef *to = (Bytef *)prof_buf_reserve(packed, len);
+	if (!to || compress2(to, &len, (const Bytef *)input.data, input.len, Z_NO_COMPRESSION))
+		abort();
+	packed->len = len;
+	return prof_buf_text(packed);
 }
 
 static int run(struct prof_text text, const struct prof_format *format, struct prof_sink *sink,
@@ -82,8 +97,12 @@ void fuzz_format(const struct prof_format *format, struct prof_text input)
 	struct prof_sink *sink = out ? fuzz_sink_new(choice, out) : NULL;
 	if (!sink)
 		abort();
+	struct prof_buf packed = { 0 };
+	if (format == &prof_lnt_format)
+		input = pack_pickle(input, &packed);
 	if (run(input, format, sink, &err) == 0)
 		check_reads_back(out, format, input);
+	prof_buf_free(&packed);
 	fuzz_sink_clear();
 	prof_output_free(out);
 }
