@@ -12,7 +12,7 @@
 
 #define NEXT_FILE "--next file--"
 
-/* Sets the format's flags from the bits, and keeps it away from this machine's symbols. */
+/* Sets the format's flags from the bits, and lets it find a program only by its build id. */
 static void choose_options(const struct prof_format *format, uint64_t bits)
 {
 	prof_symbol_settings.symfs = "/proc/self/fdinfo";

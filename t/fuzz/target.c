@@ -35,7 +35,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	(void)argc;
 	(void)argv;
 	target = getenv("PROF_FUZZ_TARGET");
-	if (!target)
+	/* Running objdump, or reading perf's cache, would take most of the time. */
+	if (!target || setenv("PATH", ".", true) < 0 || unsetenv("HOME") < 0)
 		abort();
 	prof_jobs_set(1);
 	fuzz_sinks_prepare();
