@@ -122,9 +122,8 @@ test_expect_success 'a directory that was made for the pieces goes with them' '
 test_expect_success 'a signal takes away the new directory too' '
 	awk "BEGIN { for (i = 0; i < 5000; i++) print \"sample\t\" i \"\t-\t1\tn:count\tf\" }" >many &&
 	{ prof-split --every 1ns --to pprof -o fresh/ many >/dev/null & } &&
-	while ! test -d fresh; do :; done &&
-	kill $! &&
-	{ wait $!; status=$?; } &&
+	for _ in $(seq 3000); do if test -d fresh; then break; fi; sleep 0.01; done &&
+	{ kill $!; wait $!; status=$?; } &&
 	# Once the pieces are moving into place, the signal waits for them.
 	{ ! test -e fresh || test "$(find fresh -name "piece*" | wc -l)" = 5000; } &&
 	test $status != 1
