@@ -418,7 +418,8 @@ PROF_OUT_OF_LINE static int read_any_int(struct prof_json *json, int64_t *value,
 	return number.billionths ? fail_number(json, digits, "not whole", err) : 0;
 }
 
-/* Indexes and ids are most of some files: a few digits, and then a comma or a bracket. */
+/* Indexes and ids are most of some files: a few digits, and then a comma or a bracket.
+ * prof_scan_uint, which is made for long numbers, would slow such a file by a seventh. */
 int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err)
 {
 	const char *start = prof_json_scan_space(json->at, json->end), *at = start;
