@@ -6,10 +6,10 @@
 #define BLOCK_SIZE PROF_BUFFER_SIZE(256 << 10)
 
 struct slot {
-	struct prof_buf text;
+	struct prof_buf text, notes;
 	struct prof_sink *fork;
 	uint32_t lines;
-	bool forked, idle, unended, failed;
+	bool forked, idle, is_last, unended, failed;
 	struct prof_error error; /* kept until the commit, which knows the line numbers */
 };
 
@@ -80,6 +80,7 @@ static int take(void *context, const struct prof_task *task, struct prof_error *
 	if (whole < text->len)
 		prof_buf_put(&blocks->carried, text->data + whole, text->len - whole);
 	text->len = whole;
+	slot->is_last = blocks->ended;
 	slot->unended = whole && text->data[whole - 1] != '\n';
 	prof_buf_put(text, "\n", slot->unended);
 	return prof_memory_check(err) < 0 ? -1 : whole || slot->idle;
@@ -92,6 +93,7 @@ static int work(void *context, const struct prof_task *task, struct prof_error *
 	struct slot *slot = &blocks->slots[task->slot];
 	void **state = &blocks->states[task->worker];
 	slot->lines = 0;
+	slot->notes.len = 0;
 	slot->forked = !task->first_in_line && !slot->failed;
 	if (!*state)
 		*state = prof_alloc(1, decoder->state_size);
@@ -99,8 +101,12 @@ static int work(void *context, const struct prof_task *task, struct prof_error *
 		return prof_fail_memory(err);
 	if (slot->failed || !slot->text.len)
 		return 0;
-	struct prof_block block = { prof_buf_text(&slot->text), task->number == 0, slot->unended,
-				    0 };
+	struct prof_block block = { prof_buf_text(&slot->text),
+				    task->number == 0,
+				    slot->is_last,
+				    slot->unended,
+				    0,
+				    &slot->notes };
 	struct prof_sink *sink = slot->forked ? slot->fork : blocks->sink;
 	slot->failed = decoder->decode(decoder->context, *state, &block, sink, &slot->error) < 0;
 	slot->lines = block.lines;
@@ -126,6 +132,8 @@ static int commit(void *context, const struct prof_task *task, struct prof_error
 		*err = slot->error;
 		return place(blocks, slot->lines, err);
 	}
+	if (slot->notes.len)
+		blocks->decoder->take_notes(blocks->decoder->context, prof_buf_text(&slot->notes));
 	blocks->lines += slot->lines;
 	blocks->in->line_unended |= slot->unended;
 	return slot->idle && blocks->on_idle ? blocks->on_idle(blocks->in->idle_context, err) : 0;
@@ -141,6 +149,7 @@ static void destroy(struct blocks *blocks)
 	}
 	for (size_t i = 0; i < PROF_MAX_SLOTS; i++) {
 		prof_buf_free(&blocks->slots[i].text);
+		prof_buf_free(&blocks->slots[i].notes);
 		prof_sink_destroy(blocks->slots[i].fork);
 	}
 	prof_buf_free(&blocks->carried);

@@ -8,11 +8,12 @@
 struct prof_block {
 	/* Whole lines, followed by PROF_PADDING readable bytes. The last one always ends in LF. */
 	struct prof_text text;
-	bool is_first;
+	bool is_first, is_last;
 	bool unended; /* the input ends here, and its last LF was supplied */
 	/* The decoder counts the lines that it has begun. That places its errors, and, copied to a
 	 * record's `line`, the sink's. */
 	uint32_t lines;
+	struct prof_buf *notes; /* what the decoder can judge only in order; empty at first */
 };
 
 struct prof_block_decoder {
@@ -25,6 +26,8 @@ struct prof_block_decoder {
 	 */
 	int (*decode)(void *context, void *state, struct prof_block *block, struct prof_sink *sink,
 		      struct prof_error *err);
+	/* If set, it gets each block's `notes`, in the order of the file. */
+	void (*take_notes)(void *context, struct prof_text notes);
 	void (*release)(void *context, void *state); /* on the calling thread, at the end */
 };
 
