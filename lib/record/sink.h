@@ -10,7 +10,7 @@
 /* What a decoder may leave out when no sink wants it. It may also deliver it regardless. */
 enum prof_want {
 	PROF_WANT_SITES = 1,
-	PROF_WANT_ATTRS = 2,	   /* of samples and arcs; a meta always has its own */
+	PROF_WANT_ATTRS = 2,	   /* of samples; a meta or an arc always has its own */
 	PROF_WANT_EVENT_ATTRS = 4, /* of enter, leave and mark; and a leave's duration */
 	PROF_WANT_ALL = 7,
 	/* The sink will name unknown frames, so earlier warnings about them no longer hold. */

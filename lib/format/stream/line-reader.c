@@ -257,8 +257,8 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 		return -1;
 	rec->values = reader->values;
 	rec->no_default = rec->value_count && !columns[PROF_VALUE_COLUMN].len && !prof_is_span(rec);
-	if (kind < PROF_META &&
-	    !(wants & (kind <= PROF_ARC ? PROF_WANT_ATTRS : PROF_WANT_EVENT_ATTRS)))
+	if (kind < PROF_META && kind != PROF_ARC &&
+	    !(wants & (kind == PROF_SAMPLE ? PROF_WANT_ATTRS : PROF_WANT_EVENT_ATTRS)))
 		rec->attrs.len = 0;
 	if (check_shape(rec, err) < 0)
 		return -1;
