@@ -1,5 +1,4 @@
 #include "filter/choose-metric.h"
-#include "format/stream/stream.h"
 #include "run/run.h"
 
 static const char *metric;
@@ -23,7 +22,7 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	struct prof_sink *sink = prof_stream_writer_new(run.out);
+	struct prof_sink *sink = run.to->emit(run.out);
 	if (sink && no_sites)
 		sink->wants &= ~(unsigned)PROF_WANT_SITES;
 	return prof_run(&run, metric ? prof_choose_metric_new(metric, sink) : sink);

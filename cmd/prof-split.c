@@ -27,7 +27,7 @@ static int check(struct prof_run *run, struct prof_error *err)
 	if (prof_num_is_zero(every))
 		return prof_fail(err, "--every must be more than zero");
 	if (max_size != UINT64_MAX && format != &prof_stream_format)
-		return prof_fail(err, "--max-size measures streams, so it takes no --to");
+		return prof_fail(err, "--max-size measures streams, so it writes no other format");
 	if (run->output_path && !strcmp(run->output_path, "-"))
 		return prof_fail(err, "the pieces are files, so -o cannot be standard output");
 	return 0;
@@ -41,14 +41,6 @@ static const struct prof_command command = {
 	.check = check,
 };
 
-static int spare_inputs(struct prof_run *run, struct prof_pieces *pieces)
-{
-	for (size_t i = 0; i < run->path_count; i++)
-		if (prof_pieces_spare(pieces, run->paths[i], &run->error))
-			return -1;
-	return prof_pieces_spare(pieces, "-", &run->error);
-}
-
 int main(int argc, char **argv)
 {
 	struct prof_run run;
@@ -58,8 +50,7 @@ int main(int argc, char **argv)
 	struct prof_sink *sink = by != BY_NEITHER ? prof_split_by_thread(&pieces, by == BY_PROCESS)
 				 : every.whole >= 0 ? prof_split_by_time(&pieces, every)
 						    : prof_split_by_size(&pieces, max_size);
-	bool failed = spare_inputs(&run, &pieces) || prof_run_read_all(&run, sink) ||
-		      prof_run_finish(&run, sink) ||
+	bool failed = prof_run_read_all(&run, sink) || prof_run_finish(&run, sink) ||
 		      prof_pieces_write(&pieces, run.output_path, format, &run.error) ||
 		      prof_run_check_strict(&run) || prof_pieces_commit(&pieces, &run.error);
 	prof_sink_destroy(sink);

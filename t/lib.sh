@@ -6,10 +6,11 @@ SHARED=${PROF_SHARED:-$ROOT/../shared}
 CORPUS=$SHARED/corpus
 CASES=$SHARED/cases
 DATA=$ROOT/t/data
+NO_RECORDS=$DATA/no-records.prof
 TAB=$(printf '\t')
 PATH=$PROF_BUILD/bin:$PROF_BUILD/t/tools:$PATH
 unset MAKEFLAGS MAKELEVEL # a make inside a test is not part of the one that runs the tests
-export ROOT PROF_BUILD CORPUS CASES DATA TAB PATH
+export ROOT PROF_BUILD CORPUS CASES DATA NO_RECORDS TAB PATH
 
 # shellcheck disable=SC2034 # sharness reads these
 chain_lint=t SHARNESS_TEST_DIRECTORY=$PROF_BUILD/scratch

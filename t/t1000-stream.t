@@ -3,7 +3,8 @@ test_description='the stream is read and written as prof-stream(5) says'
 . "$(dirname "$0")/lib.sh"
 
 HEADER='#prof-stream 1: kind time thread value metric stack attrs sites'
-{ echo "$HEADER" && stream <<'EOF'; } >all.prof
+BOUND='#prof-bound: opens and closes'
+{ echo "$HEADER" && echo "$BOUND" && stream <<'EOF' && echo "$BOUND"; } >all.prof
 meta|-|-|-|-|comment|text=hello
 sample|1332241833000|412/415/nginx/a|250000|cycles:u:count|main;serve|+samples:count=1;k=v;k=w|m.c,12,/bin/app,0x1139,10,io,3,_Z4mainv;
 sample|-|-|-0.25|cycles:u:count|-
@@ -42,16 +43,16 @@ test_expect_success 'other spellings are read, and written in ours' '
 	stream >in <<-\EOF &&
 	sample|-|7| +007.50 |-|\x61;b\x3B|a=1;;+n:count=2;b=2|m.c,,,16;
 	EOF
-	{ echo "$HEADER" && stream <<-\EOF; } >expect &&
+	{ echo "$HEADER" && echo "$BOUND" && stream <<-\EOF && echo "$BOUND"; } >expect &&
 	sample|-|7//|7.5|samples:count|a;b\x3b|+n:count=2;a=1;b=2|m.c,,,0x10;
 	EOF
 	prof-decode in >actual &&
 	test_cmp expect actual
 '
-test_expect_success 'empty standard input is an empty stream' '
-	echo "$HEADER" >expect &&
-	: | prof-decode >actual && test_cmp expect actual &&
-	prof-decode </dev/null >actual && test_cmp expect actual
+test_expect_success 'a header alone is a stream without records' '
+	printf "%s\n" "$HEADER" "$BOUND" "$BOUND" >expect &&
+	prof-decode "$NO_RECORDS" >actual && test_cmp expect actual &&
+	prof-decode --strict expect >actual && test_cmp expect actual
 '
 test_expect_success '--no-sites leaves out column 8' '
 	cut -f 1-7 all.prof >expect &&
@@ -68,7 +69,7 @@ test_expect_success '--metric chooses column 4 and loses nothing' '
 	sample|-|-|3|c:count|g|+a:count=1;+b:count=2
 	EOF
 	prof-decode --metric c in >chosen &&
-	sed 1d chosen >actual && test_cmp expect actual &&
+	sed "/^#/d" chosen >actual && test_cmp expect actual &&
 	prof-topcall --format tsv chosen >top && grep "^3${TAB}3${TAB}-${TAB}g" top &&
 	test_line_count = 2 top &&
 	fails_with "no metric .d. in the input, which has: a, b, c" prof-decode --metric d in
@@ -104,7 +105,7 @@ test_expect_success 'the line number is right far into a file, on any number of 
 '
 test_expect_success 'a line may be longer than a block, but not than the limit' '
 	{ printf "sample\t-\t-\t1\tn:count\t" && head -c 3000000 /dev/zero | tr "\0" a && echo; } >wide &&
-	prof-decode wide >actual && sed 1d actual | cmp - wide &&
+	prof-decode wide >actual && sed "/^#/d" actual | cmp - wide &&
 	{ echo "$HEADER" && head -c 140000000 /dev/zero; } | gzip -1 >endless.gz &&
 	fails_with "endless.gz:2: .*limit of 128 MiB" prof-decode endless.gz
 '
@@ -120,9 +121,9 @@ test_expect_success 'records flow on while a pipe stays open' '
 	mkfifo live seen &&
 	{ prof-decode <live >seen & } &&
 	exec 8>live 9<seen &&
-	head -n 2 all.prof >&8 &&
-	timeout 20 head -n 2 <&9 >actual &&
+	head -n 3 all.prof >&8 &&
+	timeout 20 head -n 3 <&9 >actual &&
 	exec 8>&- 9<&- && wait &&
-	head -n 2 all.prof | test_cmp - actual
+	head -n 3 all.prof | test_cmp - actual
 '
 test_done

@@ -60,11 +60,11 @@ for signal in INT TERM HUP USR1; do
 		test \"\$(ls -A $signal)\" = out && test \"\$(cat $signal/out)\" = old
 	"
 done
-test_expect_success '-o replaces its own input, keeps the mode, follows links and gzips' '
-	cp good own && chmod 640 own && ln -s own link &&
-	prof-decode own -o link &&
+test_expect_success '-o keeps the mode, follows links and gzips' '
+	echo old >own && chmod 640 own && ln -s own link &&
+	prof-decode good -o link &&
 	test -L link && test "$(stat -c %a own)" = 640 &&
-	sed 1d own | cmp - good &&
+	sed "/^#/d" own | cmp - good &&
 	prof-decode good -o new.gz &&
 	gzip -dc new.gz | cmp - own
 '

@@ -100,8 +100,8 @@ test_expect_success 'the pieces add up to the whole, stack by stack, and keep to
 test_expect_success 'a piece that is split again is not replaced by its own pieces' '
 	prof-split --every 50ns -o again.prof in &&
 	cat again-* >expect &&
-	fails_with "again-0001.prof: a piece would replace" prof-split --every 5ns -o again.prof again-0001.prof &&
-	fails_with "would replace" prof-split --every 5ns -o ./again.prof <again-0001.prof &&
+	fails_with "again-0001.prof: is both an input and the output" prof-split --every 5ns -o again.prof again-0001.prof &&
+	fails_with "both an input" prof-split --every 5ns -o ./again.prof <again-0001.prof &&
 	cat again-* >actual &&
 	test_cmp expect actual
 '

@@ -4,29 +4,48 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/inputs.h"
 #include "base/pipe.h"
 #include "base/progress.h"
 #include "base/unpack.h"
 
 #define CHUNK PROF_BUFFER_SIZE(128 << 10)
-#define IDLE_MILLISECONDS 50
+/* How long what came from a slow pipe may wait for more. Each program of a pipeline adds this. */
+#define PATIENCE_MILLISECONDS 20
 
 /* The bytes as they are stored. */
 struct prof_source {
 	struct prof_text memory; /* if there is no descriptor */
 	bool may_wait;		 /* a pipe or a terminal */
+	int64_t deadline;	 /* in milliseconds; 0 if nothing came since it last fell silent */
 	uint64_t offset;
 	struct prof_unpacker *unpacker;
 	struct prof_buf buffer;
 	struct prof_text packed; /* the part of the buffer that is still to be unpacked */
 };
 
+static int64_t milliseconds(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* The wait counts from the oldest byte, or a steady trickle would never be passed on. */
 static bool falls_silent(const struct prof_input *in)
 {
+	struct prof_source *source = in->source;
+	if (!source->may_wait)
+		return false;
+	int64_t wait = source->deadline ? source->deadline - milliseconds() : PATIENCE_MILLISECONDS;
 	struct pollfd readable = { .fd = in->fd, .events = POLLIN };
-	return in->source->may_wait && poll(&readable, 1, IDLE_MILLISECONDS) == 0;
+	if (poll(&readable, 1, (int)PROF_MAX(wait, 0)) != 0)
+		return false;
+	source->deadline = 0;
+	return true;
 }
 
 bool prof_input_is_idle(const struct prof_input *in)
@@ -45,10 +64,12 @@ static ptrdiff_t read_stored(struct prof_input *in, char *to, size_t len, struct
 	} else {
 		if (in->on_idle && falls_silent(in) && in->on_idle(in->idle_context, err) < 0)
 			return -1;
-		got = TEMP_FAILURE_RETRY(read(in->fd, to, len));
+		got = prof_read(in->fd, to, len);
 		if (got < 0)
 			return prof_fail_byte(err, source->offset, "cannot read: %s",
 					      strerror(errno));
+		if (source->may_wait && !source->deadline)
+			source->deadline = milliseconds() + PATIENCE_MILLISECONDS;
 	}
 	source->offset += (uint64_t)got;
 	prof_progress_show(in->name, source->offset, in->size);
@@ -211,6 +232,8 @@ int prof_input_open(struct prof_input *in, const char *path, struct prof_error *
 	struct stat status;
 	if (in->fd < 0 || fstat(in->fd, &status) < 0)
 		return prof_fail_file(err, in->name, "cannot open: %s", strerror(errno));
+	if (prof_inputs_add(in->path, in->fd, err) < 0)
+		return -1;
 	in->ended = in->is_directory = S_ISDIR(status.st_mode);
 	in->is_regular = S_ISREG(status.st_mode);
 	in->seekable = in->is_regular && lseek(in->fd, 0, SEEK_CUR) == 0;

@@ -69,6 +69,6 @@ int prof_input_line(struct prof_input *in, struct prof_text *line, struct prof_e
 ptrdiff_t prof_input_read(struct prof_input *in, char *to, size_t len, struct prof_error *err);
 /* Fails if the packed data was cut and that is not allowed. */
 int prof_input_check_cut(const struct prof_input *in, struct prof_error *err);
-/* True if this is a pipe on which nothing arrives within a moment. */
+/* True if this is a pipe on which nothing more arrives, and what came has waited for a moment. */
 bool prof_input_is_idle(const struct prof_input *in);
 #endif

@@ -10,9 +10,11 @@ static struct prof_set texts;
 static struct prof_note *notes;
 static size_t note_count, note_capacity;
 
-PROF_PRINTF(3, 0)
-static void add(bool is_warning, uint64_t count, const char *format, va_list args)
+PROF_PRINTF(2, 0)
+static void add(struct prof_note note, const char *format, va_list args)
 {
+	if (note.is_warning && !note.count)
+		return;
 	char text[2048];
 	vsnprintf(text, sizeof text, format, args);
 	pthread_mutex_lock(&lock);
@@ -20,9 +22,10 @@ static void add(bool is_warning, uint64_t count, const char *format, va_list arg
 				 ? prof_set_add(&texts, text, strlen(text))
 				 : PROF_SET_NONE;
 	if (index != PROF_SET_NONE) {
-		notes[index].is_warning |= is_warning;
+		notes[index].is_warning |= note.is_warning;
+		notes[index].is_cut |= note.is_cut;
 		notes[index].text = texts.keys[index].data;
-		if (__builtin_add_overflow(notes[index].count, count, &notes[index].count))
+		if (__builtin_add_overflow(notes[index].count, note.count, &notes[index].count))
 			notes[index].count = UINT64_MAX;
 		note_count = texts.count;
 	}
@@ -33,17 +36,23 @@ void prof_note(const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
-	add(false, 0, format, args);
+	add((struct prof_note){ 0 }, format, args);
 	va_end(args);
 }
 
 void prof_warn(uint64_t count, const char *format, ...)
 {
-	if (!count)
-		return;
 	va_list args;
 	va_start(args, format);
-	add(true, count, format, args);
+	add((struct prof_note){ .is_warning = true, .count = count }, format, args);
+	va_end(args);
+}
+
+void prof_warn_cut(uint64_t count, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	add((struct prof_note){ .is_warning = true, .is_cut = true, .count = count }, format, args);
 	va_end(args);
 }
 

@@ -8,6 +8,7 @@
 
 struct prof_note {
 	bool is_warning;
+	bool is_cut; /* it says that an input is only the start of a whole */
 	uint64_t count;
 	const char *text;
 };
@@ -17,6 +18,8 @@ void prof_note(const char *format, ...) PROF_PRINTF(1, 2);
 /* A repair or a loss, which --strict turns into a failure. It is shown as "TEXT (N times)" when
  * the count is above 1; a count of 0 says nothing. */
 void prof_warn(uint64_t count, const char *format, ...) PROF_PRINTF(2, 3);
+/* A warning that an input is cut short, which no program that judges a run can allow. */
+void prof_warn_cut(uint64_t count, const char *format, ...) PROF_PRINTF(2, 3);
 
 /* The notes so far, in order. For use when no other thread runs. */
 const struct prof_note *prof_notes(size_t *count);

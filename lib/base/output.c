@@ -2,17 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <isa-l/igzip_lib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/inputs.h"
+#include "base/pack.h"
 #include "base/temporary.h"
-
-struct prof_packer {
-	struct isal_zstream stream;
-	uint8_t state[ISAL_DEF_LVL2_DEFAULT];
-	uint8_t packed[PROF_OUTPUT_CHUNK];
-};
 
 static int fail_to(const struct prof_output *out, const char *verb, struct prof_error *err)
 {
@@ -47,17 +42,14 @@ static int open_path(struct prof_output *out, struct prof_error *err)
 	return 0;
 }
 
-static int start_packing(struct prof_output *out, struct prof_error *err)
+static int start_packing(struct prof_output *out, bool gzip, struct prof_error *err)
 {
-	struct prof_packer *packer = out->packer = prof_alloc(1, sizeof *packer);
-	if (!packer)
-		return prof_fail_memory(err);
-	isal_deflate_init(&packer->stream);
-	packer->stream.gzip_flag = IGZIP_GZIP;
-	packer->stream.level = 2;
-	packer->stream.level_buf = packer->state;
-	packer->stream.level_buf_size = sizeof packer->state;
-	return 0;
+	struct prof_text name = prof_text_of(out->name);
+	enum prof_packing_method method = prof_packing_cut_suffix(&name);
+	if (!method && !gzip)
+		return 0;
+	out->packer = prof_packer_new(method ? method : PROF_GZIP);
+	return out->packer ? 0 : prof_fail_memory(err);
 }
 
 struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_error *err)
@@ -71,8 +63,8 @@ struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_er
 	}
 	out->name = memcpy(out + 1, name, strlen(name) + 1);
 	out->fd = is_stdout ? STDOUT_FILENO : -1;
-	gzip |= prof_text_ends(prof_text_of(name), ".gz");
-	if ((!is_stdout && open_path(out, err) < 0) || (gzip && start_packing(out, err) < 0)) {
+	if (prof_inputs_guard(is_stdout ? NULL : path, err) < 0 ||
+	    (!is_stdout && open_path(out, err) < 0) || start_packing(out, gzip, err) < 0) {
 		prof_output_free(out);
 		return NULL;
 	}
@@ -81,38 +73,21 @@ struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_er
 	return out;
 }
 
-static int write_all(struct prof_output *out, const void *data, size_t len, struct prof_error *err)
+static int write_all(struct prof_output *out, struct prof_text data, struct prof_error *err)
 {
-	for (size_t done = 0; done < len;) {
-		struct prof_text rest = { (const char *)data + done, len - done };
-		ssize_t wrote = TEMP_FAILURE_RETRY(prof_pipe_write(&out->ring, out->fd, rest));
-		if (wrote < 0)
-			return fail_to(out, "write", err);
-		done += (size_t)wrote;
-	}
-	return 0;
+	return prof_write_all(&out->ring, out->fd, data) ? 0 : fail_to(out, "write", err);
 }
 
-static int pack(struct prof_output *out, struct prof_text data, struct prof_error *err)
+static int pack(struct prof_output *out, struct prof_text data, bool is_last,
+		struct prof_error *err)
 {
-	struct prof_packer *packer = out->packer;
-	struct isal_zstream *stream = &packer->stream;
-	do {
-		if (!stream->avail_in) {
-			stream->next_in = (uint8_t *)data.data;
-			stream->avail_in = (uint32_t)PROF_MIN(data.len, INT32_MAX);
-			data = (struct prof_text){ data.data + stream->avail_in,
-						   data.len - stream->avail_in };
-		}
-		stream->next_out = packer->packed;
-		stream->avail_out = sizeof packer->packed;
-		if (isal_deflate(stream) != COMP_OK)
+	for (int more = 1; more;) {
+		struct prof_text packed;
+		if ((more = prof_pack(out->packer, &data, is_last, &packed)) < 0)
 			return prof_fail_file(err, out->name, "cannot compress");
-		if (write_all(out, packer->packed, sizeof packer->packed - stream->avail_out, err) <
-		    0)
+		if (write_all(out, packed, err) < 0)
 			return -1;
-	} while (data.len || stream->avail_in ||
-		 (stream->end_of_stream && stream->internal_state.state != ZSTATE_END));
+	}
 	return 0;
 }
 
@@ -123,7 +98,7 @@ static int send_out(struct prof_output *out, struct prof_text data, struct prof_
 	if (!data.len)
 		return 0;
 	out->flushed += data.len;
-	return out->packer ? pack(out, data, err) : write_all(out, data.data, data.len, err);
+	return out->packer ? pack(out, data, false, err) : write_all(out, data, err);
 }
 
 int prof_output_flush(struct prof_output *out, struct prof_error *err)
@@ -146,7 +121,7 @@ static int release(struct prof_output *out)
 	int fd = out->fd;
 	out->fd = -1;
 	prof_buf_free(&out->buf);
-	free(out->packer);
+	prof_packer_free(out->packer);
 	out->packer = NULL;
 	prof_pipe_ring_free(&out->ring);
 	return fd < 0 || fd == STDOUT_FILENO ? 0 : close(fd);
@@ -154,13 +129,9 @@ static int release(struct prof_output *out)
 
 int prof_output_close(struct prof_output *out, struct prof_error *err)
 {
-	if (prof_output_flush(out, err) < 0)
+	if (prof_output_flush(out, err) < 0 ||
+	    (out->packer && pack(out, PROF_TEXT(""), true, err) < 0))
 		return -1;
-	if (out->packer) {
-		out->packer->stream.end_of_stream = true;
-		if (pack(out, PROF_TEXT(""), err) < 0)
-			return -1;
-	}
 	return release(out) < 0 ? fail_to(out, "write", err) : 0;
 }
 

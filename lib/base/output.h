@@ -19,7 +19,8 @@ struct prof_output {
 	struct prof_pipe_ring ring;
 };
 
-/* NULL and "-" are standard output. It is gzipped if asked or if the path ends in ".gz". */
+/* NULL and "-" are standard output. It is packed as the path's ending says, and otherwise gzipped
+ * if asked. A file that the run reads is refused. */
 struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_error *err);
 int prof_output_flush(struct prof_output *out, struct prof_error *err);
 /* Appends; large data is not copied. */

@@ -1,6 +1,8 @@
 #include "base/pipe.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -55,10 +57,10 @@ static bool map_ring(struct prof_pipe_ring *ring)
 	return true;
 }
 
-ssize_t prof_pipe_write(struct prof_pipe_ring *ring, int fd, struct prof_text data)
+static ssize_t write_some(struct prof_pipe_ring *ring, int fd, struct prof_text data)
 {
 	/* Asked each time, since another reader may take over. */
-	if (data.len < LEAST_TO_LEND || !may_lend(fd) || (!ring->pages && !map_ring(ring)))
+	if (!ring || data.len < LEAST_TO_LEND || !may_lend(fd) || (!ring->pages && !map_ring(ring)))
 		return write(fd, data.data, data.len);
 	size_t len = PROF_MIN(data.len, PROF_MIN(MOST_AT_ONCE, RING_SIZE - ring->next));
 	struct iovec lent = { memcpy(ring_start(ring) + ring->next, data.data, len), len };
@@ -72,6 +74,33 @@ ssize_t prof_pipe_write(struct prof_pipe_ring *ring, int fd, struct prof_text da
 	len -= lent.iov_len;
 	ring->next = (ring->next + len) % RING_SIZE;
 	return len ? (ssize_t)len : write(fd, data.data, data.len);
+}
+
+/* After a failed call: whether to make it again, now that the descriptor is ready. */
+static bool is_worth_retrying(int fd, short events)
+{
+	struct pollfd ready = { .fd = fd, .events = events };
+	return errno == EINTR || (errno == EAGAIN && TEMP_FAILURE_RETRY(poll(&ready, 1, -1)) > 0);
+}
+
+ssize_t prof_read(int fd, void *to, size_t len)
+{
+	ssize_t got;
+	while ((got = read(fd, to, len)) < 0 && is_worth_retrying(fd, POLLIN))
+		continue;
+	return got;
+}
+
+bool prof_write_all(struct prof_pipe_ring *ring, int fd, struct prof_text data)
+{
+	while (data.len) {
+		ssize_t wrote = write_some(ring, fd, data);
+		if (wrote >= 0)
+			data = (struct prof_text){ data.data + wrote, data.len - (size_t)wrote };
+		else if (!is_worth_retrying(fd, POLLOUT))
+			return false;
+	}
+	return true;
 }
 
 /* The pipe keeps the pages that are still in it. */

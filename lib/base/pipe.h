@@ -20,7 +20,9 @@ struct prof_pipe_ring {
 	size_t next;
 };
 
-/* As write, on any descriptor. */
-ssize_t prof_pipe_write(struct prof_pipe_ring *ring, int fd, struct prof_text data);
+/* These two take any descriptor, and wait even on one that was left non-blocking. A failure sets
+ * errno. With a NULL ring nothing is lent, and a signal handler may write. */
+ssize_t prof_read(int fd, void *to, size_t len);
+bool prof_write_all(struct prof_pipe_ring *ring, int fd, struct prof_text data);
 void prof_pipe_ring_free(struct prof_pipe_ring *ring);
 #endif

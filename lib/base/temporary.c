@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/signals.h"
 
 struct temporary {
 	struct temporary *next, **link;
@@ -17,8 +17,6 @@ struct temporary {
 	char path[];
 };
 
-static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
-				     SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct temporary *temporaries;
 
@@ -56,43 +54,35 @@ static void remove_one(const struct temporary *temporary)
 }
 
 /* The newest first, so that a directory's files go before it. */
-static void remove_all_and_die(int signal_number)
+static void remove_all(int signal_number)
 {
+	(void)signal_number;
 	for (struct temporary *each = temporaries; each; each = each->next)
 		remove_one(each);
-	signal(signal_number, SIG_DFL);
-	raise(signal_number);
-}
-
-static void catch_fatal_signals(void)
-{
-	struct sigaction action = { .sa_handler = remove_all_and_die }, before;
-	sigfillset(&action.sa_mask);
-	for (size_t i = 0; i < PROF_COUNT_OF(fatal_signals); i++)
-		if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-			sigaction(fatal_signals[i], &action, NULL);
 }
 
 /* Between these two the list may be changed. */
 static sigset_t hold(void)
 {
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
+	static struct prof_last_act removal;
+	sigset_t before = prof_signals_hold();
 	pthread_mutex_lock(&lock);
+	if (!removal.handler) {
+		removal.handler = remove_all;
+		prof_on_fatal_signal(&removal);
+	}
 	return before;
 }
 
 static void let_go(const sigset_t *before)
 {
 	pthread_mutex_unlock(&lock);
-	pthread_sigmask(SIG_SETMASK, before, NULL);
+	prof_signals_let_go(before);
 }
 
 /* Makes the file, or with a NULL fd the directory. On failure it sets errno and frees `made`. */
 static char *create(struct temporary *made, int *fd, mode_t mode)
 {
-	catch_fatal_signals();
 	sigset_t before = hold();
 	int result = fd ? (*fd = open(made->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode))
 			: mkdir(made->path, ACCESSPERMS);

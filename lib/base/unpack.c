@@ -20,9 +20,10 @@ static bool is_gzip(struct prof_text start)
 
 bool prof_is_packed(struct prof_text start)
 {
-	/* pzstd starts with a skippable frame. */
+	/* zstd may start with any of sixteen kinds of skippable frame. */
 	return is_gzip(start) || prof_text_starts(start, "\x28\xb5\x2f\xfd") ||
-	       prof_text_starts(start, "\x50\x2a\x4d\x18");
+	       (start.len >= PROF_PACKED_MAGIC_SIZE && (start.data[0] & 0xf0) == 0x50 &&
+		memcmp(start.data + 1, "\x2a\x4d\x18", 3) == 0);
 }
 
 struct prof_unpacker *prof_unpacker_new(struct prof_text start)
@@ -31,10 +32,14 @@ struct prof_unpacker *prof_unpacker_new(struct prof_text start)
 	if (!unpacker || is_gzip(start))
 		return unpacker;
 	unpacker->zstd = ZSTD_createDCtx();
-	if (unpacker->zstd)
-		return unpacker;
-	free(unpacker);
-	return NULL;
+	if (!unpacker->zstd) {
+		free(unpacker);
+		return NULL;
+	}
+	/* For zstd --long. The window takes memory only as far as the data fills it. */
+	ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax,
+			       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+	return unpacker;
 }
 
 void prof_unpacker_free(struct prof_unpacker *unpacker)

@@ -2,12 +2,11 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "base/note.h"
+#include "base/signals.h"
 #include "base/temporary.h"
 #include "format/emit-option.h"
 
@@ -69,29 +68,9 @@ static const char *name_piece(struct prof_buf *path, const char *pattern, size_t
 	return prof_buf_string(path);
 }
 
-/* The same for all names of one file, and 0 if there is none. */
-static uint64_t identity_of(const char *path)
-{
-	struct stat status;
-	if (strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status))
-		return 0;
-	const uint64_t key[] = { status.st_dev, status.st_ino };
-	return prof_hash(key, sizeof key) >> 1 | 1;
-}
-
-int prof_pieces_spare(struct prof_pieces *pieces, const char *input, struct prof_error *err)
-{
-	uint64_t identity = identity_of(input);
-	return !identity || prof_map_put(&pieces->inputs, identity, true) ? 0
-									  : prof_fail_memory(err);
-}
-
 static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
 		       const struct prof_format *format, struct prof_error *err)
 {
-	if (prof_map_get(&pieces->inputs, identity_of(path)))
-		return prof_fail_file(
-			err, path, "a piece would replace this input; choose another name with -o");
 	if (!(piece->out = prof_output_open(path, prof_file_type_of(format)->is_gzipped, err)))
 		return -1;
 	struct prof_sink *sink = format->emit(piece->out);
@@ -158,9 +137,7 @@ int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
 	struct prof_output *list = prof_output_open(NULL, false, err);
 	bool failed = !list;
 	/* A signal waits until all the files are in place. */
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
+	sigset_t before = prof_signals_hold();
 	for (size_t i = 0; i < pieces->count && !failed; i++) {
 		struct prof_output *out = pieces->items[i]->out;
 		if (!out)
@@ -168,7 +145,7 @@ int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
 		prof_buf_printf(&list->buf, "%s\n", out->name);
 		failed = prof_output_commit(out, err);
 	}
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	prof_signals_let_go(&before);
 	if (!failed) {
 		prof_temporary_keep(pieces->new_directory);
 		pieces->new_directory = NULL;
@@ -190,7 +167,6 @@ void prof_pieces_free(struct prof_pieces *pieces)
 	}
 	prof_temporary_remove(pieces->new_directory);
 	free(pieces->items);
-	prof_map_free(&pieces->inputs);
 	prof_queue_free(&pieces->undealt);
 	prof_map_free(&pieces->by_key);
 	prof_queue_free(&pieces->description);

@@ -26,15 +26,13 @@ struct prof_pieces {
 
 	struct prof_piece **items;
 	size_t count, capacity;
-	struct prof_map by_key, inputs;
+	struct prof_map by_key;
 	char *new_directory; /* to remove after a failure; or NULL */
 };
 
 /* The piece with this key, made if need be. NULL on failure. */
 struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key,
 				   struct prof_error *err);
-/* Names an input, or "-", which no piece may then replace. */
-int prof_pieces_spare(struct prof_pieces *pieces, const char *input, struct prof_error *err);
 /* Writes each piece that has records, in the order of threads or else keys, beside its place. Its
  * path is `target` with a number before the extension, or lies in `target` if that is a directory
  * or ends in a slash. NULL is the working directory. */

@@ -64,7 +64,7 @@ static int start_piece(struct split *self, struct prof_error *err)
 				return -1;
 	}
 	self->shown_count = 0;
-	self->size = sizeof PROF_STREAM_HEADER + self->description_size;
+	self->size = sizeof(PROF_STREAM_OPENING PROF_STREAM_BOUND) + self->description_size;
 	self->piece = prof_pieces_get(self->pieces, self->pieces->count, err);
 	return self->piece ? 0 : -1;
 }

@@ -109,15 +109,18 @@ static int choose_format(struct prof_input *in, const struct prof_format **forma
 						"is a directory, with no trace in it");
 	if ((!*format || !start.len) && prof_input_check_cut(in, err) < 0)
 		return -1;
-	if (!start.len && in->path && in->is_regular)
-		return prof_fail_byte(err, 0, "the file is empty");
+	if (!prof_text_trim(start).len && in->ended)
+		return prof_fail_byte(err, 0,
+				      in->is_regular ? "the file is empty"
+						     : "nothing came: the program before this one "
+						       "failed, or let no line through");
 	if (is_utf16(start))
 		return prof_fail_byte(
 			err, 0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
 	if (has_bare_returns(start, *format))
 		return prof_fail_line(err, 1,
 				      "lines end in CR alone; convert them with tr '\\r' '\\n'");
-	if (!start.len || (!*format && holds_nothing(in)))
+	if (!*format && holds_nothing(in))
 		*format = &prof_stream_format;
 	return *format ? 0 : fail_unknown(start, err);
 }

@@ -72,6 +72,13 @@ const struct prof_metric *prof_meta_metric(const struct prof_record *rec)
 	return metric;
 }
 
+static void warn(struct prof_text kind, uint64_t count, struct prof_text file, const char *text)
+{
+	(prof_text_is(kind, "truncated") ? prof_warn_cut : prof_warn)(
+		count, "%.*s%s%s", (int)file.len, file.len ? file.data : "", file.len ? ": " : "",
+		text);
+}
+
 int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind, uint64_t count,
 		     struct prof_error *err, const char *format, ...)
 {
@@ -82,7 +89,7 @@ int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind,
 	va_start(args, format);
 	vsnprintf(text, sizeof text, format, args);
 	va_end(args);
-	prof_warn(count, "%s: %s", file, text);
+	warn(prof_text_of(kind), count, prof_text_of(file), text);
 	struct prof_buf attrs = { 0 };
 	prof_attrs_add_text(&attrs, PROF_TEXT("kind"), prof_text_of(kind));
 	prof_attrs_add_uint(&attrs, PROF_TEXT("count"), count);
@@ -94,17 +101,17 @@ int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind,
 void prof_meta_repeat_warning(const struct prof_record *rec, unsigned wants)
 {
 	struct prof_attr kind;
-	if (wants & PROF_WANT_UNRESOLVED && prof_attrs_find(rec->attrs, "kind", &kind) &&
-	    prof_text_is(kind.value, "unresolved"))
+	if (!prof_attrs_find(rec->attrs, "kind", &kind))
+		kind.value = PROF_TEXT("");
+	if (wants & PROF_WANT_UNRESOLVED && prof_text_is(kind.value, "unresolved"))
 		return;
-	struct prof_buf scratch = { 0 }, message = { 0 };
+	struct prof_buf scratch = { 0 }, text = { 0 };
 	uint64_t count;
 	if (!prof_attrs_uint(rec->attrs, "count", &count))
 		count = 1;
-	prof_buf_put_text(&message, prof_attrs_text(rec->attrs, "file", &scratch));
-	prof_buf_puts(&message, message.len ? ": " : "");
-	prof_buf_put_text(&message, prof_attrs_text(rec->attrs, "text", &scratch));
-	prof_warn(count, "%s", prof_buf_string(&message));
+	prof_buf_put_text(&text, prof_attrs_text(rec->attrs, "text", &scratch));
+	warn(kind.value, count, prof_attrs_text(rec->attrs, "file", &scratch),
+	     prof_buf_string(&text));
 	prof_buf_free(&scratch);
-	prof_buf_free(&message);
+	prof_buf_free(&text);
 }

@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "base/pipeline.h"
+#include "base/signals.h"
 #include "record/batch.h"
 
 #define SLOTS 16
@@ -62,11 +62,9 @@ static int drain_slots(struct relay *relay, struct prof_error *err)
 /* Signals from outside are for the main thread, which can hold them off. */
 static bool start(pthread_t *thread, struct relay *relay)
 {
-	sigset_t blocked, before;
-	sigfillset(&blocked);
-	pthread_sigmask(SIG_BLOCK, &blocked, &before);
+	sigset_t before = prof_signals_hold();
 	bool started = pthread_create(thread, NULL, fill_slots, relay) == 0;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	prof_signals_let_go(&before);
 	return started;
 }
 

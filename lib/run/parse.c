@@ -2,13 +2,18 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/inputs.h"
 #include "base/pipeline.h"
 #include "base/progress.h"
+#include "format/emit-option.h"
+#include "format/stream/stream.h"
 #include "run/messages.h"
+#include "run/output-name.h"
 
 #define MOST_TABLES 32
 
 enum {
+	WATCH_TABLE,
 	OWN_TABLE,
 	COMMON_TABLE,
 	FIRST_INPUT_TABLE
@@ -38,6 +43,36 @@ static PROF_OPTION_PARSER(parse_format)
 	struct prof_buf list = { 0 };
 	int result = prof_fail(err, "'%s' is not one of: %s", text, list_formats(&list));
 	prof_buf_free(&list);
+	return result;
+}
+
+/* Stands in front of the command's own option, to see whether that is given. */
+struct watch {
+	const struct prof_option *option;
+	bool was_given;
+};
+
+static PROF_OPTION_PARSER(parse_watched)
+{
+	struct watch *watch = option->target;
+	watch->was_given = true;
+	return watch->option->parse(watch->option, text, err);
+}
+
+static int parse_watching(const struct prof_option **tables, struct watch *watch,
+			  const struct prof_option *operand, int argc, char **argv,
+			  struct prof_error *err)
+{
+	const struct prof_option *before = tables[WATCH_TABLE];
+	struct prof_option rows[2] = { 0 };
+	if (watch->option) {
+		rows[0] = *watch->option;
+		rows[0].parse = parse_watched;
+		rows[0].target = watch;
+	}
+	tables[WATCH_TABLE] = rows;
+	int result = prof_options_parse(tables, operand, argc, argv, err);
+	tables[WATCH_TABLE] = before;
 	return result;
 }
 
@@ -99,15 +134,37 @@ static bool refuse(struct prof_run *run)
 	return false;
 }
 
+void prof_run_write_as(struct prof_run *run, const struct prof_format *format)
+{
+	const struct prof_file_type *type = prof_file_type_of(format);
+	run->to = format;
+	if (format != &prof_stream_format)
+		run->product = type->is_gzipped	 ? PROF_WRITES_GZIP
+			       : type->is_binary ? PROF_WRITES_BINARY
+						 : PROF_WRITES_TEXT;
+}
+
+/* The inputs are named before any is read, so that a refusal comes before any output. */
+static int open_safely(struct prof_run *run)
+{
+	struct prof_error *err = &run->error;
+	if (run->product != PROF_WRITES_FILES &&
+	    !(run->out = prof_output_open(run->output_path, run->product == PROF_WRITES_GZIP, err)))
+		return -1;
+	int result = run->path_count || run->command->operand
+			     ? 0
+			     : prof_inputs_add(NULL, STDIN_FILENO, err);
+	for (size_t i = 0; result == 0 && i < run->path_count; i++)
+		result = prof_inputs_add(strcmp(run->paths[i], "-") ? run->paths[i] : NULL,
+					 STDIN_FILENO, err);
+	return result;
+}
+
 static bool open_output(struct prof_run *run)
 {
-	if (run->product != PROF_WRITES_FILES) {
-		run->out = prof_output_open(run->output_path, run->product == PROF_WRITES_GZIP,
-					    &run->error);
-		if (!run->out) {
-			prof_run_end(run, -1);
-			return false;
-		}
+	if (open_safely(run) < 0) {
+		prof_run_end(run, -1);
+		return false;
 	}
 	const char *misuse = terminal_misuse(run);
 	if (misuse) {
@@ -118,12 +175,15 @@ static bool open_output(struct prof_run *run)
 		run->out && run->out->is_terminal && run->product == PROF_WRITES_STREAM;
 	if (isatty(STDERR_FILENO) && !streams_to_terminal)
 		prof_progress_enable();
+	prof_run_report_signals(run);
 	return true;
 }
 
 bool prof_run_parse(struct prof_run *run, const struct prof_command *command, int argc, char **argv)
 {
-	*run = (struct prof_run){ .command = command, .product = command->product };
+	*run = (struct prof_run){ .command = command,
+				  .product = command->product,
+				  .to = &prof_stream_format };
 	/* A closed pipe ends us quietly; a file size limit is an error like a full disk. */
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
@@ -134,7 +194,7 @@ bool prof_run_parse(struct prof_run *run, const struct prof_command *command, in
 		{ 'o', "output", "PATH", prof_option_string, &run->output_path,
 		  command->product == PROF_WRITES_FILES
 			  ? "where to write"
-			  : "write this file; gzipped if it ends in .gz" },
+			  : "write this file, in the format that its name says" },
 		{ 0, "strict", NULL, prof_option_flag, &run->strict, "fail on any repair or loss" },
 		{ 'j', "jobs", "N", parse_jobs, NULL, "use at most N threads" },
 		{ 'h', "help", NULL, prof_option_flag, &help, "show this help" },
@@ -146,21 +206,24 @@ bool prof_run_parse(struct prof_run *run, const struct prof_command *command, in
 		  "the input's format, if its content does not tell" },
 		{ 0 },
 	};
-	const struct prof_option *tables[MOST_TABLES] = { command->options ? command->options
-									   : &none,
-							  common, input };
+	const struct prof_option *tables[MOST_TABLES] = {
+		&none, command->options ? command->options : &none, common, input
+	};
 	size_t count = FIRST_INPUT_TABLE + 1;
 	for (const struct prof_format *const *format = prof_formats; *format; format++)
 		if ((*format)->options && count + 1 < MOST_TABLES)
 			tables[count++] = (*format)->options;
 
-	int parsed = prof_options_parse(tables, command->operand ? command->operand : &path, argc,
-					argv, &run->error);
+	struct watch format = { prof_format_option(command), false };
+	int parsed = parse_watching(tables, &format, command->operand ? command->operand : &path,
+				    argc, argv, &run->error);
 	if (help || version) {
 		prof_run_end(run, answer(run, tables, help));
 		return false;
 	}
-	if (parsed < 0 || (command->check && command->check(run, &run->error) < 0))
+	bool is_misnamed = parsed == 0 && !format.was_given && !prof_run_follow_output_name(run);
+	if (parsed < 0 || (command->check && command->check(run, &run->error) < 0) ||
+	    (is_misnamed && run->product != PROF_WRITES_FILES))
 		return refuse(run);
 	return open_output(run);
 }

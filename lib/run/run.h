@@ -24,6 +24,7 @@ struct prof_command {
 	const char *summary;
 	const char *operands; /* for the usage line; NULL means "[FILE...]" */
 	enum prof_product product;
+	bool needs_whole_input;		   /* any sign that an input is cut short is a failure */
 	const struct prof_option *options; /* ended by a zeroed row; or NULL */
 	/* If set, it gets the operands, in their order among the options, and run.paths does not.
 	 */
@@ -40,6 +41,7 @@ struct prof_run {
 	const char *output_path; /* -o, or NULL */
 	struct prof_output *out;
 	const struct prof_format *from; /* --from, or NULL */
+	const struct prof_format *to;	/* what a program that writes records writes */
 	bool strict;
 	int status;
 	struct prof_error error;
@@ -48,6 +50,8 @@ struct prof_run {
 /* Parses the command line and opens the output. False if the program is to return run->status. */
 bool prof_run_parse(struct prof_run *run, const struct prof_command *command, int argc,
 		    char **argv);
+/* For a command's check: the records are to be written in this format, and not as a stream. */
+void prof_run_write_as(struct prof_run *run, const struct prof_format *format);
 /* Reads every input into the sink, finishes and destroys it, and ends the run. */
 int prof_run(struct prof_run *run, struct prof_sink *sink);
 

@@ -8,6 +8,14 @@
 
 struct repairs {
 	uint64_t exponents, ignored_sites;
+	uint64_t unclosed; /* inputs with one bound */
+	bool is_open;
+};
+
+/* A block's notes have one of these for each such line. */
+enum {
+	HEADER_NOTE,
+	BOUND_NOTE,
 };
 
 /* PROF_KIND_COUNT if the word, which has padding behind it, is no kind. Kinds alternate at random,
@@ -32,16 +40,20 @@ static inline enum prof_kind kind_named(struct prof_text word)
 }
 
 /* Comments, blank lines and headers. cat can leave a byte order mark in front of one. */
-static int read_other_line(struct prof_text line, struct prof_sink *sink, struct prof_error *err)
+static int read_other_line(struct prof_text line, struct prof_block *block, struct prof_sink *sink,
+			   struct prof_error *err)
 {
 	prof_text_skip(&line, PROF_UTF8_BOM);
+	if (prof_text_starts(line, PROF_STREAM_BOUND_MAGIC))
+		prof_buf_putc(block->notes, BOUND_NOTE);
 	if (prof_text_skip(&line, PROF_STREAM_MAGIC " ")) {
 		struct prof_text version = prof_text_trim(prof_text_cut(&line, ':'));
 		if (!prof_text_is(version, "1"))
 			return prof_fail(err,
 					 "the stream has version %.*s, and this program reads 1",
 					 PROF_QUOTE(version));
-		return sink ? prof_sink_end_input(sink, err) : 0;
+		prof_buf_putc(block->notes, HEADER_NOTE);
+		return block->is_first && block->lines == 1 ? 0 : prof_sink_end_input(sink, err);
 	}
 	line = prof_text_trim(line);
 	if (!line.len || line.data[0] == '#')
@@ -66,14 +78,14 @@ static int fail_as_producer(struct prof_line_reader *reader, struct prof_error *
 	return result;
 }
 
-static int read_line(struct prof_line_reader *reader, struct prof_text text, bool opens_file,
-		     struct prof_sink *sink, struct prof_error *err)
+static int read_line(struct prof_line_reader *reader, struct prof_text text,
+		     struct prof_block *block, struct prof_sink *sink, struct prof_error *err)
 {
 	struct prof_line line;
 	prof_line_split(text, &line);
 	enum prof_kind kind = kind_named(line.columns[PROF_KIND_COLUMN]);
 	if (kind == PROF_KIND_COUNT)
-		return read_other_line(text, opens_file ? NULL : sink, err);
+		return read_other_line(text, block, sink, err);
 	if (line.has_more_columns)
 		return prof_fail(err, "the line has more than 8 columns");
 	if (prof_line_read(reader, kind, line.columns, sink, err) < 0)
@@ -98,12 +110,20 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 		reader->rec.line = ++block->lines;
 		int result = prof_line_recall_span(reader, text)
 				     ? prof_sink_put(sink, &reader->rec, err)
-				     : read_line(reader, text, block->is_first && block->lines == 1,
-						 sink, err);
+				     : read_line(reader, text, block, sink, err);
 		if (result < 0)
 			return -1;
 	}
 	return 0;
+}
+
+static void pair_bounds(void *context, struct prof_text notes)
+{
+	struct repairs *repairs = context;
+	for (size_t i = 0; i < notes.len; i++) {
+		repairs->unclosed += repairs->is_open && notes.data[i] == HEADER_NOTE;
+		repairs->is_open = !repairs->is_open && notes.data[i] == BOUND_NOTE;
+	}
 }
 
 static void release(void *context, void *state)
@@ -122,6 +142,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 		.context = &repairs,
 		.state_size = sizeof(struct prof_line_reader),
 		.decode = decode_block,
+		.take_notes = pair_bounds,
 		.release = release,
 	};
 	/* Writing a stream takes about as long as reading it. */
@@ -133,6 +154,11 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	    prof_put_warning(sink, in->name, "repaired", repairs.ignored_sites, err,
 			     "a sites column without one entry per frame was ignored") < 0)
 		return -1;
+	if (repairs.unclosed + repairs.is_open)
+		return prof_put_warning(sink, in->name, "truncated",
+					repairs.unclosed + repairs.is_open, err,
+					"a part of the stream is missing: its producer was killed, "
+					"or it was cut");
 	return prof_put_warning(sink, in->name, "truncated", in->line_unended, err,
 				"the last line has no newline, so it may be cut");
 }
@@ -141,7 +167,8 @@ static bool probe(const struct prof_input *in)
 {
 	for (struct prof_text rest = prof_input_window(in); rest.data;) {
 		struct prof_text line = prof_text_trim(prof_text_cut(&rest, '\n'));
-		if (prof_text_starts(line, PROF_STREAM_MAGIC " "))
+		if (prof_text_starts(line, PROF_STREAM_MAGIC " ") ||
+		    prof_text_starts(line, PROF_STREAM_BOUND_MAGIC))
 			return true;
 		if (!line.len || line.data[0] == '#')
 			continue;

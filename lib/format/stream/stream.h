@@ -5,6 +5,11 @@
 
 #define PROF_STREAM_MAGIC "#prof-stream"
 #define PROF_STREAM_HEADER PROF_STREAM_MAGIC " 1: kind time thread value metric stack attrs sites\n"
+/* Opens and closes each input. The two lines are alike, so that grep keeps both or neither, and one
+ * alone shows that the rest was lost. */
+#define PROF_STREAM_BOUND_MAGIC "#prof-bound"
+#define PROF_STREAM_BOUND PROF_STREAM_BOUND_MAGIC ": opens and closes\n"
+#define PROF_STREAM_OPENING PROF_STREAM_HEADER PROF_STREAM_BOUND
 
 extern const struct prof_format prof_stream_format;
 

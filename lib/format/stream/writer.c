@@ -10,7 +10,7 @@ struct writer {
 	struct prof_output *out; /* NULL in a fork, which collects its lines in `held` */
 	struct writer *parent;
 	struct prof_buf held;
-	bool header_due;
+	bool header_due, was_opened;
 	bool starts_input; /* a fork's first line is the first of an input */
 };
 
@@ -137,8 +137,11 @@ static void put_header_if_due(struct writer *writer, struct prof_buf *to)
 	if (writer->parent && !to->len)
 		writer->starts_input = writer->header_due;
 	else if (writer->header_due)
-		prof_buf_puts(to, PROF_STREAM_HEADER);
+		prof_buf_puts(to, writer->parent || writer->was_opened
+					  ? PROF_STREAM_BOUND PROF_STREAM_OPENING
+					  : PROF_STREAM_OPENING);
 	writer->header_due = false;
+	writer->was_opened = true;
 }
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
@@ -162,9 +165,10 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
 	(void)err;
-	struct prof_output *out = ((struct writer *)self)->out;
-	if (!out->flushed && !out->buf.len)
-		prof_buf_puts(&out->buf, PROF_STREAM_HEADER);
+	struct writer *writer = (struct writer *)self;
+	prof_buf_puts(&writer->out->buf, writer->was_opened
+						 ? PROF_STREAM_BOUND
+						 : PROF_STREAM_OPENING PROF_STREAM_BOUND);
 	return 0;
 }
 

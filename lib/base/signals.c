@@ -1,0 +1,41 @@
+#include "base/signals.h"
+
+#include <pthread.h>
+
+#include "base/memory.h"
+
+static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
+				     SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU };
+static struct prof_last_act *acts;
+
+static void act_and_die(int signal_number)
+{
+	for (const struct prof_last_act *act = acts; act; act = act->next)
+		act->handler(signal_number);
+	signal(signal_number, SIG_DFL);
+	raise(signal_number);
+}
+
+void prof_on_fatal_signal(struct prof_last_act *act)
+{
+	act->next = acts;
+	acts = act;
+	struct sigaction action = { .sa_handler = act_and_die }, before;
+	sigfillset(&action.sa_mask);
+	for (size_t i = 0; i < PROF_COUNT_OF(fatal_signals); i++)
+		if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+			sigaction(fatal_signals[i], &action, NULL);
+}
+
+sigset_t prof_signals_hold(void)
+{
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	return before;
+}
+
+void prof_signals_let_go(const sigset_t *before)
+{
+	pthread_sigmask(SIG_SETMASK, before, NULL);
+}

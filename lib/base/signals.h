@@ -1,0 +1,18 @@
+/* What must still be done when a signal ends the program. */
+#ifndef PROF_BASE_SIGNALS_H
+#define PROF_BASE_SIGNALS_H
+#include <signal.h>
+
+/* The handler runs with all signals blocked, and may make only system calls. */
+struct prof_last_act {
+	void (*handler)(int signal_number);
+	struct prof_last_act *next;
+};
+
+/* Give each act once. A signal that was ignored stays so. */
+void prof_on_fatal_signal(struct prof_last_act *act);
+
+/* Holds signals off this thread, and off those that it starts, until the result is given back. */
+sigset_t prof_signals_hold(void);
+void prof_signals_let_go(const sigset_t *before);
+#endif
