@@ -128,6 +128,14 @@ test_expect_success 'stream:all keeps only what no other stream has' '
 	prof-emit-folded --stream-all gpu.pb >actual &&
 	test_cmp expect actual
 '
+test_expect_success SHARED 'a copy counts once, though memcpy repeats its stream; two steps in one input count twice' '
+	file=$CORPUS/tensorflow/gpu/run_meta &&
+	prof-emit-folded --strict "$file" >actual &&
+	grep -x "MEMCPYHtoD 2000" actual &&
+	awk "{ print \$1, 2 * \$2 }" actual >expect &&
+	cat "$file" "$file" | prof-emit-folded --strict >actual &&
+	test_cmp expect actual
+'
 test_expect_success SHARED 'a real stream:all is left out whole' '
 	prof-decode "$CORPUS/tensorflow/gpu/run_meta" >gpu.prof &&
 	grep "Device 4 of 7: /gpu:0/stream:12" gpu.prof &&

@@ -8,7 +8,6 @@
 #include "record/meta.h"
 
 #define MAX_OPS_FILES 8
-#define ALL_STREAMS "/stream:all"
 
 enum {
 	RUN_STEP_STATS = 1,
@@ -28,6 +27,14 @@ enum {
 	METRIC_COUNT
 };
 
+/* The pseudo-devices of a GPU. Each repeats runs of those after it. */
+enum row {
+	NO_ROW,
+	ALL_STREAMS,
+	COPIES,
+	ONE_STREAM,
+};
+
 static const char *ops_paths[MAX_OPS_FILES];
 static bool as_spans, with_all_streams;
 
@@ -37,7 +44,10 @@ struct reader {
 	struct prof_tf_ops ops;
 	struct prof_text *devices;
 	size_t device_count, device_capacity;
-	struct prof_set kernels; /* the runs on single streams, if they are to be recognised */
+	/* The runs on GPUs, if repeats are to be recognised, and the best row that has each. */
+	struct prof_set kernels;
+	uint8_t *best_rows;
+	size_t row_capacity;
 
 	struct prof_value values[METRIC_COUNT];
 	const struct prof_frame **stack;
@@ -65,7 +75,7 @@ static const struct prof_option options[] = {
 	{ 0, "spans", NULL, prof_option_flag, &as_spans,
 	  "TensorFlow: give the runs as a timeline" },
 	{ 0, "stream-all", NULL, prof_option_flag, &with_all_streams,
-	  "TensorFlow: keep the runs that stream:all repeats" },
+	  "TensorFlow: keep what stream:all and memcpy repeat" },
 	{ 0 },
 };
 
@@ -125,6 +135,14 @@ static struct prof_text gpu_of(const struct prof_tf_device *device)
 	return prof_text_between(device->name.data, prof_text_base_name(device->name).data);
 }
 
+static enum row row_of(const struct prof_tf_device *device)
+{
+	struct prof_text name = prof_text_base_name(device->name);
+	if (prof_text_starts(name, "stream:"))
+		return prof_text_is(name, "stream:all") ? ALL_STREAMS : ONE_STREAM;
+	return prof_text_is(name, "memcpy") ? COPIES : NO_ROW;
+}
+
 static struct prof_text kernel_key(struct reader *reader, const struct prof_tf_device *device,
 				   const struct prof_tf_run *run)
 {
@@ -140,15 +158,18 @@ static int remember_kernels(struct reader *reader, struct prof_tf_device *device
 			    struct prof_error *err)
 {
 	(void)index;
-	struct prof_text name = prof_text_base_name(device->name);
-	if (prof_text_ends(device->name, ALL_STREAMS) ||
-	    !(prof_text_starts(name, "stream:") || prof_text_is(name, "memcpy")))
+	uint8_t row = row_of(device);
+	if (row <= ALL_STREAMS)
 		return 0;
 	struct prof_tf_run run;
 	int got;
 	while ((got = prof_tf_device_next(device, &run, err)) > 0) {
 		struct prof_text key = kernel_key(reader, device, &run);
-		prof_set_add(&reader->kernels, key.data, key.len);
+		uint32_t number = prof_set_add(&reader->kernels, key.data, key.len);
+		if (number == PROF_SET_NONE ||
+		    !PROF_GROW(reader->best_rows, reader->row_capacity, (size_t)number + 1))
+			return prof_fail_memory(err);
+		reader->best_rows[number] = PROF_MAX(reader->best_rows[number], row);
 	}
 	return got;
 }
@@ -231,14 +252,16 @@ static int describe_device(struct reader *reader, const struct prof_tf_device *d
 static int put_device(struct reader *reader, struct prof_tf_device *device, size_t index,
 		      struct prof_error *err)
 {
-	bool may_repeat = reader->kernels.count && prof_text_ends(device->name, ALL_STREAMS);
+	enum row row = row_of(device);
+	bool may_repeat = reader->kernels.count && (row == ALL_STREAMS || row == COPIES);
 	bool is_described = false;
 	struct prof_tf_run run;
 	int got;
 	while ((got = prof_tf_device_next(device, &run, err)) > 0) {
 		if (may_repeat) {
 			struct prof_text key = kernel_key(reader, device, &run);
-			if (prof_set_find(&reader->kernels, key.data, key.len) != PROF_SET_NONE)
+			uint32_t number = prof_set_find(&reader->kernels, key.data, key.len);
+			if (number != PROF_SET_NONE && reader->best_rows[number] > row)
 				continue;
 		}
 		if ((!is_described && describe_device(reader, device, index, err) < 0) ||
@@ -320,6 +343,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	prof_tf_ops_free(&reader.ops);
 	free(reader.devices);
 	prof_set_free(&reader.kernels);
+	free(reader.best_rows);
 	prof_spool_free(&reader.spans);
 	free(reader.stack);
 	prof_buf_free(&reader.attrs);
