@@ -35,3 +35,22 @@ survives() {
 folded() {
 	prof-emit-folded "$@" >unsorted.folded && grep -v ' 0$' unsorted.folded | LC_ALL=C sort
 }
+
+# folds_to FILE LINE...: without a word, given the file and piped, these are the stacks with a cost.
+folds_to() {
+	folding=$1 && shift &&
+		printf '%s\n' "$@" >expect &&
+		folded --strict "$folding" >actual 2>stderr &&
+		test_cmp expect actual &&
+		prof-decode --strict "$folding" >folding.prof 2>>stderr &&
+		folded --strict <folding.prof >actual 2>>stderr &&
+		test_cmp expect actual &&
+		test_must_be_empty stderr
+}
+
+# edges ['PHASE NAME TIME'...]: a trace of these events, or of those on standard input.
+edges() {
+	if test $# = 0; then cat; else printf '%s\n' "$@"; fi |
+		awk '{ printf "{\"ph\":\"%s\",\"name\":\"%s\",\"ts\":%s,\"args\":{\"n\":%d}}\n", $1, $2, $3, NR }' |
+		trace
+}

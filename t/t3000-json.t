@@ -2,7 +2,7 @@
 test_description='the JSON reader agrees with Python, wherever its buffer ends'
 . "$(dirname "$0")/lib.sh"
 
-test_expect_success 'whole, cut and damaged documents in memory' '
+test_expect_success 'whole, cut, damaged and loosely written documents in memory' '
 	python3 "$ROOT/t/tools/json-documents.py" 1000 &&
 	test "$(grep -c "^cut" expect)" -gt 500 &&
 	test "$(grep -c "^bad" expect)" -gt 500 &&
@@ -19,13 +19,13 @@ for piece in 1 5 37; do
 done
 
 test_expect_success 'an error is placed at the byte that is wrong' '
-	for document in "[1,2 3]" "{\"a\" 1}" "[1,]" "[tru]" "[\"a\\q\"]" "[01]" "{} x" "[1,"
+	for document in "[1,2 3]" "{\"a\" 1}" "[1,]" "[tru]" "[\"a\"q\"]" "[01]" "{} x" "[1,"
 	do
 		printf "%s" "$document" | od -An -tx1 | tr -d " " || return 1
 	done >documents &&
 	json-tokens 1 <documents >columns &&
 	cut -f1 columns >actual &&
-	printf "%s at %s\n" bad 5 bad 5 bad 3 bad 1 bad 3 bad 1 bad 3 cut 3 >expect &&
+	printf "%s at %s\n" bad 5 bad 5 bad 3 bad 1 bad 4 bad 1 bad 3 cut 3 >expect &&
 	test_cmp expect actual
 '
 

@@ -5,7 +5,7 @@ test_description='Chrome traces become nested spans, marks and metas'
 
 test_corpus chrome
 
-test_expect_success 'an E closes the innermost B, and its own members start with end.' '
+test_expect_success 'an E may have another name than its B, and its own members start with end.' '
 	trace >in.json <<-\EOF &&
 	{"name":"a;b","cat":"io","ph":"B","ts":5,"pid":7,"tid":8,"args":{ "path" : "x y;z" }}
 	{"name":"inner","ph":"B","ts":6.0005,"pid":7,"tid":"8"}
@@ -37,7 +37,8 @@ test_expect_success 'times beyond a double, escapes in keys and names, and missi
 test_expect_success 'an array of other objects is no trace' '
 	echo "[{\"op\":\"call\"},{\"op\":\"return\"}]" >other.json &&
 	fails_with "not a known" prof-topcall other.json &&
-	echo "[{}]" | prof-topcall --strict
+	echo "[{}]" | prof-decode --strict >decoded &&
+	grep "name=chrome$" decoded
 '
 
 test_expect_success 'X without dur and clang totals are marks' '
@@ -71,7 +72,9 @@ test_expect_success 'a span that crosses an end takes a lane, and its children w
 	enter|30000|1/1/|c
 	leave|31000|1/1/|c
 	EOF
-	grep "extra lanes" stderr &&
+	test_must_be_empty stderr &&
+	prof-stat in.json >stat &&
+	grep "with 1 extra lane$" stat &&
 	survives in.json
 '
 
@@ -127,10 +130,56 @@ test_expect_success 'B and E that cross an X lose no time' '
 	{"name":"b","ph":"B","ts":5,"pid":1,"tid":1}
 	{"ph":"E","ts":20,"pid":1,"tid":1}
 	EOF
+	folds_to in.json "b 15000" "x 10000" &&
+	prof-stat in.json >stat &&
+	grep -x "unmatched   1 end" stat
+'
+
+test_expect_success 'an E that names a span closes that one' '
+	edges "B frame 0" "E tick 4" "B tick 4" "E frame 100" >in.json &&
+	folds_to in.json "frame 100000" &&
+	survives in.json &&
+	edges "B main 0" "B a 1" "B b 2" "E a 5" "E b 5" "E main 9" >in.json &&
+	folds_to in.json "main 5000" "main;a 1000" "main;a;b 3000" &&
+	survives in.json &&
+	edges "B a 0" "B b 1" "E a 9" "E b 20" >in.json &&
+	folds_to in.json "a 9000" "b 19000"
+'
+
+test_expect_success 'an E that is missing, or one too many, costs no other span its time' '
+	edges "B main 0" "B a 1" "B thrown 2" "E a 5" "B c 6" "E c 7" "E main 9" >in.json &&
 	folded in.json >actual 2>stderr &&
-	printf "%s\n" "b 15000" "x 10000" >expect &&
+	printf "%s\n" "main 4000" "main;a 1000" "main;a;thrown 3000" "main;c 1000" >expect &&
 	test_cmp expect actual &&
-	grep "matches no open span" stderr
+	grep "one around it ended" stderr &&
+	edges "B main 0" "E stray 4" "B read 5" "E failed 6" "E main 100" >in.json &&
+	folded in.json >actual 2>stderr &&
+	printf "%s\n" "main 99000" "main;read 1000" >expect &&
+	test_cmp expect actual &&
+	grep "names no open span" stderr
+'
+
+test_expect_success 'an E is matched with a B that is many blocks before it' '
+	{
+		echo "B outer 0" && echo "B inner 1" &&
+		seq 2 40000 | sed "s/.*/B f &\nE f &/" &&
+		echo "E outer 50000" && echo "E inner 60000"
+	} | edges >in.json &&
+	folds_to in.json "inner 59999000" "outer 50000000"
+'
+
+test_expect_success 'neighbours that overlap by a tick do not call each other, and prof-stat counts the clips' '
+	trace >in.json <<-\EOF &&
+	{"name":"k1","ph":"X","ts":10,"dur":2}
+	{"name":"k2","ph":"X","ts":11,"dur":2}
+	{"name":"k3","ph":"X","ts":12,"dur":2}
+	EOF
+	folds_to in.json "k1 1000" "k2 1000" "k3 2000" &&
+	survives in.json &&
+	prof-stat --strict in.json >direct &&
+	prof-stat --strict <survivor.prof >piped &&
+	test_cmp direct piped &&
+	grep -x "clipped     2 spans, by 2.00 us" direct
 '
 
 test_expect_success 'random overlaps: every span is kept whole, and every lane nests' '

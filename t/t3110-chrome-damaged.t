@@ -1,6 +1,7 @@
 #!/bin/sh
 test_description='cut and malformed Chrome traces'
 . "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-chrome.sh"
 
 test_expect_success 'a file cut anywhere gives every complete event' '
 	python3 - <<-\EOF
@@ -28,12 +29,12 @@ test_expect_success 'a cut gzip file gives its complete events, and fails --stri
 	test_expect_code 1 prof-topcall --strict <decoded
 '
 
-test_expect_success 'a byte order mark, CRLF and a last comma change no record' '
-	printf "[{\"ph\":\"i\",\"ts\":1}]" | prof-decode >expect &&
-	printf "\357\273\277[\r\n{\"ph\":\"i\",\"ts\":1},\r\n]\r\n" | prof-decode >decoded 2>stderr &&
-	grep -v "${TAB}warning$TAB" decoded >actual &&
-	test_cmp expect actual &&
-	grep "comma after the last event" stderr
+test_expect_success 'a byte order mark, CRLF, and commas too many or too few change no record' '
+	printf "[{\"ph\":\"i\",\"ts\":1},{\"ph\":\"i\",\"ts\":2}]" | prof-decode >expect &&
+	test "$(grep -c "^mark" expect)" = 2 &&
+	printf "\357\273\277[,\r\n{\"ph\":\"i\",\"ts\":1}\r\n{\"ph\":\"i\",\"ts\":2},\r\n]\r\n" |
+	prof-decode --strict >actual &&
+	test_cmp expect actual
 '
 
 test_expect_success 'an empty trace is no error' '
@@ -51,13 +52,11 @@ refuses() {
 		fails_with "bad.json: byte $2" prof-topcall --from chrome --file-order bad.json
 }
 
-test_expect_success 'malformed JSON is named by offset and cause' '
-	refuses "[{\"ts\":1} {}]" "10: malformed JSON: expected .,. or .]., found .{." &&
+test_expect_success 'where no event can be read, the offset and cause are named' '
 	refuses "[{\"ts\":1,}]" "9: malformed JSON: expected a member.s name" &&
 	refuses "[{\"ts\":01}]" "7: malformed JSON: .01. is not a value" &&
 	refuses "[{\"ts\":1.}]" "7: malformed JSON: .1\.. is not a value" &&
-	refuses "[{\"args\":{\"a\":NaN}}]" "14: malformed JSON: expected a value, found .N." &&
-	refuses "[{\"name\":\"a${TAB}b\"}]" "11: malformed JSON: control byte 0x09" &&
+	refuses "[{\"args\":{\"a\":Nil}}]" "14: malformed JSON: .Nil. is not a value" &&
 	refuses "[{},7]" "4: an event must be an object" &&
 	refuses "[{}] x" "5: malformed JSON: expected the end" &&
 	refuses "{\"traceEvents\":7}" "15: expected an array, found a number" &&
@@ -67,7 +66,92 @@ test_expect_success 'malformed JSON is named by offset and cause' '
 
 test_expect_success 'the offset is right deep inside a large file' '
 	{ cat many.json && echo "{\"ts\":oops}," && tail -n +2 many.json; } >bad.json &&
-	fails_with "byte $(($(wc -c <many.json) + 6)): malformed" prof-topcall -j3 bad.json
+	fails_with "byte $(($(wc -c <many.json) + 6)): malformed" prof-topcall --strict -j3 bad.json
+'
+
+# around TEXT: a trace with this text as the second of three events.
+around() {
+	printf '{"traceEvents":[\n%s,\n%s,\n%s]}\n' '{"ph":"X","name":"step","ts":0,"dur":100}' "$1" \
+		'{"ph":"X","name":"last","ts":40,"dur":50}'
+}
+
+test_expect_success 'control bytes, bare backslashes and NaN are read, and written as JSON' '
+	around "$(printf "{\"ph\":\"i\",\"name\":\"a\001\",\"ts\":1,\"args\":{\"b\002\":[NaN, -Infinity,inf]}}")" >in.json &&
+	folds_to in.json "step 50000" "step;last 50000" &&
+	prof-emit-chrome --strict in.json >out.json &&
+	events out.json >written &&
+	grep -F "{\"b\\u0002\": [\"NaN\", \"-Infinity\", \"inf\"]}, \"name\": \"a\\u0001\"" written &&
+	around "{\"ph\":\"X\",\"name\":\"app\\model\\new.py\",\"ts\":10,\"dur\":20,\"args\":{\"in\":\"C:\\src\\\"}}" >in.json &&
+	folds_to in.json "step 30000" "step;app\\model\\new.py 20000" "step;last 50000" &&
+	prof-emit-chrome --strict in.json >out.json &&
+	events out.json >written &&
+	grep -F "{\"in\": \"C:\\\\src\\\\\"}" written
+'
+
+test_expect_success 'a malformed event is skipped and counted, and costs no other' '
+	printf "%s\n" "step 50000" "step;last 50000" >expect &&
+	while read -r name; do
+		around "{\"name\":\"$name\",\"ph\":\"X\",\"ts\":10,\"dur\":20,\"args\":{\"a\":[{\"b\":1},{}]}}" >in.json &&
+		prof-decode in.json >decoded 2>stderr &&
+		grep "in.json: byte [0-9]*: .*; 1 of [34] events skipped" stderr &&
+		grep "kind=lost;count:=1" decoded &&
+		folded in.json >actual &&
+		test_cmp expect actual || return 1
+	done <<-\EOF
+	open("data")(1): <module>
+	one " quote
+	d["k"], f("a", "b")
+	[{"a": 1}, {"b": 2}]
+	say "{"
+	say "}"
+	ends in \
+	EOF
+'
+
+test_expect_success 'the same for the first and last event, neighbours, and any blocks or threads' '
+	seq 0 60000 | awk "{ bad = \$1 % 7 < 2 || \$1 == 60000 || (\$1 > 20000 && \$1 < 40000)
+		printf \"{\\\"name\\\":\\\"f%s\\\",\\\"ph\\\":\\\"X\\\",\\\"ts\\\":%d,\\\"dur\\\":1}\\n\", bad ? \"(\\\"x\\\")\" : \"\", \$1 }" |
+	trace >in.json &&
+	good=$(grep -c "\"f\"" in.json) &&
+	prof-decode -j1 in.json >one 2>stderr &&
+	grep "$((60001 - good)) of 60001 events skipped" stderr &&
+	test "$(grep -c "^leave" one)" = "$good" &&
+	for option in -j4 --file-order; do
+		prof-decode $option in.json >other &&
+		test_cmp one other || return 1
+	done
+'
+
+test_expect_success 'a malformed member beside the events costs none of them' '
+	events="\"traceEvents\":[{\"ph\":\"X\",\"name\":\"f\",\"ts\":0,\"dur\":1}]" &&
+	echo "f 1000" >expect &&
+	for text in "{\"command\":\"sh -c \"x\"\",$events}" "{$events,\"command\":\"sh -c \"x\"\"}"; do
+		echo "$text" >in.json &&
+		folded in.json >actual 2>stderr &&
+		test_cmp expect actual &&
+		grep "members beside traceEvents were skipped" stderr || return 1
+	done
+'
+
+test_expect_success 'two traces in one input are refused, whole or cut' '
+	event="{\"ph\":\"X\",\"name\":\"f\",\"ts\":0,\"dur\":1}" &&
+	for text in "[$event]" "[$event," "[$event" "{\"traceEvents\":[$event]}" "{\"traceEvents\":[$event," \
+		"{\"traceEvents\":[$event],\"a\":\"b\"c\"}"
+	do
+		echo "$text" >one.json &&
+		cat one.json one.json >two.json &&
+		fails_with "two.json: byte [0-9]*: a second JSON document" prof-topcall two.json || return 1
+	done &&
+	echo "{\"traceEvents\":[$event,{\"na{\"traceEvents\":[$event]}" >two.json &&
+	fails_with "a second JSON document" prof-topcall two.json
+'
+
+test_expect_success 'an open array is cut if it has open spans' '
+	edges "B main 0" "B f 1" "E f 2" "E main 3" >whole.json &&
+	head -n 3 whole.json | prof-decode >decoded &&
+	grep "kind=truncated" decoded &&
+	sed "s/]$/,/" whole.json >open.json &&
+	folds_to open.json "main 2000" "main;f 1000"
 '
 
 test_expect_success 'spans without a time or with a negative length are kept as marks' '

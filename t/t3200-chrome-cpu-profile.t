@@ -58,6 +58,13 @@ test_expect_success 'samples and stackFrames are a profile too, and are written 
 	survives listed.json
 '
 
+test_expect_success 'a listed sample counts as many as its weight' '
+	sed "s/\"ts\":11,/&\"weight\":\"5\",/" listed.json >weighted.json &&
+	folded --metric samples weighted.json >actual &&
+	printf "%s\n" "main 6" "main;work 3" >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success 'a filter that changes listed samples does not leave the old list' '
 	for filter in "prof-filter --focus work" "prof-rename -e s/main/top/"; do
 		$filter listed.json >edited && prof-emit-chrome edited >out.json &&

@@ -73,6 +73,48 @@ test_expect_success SHARED 'the time of a real profile is what jq adds up' '
 	prof-topcall -n 1 --format tsv "$file" | sed 1d | cut -f1 >actual &&
 	test_cmp expect actual
 '
+# by_line FILE: the time and samples of each leaf's line.
+by_line() {
+	prof-decode --strict "$1" >decoded &&
+		awk -F'\t' '$1 == "sample" { sub(/.*;/, "", $8); split($8, site, ","); sub(/.*=/, "", $7)
+			time[site[2]] += $4; count[site[2]] += $7 }
+			END { for (line in time) print line, time[line], count[line] }' decoded | sort -n
+}
+
+test_expect_success 'positionTicks put samples on lines, with or without times' '
+	ticks="\"nodes\": [{\"id\": 2, \"callFrame\": {\"functionName\": \"work\", \"url\": \"a.js\", \"lineNumber\": 0},
+		\"positionTicks\": [{\"line\": 4, \"ticks\": 3}, {\"line\": 5, \"ticks\": 1}], \"hitCount\": 4}],
+		\"startTime\": 0, \"endTime\": 4000" &&
+	printf "%s\n" "4 3000000 3" "5 1000000 1" >expect &&
+	for rest in "" ", \"samples\": [2,2,2,2]" ", \"samples\": [2,2,2,2], \"timeDeltas\": [0,1000,1000,1000]"; do
+		echo "{$ticks$rest}" >in &&
+		by_line in >actual &&
+		test_cmp expect actual &&
+		prof-annotate in >direct &&
+		prof-annotate <decoded >piped &&
+		test_cmp direct piped &&
+		grep "3.00 ms  *4$" direct || return 1
+	done
+'
+test_expect_success SHARED "each line of a real profile has its share of a function's samples" '
+	file=$CORPUS/cpuprofile/node.cpuprofile.gz &&
+	zcat "$file" | jq -r "[.nodes[] | select(.callFrame.functionName == \"traverseObject\") | .positionTicks[]?] |
+		group_by(.line)[] | [.[0].line, (map(.ticks) | add)] | @tsv" >ticks &&
+	prof-decode "$file" >all &&
+	awk -F"\t" "/^#/ || \$6 ~ /;traverseObject$/" all >one &&
+	by_line one >lines &&
+	awk "NR == FNR { got[\$1] = \$3; next } { n++; miss = got[\$1] - \$2; bad += miss * miss > 100 }
+		END { exit bad || n < 5 }" lines ticks
+'
+test_expect_success 'loosely written JSON gives the same samples, and two profiles in one input are refused' '
+	echo "{$nodes, \"startTime\": 0, \"endTime\": 9, \"samples\": [2, 9], \"timeDeltas\": [1, 2]}" >in &&
+	printf "%s\n" "1000|2000|main" "3000|6000|main;(anonymous c:\\js\\b.js:7)" >expect &&
+	sed "s/b.js/c:\\\\js\\\\&/; s/\"startTime\": 0/\"x\": [NaN, \"$TAB\"], \"startTime\": \"0\"/; s/\[1, 2]/[\"1\", 2]/" in >loose &&
+	samples loose >actual &&
+	test_cmp expect actual &&
+	cat in in >two &&
+	fails_with "two: byte [0-9]*: a second JSON document" prof-topcall two
+'
 test_expect_success 'a tree 100,000 deep is read' '
 	awk "BEGIN { printf \"{\\\"head\\\":\"; for (i = 1; i <= 100000; i++) printf \"{\\\"functionName\\\":\\\"f\\\",\\\"id\\\":%d,\\\"children\\\":[\", i
 		for (i = 1; i <= 100000; i++) printf \"]}\"; print \",\\\"samples\\\":[100000]}\" }" >in &&
@@ -104,9 +146,9 @@ test_expect_success 'a damaged profile is refused with its place and cause' '
 '
 test_expect_success 'heap profiles and heap snapshots are not taken for CPU profiles' '
 	echo "{\"head\": {\"callFrame\": {}, \"selfSize\": 0, \"id\": 1, \"children\": []}, \"samples\": []}" >in &&
-	fails_with "" prof-topcall in &&
+	fails_with "in: byte 0: .*\(known\|heap\)" prof-topcall in &&
 	echo "{\"snapshot\": {}, \"nodes\": [1, 2]}" >in &&
-	fails_with "" prof-topcall in
+	fails_with "in: byte 0: .*\(known\|heap\)" prof-topcall in
 '
 test_expect_success 'ids may be of any size, in any order and any spelling' '
 	for id in 2 5000 123456789012345678 1234567890123456789 -7; do

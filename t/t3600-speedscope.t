@@ -50,6 +50,20 @@ test_expect_success 'events in another unit are samples, and open frames end wit
 	test_cmp expect actual &&
 	grep "never closed" err
 '
+test_expect_success 'numbers in quotes and NaN are read, and two files in one input are refused' '
+	file_of "{\"events\": [$(events "O 0 \"1\"" "C \"0\" \"2.5\"")], \"startValue\": \"0\", \"endValue\": Infinity,
+		\"unit\": \"milliseconds\", \"name\": \"c:\\p${TAB}q\"}" >in &&
+	echo "a 1500000" >expect &&
+	prof-emit-folded --strict in >actual &&
+	test_cmp expect actual &&
+	cat in in >two &&
+	fails_with "two: byte [0-9]*: a second JSON document" prof-topcall two &&
+	file_of "{\"samples\": [[0], [0]], \"weights\": [\"3\", NaN]}" >in &&
+	echo "a 3" >expect &&
+	prof-emit-folded in >actual 2>err &&
+	test_cmp expect actual &&
+	grep "NaN counts as 0" err
+'
 test_expect_success 'many samples go through TMPDIR' '
 	list() { yes "$1" | head -n 300000 | paste -sd,; } &&
 	file_of "{\"samples\": [$(list "[0,1],[0]")], \"weights\": [$(list 0.125,10)]}" >in &&

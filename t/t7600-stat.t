@@ -27,7 +27,7 @@ test_expect_success 'the report for people' '
 	            idle: 0
 	time        2.10 us, from 900ns to 3000ns
 	records     2 sample, 2 enter, 1 leave, 1 mark, 3 meta
-	threads     3 in 2 processes
+	threads     3 in 2 processes, with 1 extra lane
 	functions   4
 	depth       3 at most, 1.5 on average
 	unresolved  16.7% of frames (1 of 6)
@@ -68,7 +68,7 @@ test_expect_success 'arcs are not added to the total, and a capped one is a repa
 '
 
 test_expect_success '--strict fails on a repair' '
-	test_expect_code 1 prof-stat --strict in
+	fails_with "strict forbids" prof-stat --strict in
 '
 
 test_expect_success SHARED,JQ 'totals are the expected ones in every format, direct and piped' '

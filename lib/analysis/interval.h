@@ -18,6 +18,8 @@ enum prof_interval_flag {
 	PROF_INTERVAL_UNTIMED = 1 << 6,
 	PROF_INTERVAL_UNCLOSED = 1 << 7, /* a span that gets no leave; its end is the latest time */
 	PROF_INTERVAL_CHILD_FIRST = 1 << 8, /* spans with equal times came innermost first */
+	PROF_INTERVAL_LEAF = 1 << 9,	    /* a span that holds no other */
+	PROF_INTERVAL_FIRM = 1 << 10, /* a span that clips those that cross it, by any amount */
 };
 
 struct prof_times {
@@ -54,10 +56,10 @@ static inline bool prof_times_before(const struct prof_times *a, const struct pr
  * head announces. It holds pointers, so it means nothing to another process. */
 enum {
 	PROF_PACKED_KIND = 7,
-	PROF_PACKED_END = 1 << 9,
-	PROF_PACKED_FRAME = 1 << 10,
-	PROF_PACKED_FRACTIONS = 1 << 11,
-	PROF_PACKED_ATTRS = 1 << 12,
+	PROF_PACKED_END = 1 << 11,
+	PROF_PACKED_FRAME = 1 << 12,
+	PROF_PACKED_FRACTIONS = 1 << 13,
+	PROF_PACKED_ATTRS = 1 << 14,
 	PROF_PACKED_RARE = PROF_PACKED_FRACTIONS | PROF_INTERVAL_START_READING |
 			   PROF_INTERVAL_END_READING | PROF_INTERVAL_DETAIL,
 	PROF_PACKED_ROOM = sizeof(struct prof_interval), /* enough for all but the attrs */

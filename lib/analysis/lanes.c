@@ -1,6 +1,6 @@
 #include "analysis/lanes.h"
 
-#include "record/attrs.h"
+#include "record/meta.h"
 
 /* A span looks for its parent on this many lanes, and for an empty lane on as many more, so that
  * thousands of overlapping spans do not take quadratic time. */
@@ -65,14 +65,29 @@ static int enter_newest(struct prof_lanes *lanes, struct prof_error *err)
 	return 0;
 }
 
-/* The attr lets a writer give the span its end back. */
+/* True if a is after b by more than rounding explains. */
+static bool is_well_after(const struct prof_lanes *lanes, struct prof_num a, struct prof_num b)
+{
+	if (!prof_num_less(b, a))
+		return false;
+	int64_t slack = lanes->rounding ? prof_clip_limit(lanes->rounding, b) : 0;
+	return prof_num_add(&b, prof_num_of(slack)) && prof_num_less(b, a);
+}
+
+/* The attrs let a writer give the span its end back. */
 static int leave_clipped(struct prof_lanes *lanes, struct prof_lane *lane, struct open_span *open,
 			 struct prof_error *err)
 {
 	struct prof_interval span = *with_attrs(lane, open);
+	struct prof_num cut = open->given_end;
+	if (!prof_num_subtract(&cut, span.times.end) || !prof_num_add(&lanes->clipped_time, cut))
+		return prof_fail_overflow(err);
+	lanes->clipped_spans++;
 	lanes->attrs.len = 0;
 	prof_buf_put_text(&lanes->attrs, span.attrs);
 	prof_attrs_add_num(&lanes->attrs, PROF_TEXT(PROF_CLIPPED_FROM), open->given_end);
+	if (is_well_after(lanes, open->given_end, span.times.end))
+		prof_attrs_add_num(&lanes->attrs, PROF_TEXT(PROF_CLIPPED_TO), span.times.end);
 	span.attrs = prof_buf_text(&lanes->attrs);
 	return prof_outlet_put_leave(&lanes->outlet, lane->thread, &span, err);
 }
@@ -88,26 +103,33 @@ static int leave_innermost(struct prof_lanes *lanes, struct prof_lane *lane, str
 	return prof_outlet_put_leave(&lanes->outlet, lane->thread, with_attrs(lane, open), err);
 }
 
-/* True if a is after b by more than rounding explains. */
-static bool is_well_after(const struct prof_lanes *lanes, struct prof_num a, struct prof_num b)
+/* For a span that is still open when `next` starts: true if it is to end there. Where either could
+ * be clipped, so that `next` might as well be its child, no call is made up. */
+static bool gives_way(const struct prof_lanes *lanes, const struct open_span *open,
+		      const struct prof_interval *next)
 {
-	if (!prof_num_less(b, a))
+	struct prof_num end = open->span.times.end;
+	if (!prof_num_less(end, next->times.end) && !(open->span.flags & PROF_INTERVAL_LEAF))
 		return false;
-	int64_t slack = lanes->rounding ? prof_clip_limit(lanes->rounding, b) : 0;
-	return prof_num_add(&b, prof_num_of(slack)) && prof_num_less(b, a);
+	if (next->flags & PROF_INTERVAL_FIRM || open->span.flags & PROF_INTERVAL_FIRM)
+		return next->flags & PROF_INTERVAL_FIRM;
+	if (is_well_after(lanes, end, next->times.start))
+		return false;
+	return open->span.flags & PROF_INTERVAL_LEAF ||
+	       prof_num_less(open->given_end, next->times.end) ||
+	       is_well_after(lanes, next->times.end, end);
 }
 
 /* Leaves the lane's spans that are over when `next` starts. */
 static int leave_before(struct prof_lanes *lanes, struct prof_lane *lane,
-			const struct prof_times *next, struct prof_error *err)
+			const struct prof_interval *next, struct prof_error *err)
 {
-	for (struct prof_interval *span; (span = innermost(lane));) {
-		struct prof_num end = span->times.end;
-		if (prof_num_less(next->start, end)) {
-			if (!is_well_after(lanes, next->end, end) ||
-			    is_well_after(lanes, end, next->start))
+	while (lane->depth) {
+		struct open_span *open = &lane->open[lane->depth - 1];
+		if (prof_num_less(next->times.start, open->span.times.end)) {
+			if (!gives_way(lanes, open, next))
 				break;
-			span->times.end = next->start;
+			open->span.times.end = next->times.start;
 		}
 		if (leave_innermost(lanes, lane, err) < 0)
 			return -1;
@@ -124,7 +146,9 @@ static bool holds(const struct prof_lanes *lanes, const struct prof_interval *pa
 		  const struct prof_interval *span)
 {
 	return parent && group_of(parent) == group_of(span) &&
-	       !is_well_after(lanes, span->times.end, parent->times.end);
+	       !(parent->flags & PROF_INTERVAL_LEAF) &&
+	       (!is_well_after(lanes, span->times.end, parent->times.end) ||
+		parent->flags & PROF_INTERVAL_FIRM);
 }
 
 static struct prof_lane *add_lane(struct prof_lanes *lanes)
@@ -154,7 +178,7 @@ static int choose_lane(struct prof_lanes *lanes, const struct prof_interval *spa
 		if (n >= SEARCHED_LANES && (parent || empty))
 			break;
 		struct prof_lane *lane = nth_searched(lanes, n);
-		if (leave_before(lanes, lane, &span->times, err) < 0)
+		if (leave_before(lanes, lane, span, err) < 0)
 			return -1;
 		if (!lane->depth && !empty)
 			empty = lane;
@@ -176,7 +200,7 @@ static int find_group(struct prof_lanes *lanes, const struct prof_interval *span
 	uint32_t index = lanes->by_group[group_of(span) % GROUP_SLOTS];
 	if (index >= lanes->count)
 		return 0;
-	if (leave_before(lanes, &lanes->lanes[index], &span->times, err) < 0)
+	if (leave_before(lanes, &lanes->lanes[index], span, err) < 0)
 		return -1;
 	if (holds(lanes, innermost(&lanes->lanes[index]), span))
 		*chosen = &lanes->lanes[index];
@@ -195,8 +219,10 @@ static int push(struct prof_lanes *lanes, struct prof_lane *lane, const struct p
 	open->span = *span;
 	open->given_end = span->times.end;
 	open->attrs_start = open->attrs_floor = lane->attrs.len;
-	if (parent && prof_num_less(parent->times.end, span->times.end))
+	if (parent && prof_num_less(parent->times.end, span->times.end)) {
 		open->span.times.end = parent->times.end;
+		open->span.flags |= parent->flags & PROF_INTERVAL_FIRM;
+	}
 	if (span->attrs.len) {
 		prof_buf_put_text(&lane->attrs, span->attrs);
 		if (lane->attrs.len == open->attrs_start)
@@ -215,6 +241,7 @@ static bool ties_with_newest(const struct prof_lanes *lanes, const struct prof_i
 	const struct open_span *newest = &lanes->newest->open[lanes->newest->depth - 1];
 	const struct prof_times given = { newest->span.times.start, newest->given_end };
 	return !memcmp(&given, &span->times, sizeof given) &&
+	       !((newest->span.flags | span->flags) & PROF_INTERVAL_LEAF) &&
 	       prof_num_less(span->times.start, span->times.end) &&
 	       group_of(&newest->span) == group_of(span);
 }
@@ -234,8 +261,6 @@ static int place_span(struct prof_lanes *lanes, const struct prof_interval *span
 		return prof_fail_memory(err);
 	if (group_of(span))
 		lanes->by_group[group_of(span) % GROUP_SLOTS] = (uint32_t)(lane - lanes->lanes);
-	else
-		lanes->moved += !lane->depth && lane != lanes->lanes;
 	return push(lanes, lane, span, err);
 }
 
@@ -279,6 +304,18 @@ int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
 			if (leave_innermost(lanes, &lanes->lanes[i], err) < 0)
 				return -1;
 	return 0;
+}
+
+int prof_lanes_put_clipped(struct prof_lanes *lanes, struct prof_error *err)
+{
+	if (!lanes->clipped_spans)
+		return 0;
+	lanes->attrs.len = 0;
+	prof_attrs_add_num(&lanes->attrs, PROF_TEXT("spans"),
+			   prof_num_of((int64_t)lanes->clipped_spans));
+	prof_attrs_add_num(&lanes->attrs, PROF_TEXT("time"), lanes->clipped_time);
+	return prof_put_meta(lanes->sink, PROF_CLIPPED_META, NULL, prof_buf_text(&lanes->attrs),
+			     err);
 }
 
 void prof_lanes_free(struct prof_lanes *lanes)

@@ -8,6 +8,11 @@
 
 /* On the leave of a span that was clipped: the time at which its source ends it. */
 #define PROF_CLIPPED_FROM "clipped_from"
+/* Beside it, if more was clipped than rounding explains: the leave's time, to show if it has moved.
+ */
+#define PROF_CLIPPED_TO "clipped_to"
+/* Sums up an input's clipping, in `spans` and `time`. */
+#define PROF_CLIPPED_META "clipped"
 
 /* The longest overlap that is clipped at this time. Many writers hold times in doubles. */
 static inline int64_t prof_clip_limit(int64_t rounding, struct prof_num time)
@@ -22,8 +27,9 @@ struct prof_lanes {
 	/* An overlap of this many nanoseconds comes from rounding, and is clipped. */
 	int64_t rounding;
 
-	uint32_t count; /* of the lanes that the last track needed */
-	uint64_t moved; /* spans that took an empty extra lane, in all tracks */
+	uint32_t count;		/* of the lanes that the last track needed */
+	uint64_t clipped_spans; /* in all tracks */
+	struct prof_num clipped_time;
 
 	struct prof_outlet outlet;
 	const struct prof_thread *thread;
@@ -47,5 +53,7 @@ static inline bool prof_came_children_first(const struct prof_spool_track *track
 int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
 		      const struct prof_spool_track *track, const struct prof_thread *thread,
 		      uint32_t first_number, struct prof_error *err);
+/* Puts the meta, if anything was clipped. */
+int prof_lanes_put_clipped(struct prof_lanes *lanes, struct prof_error *err);
 void prof_lanes_free(struct prof_lanes *lanes);
 #endif

@@ -152,6 +152,7 @@ PROF_OUT_OF_LINE static int leave_out_of_turn(struct prof_spans *spans, struct p
 	uint32_t depth = find_open(track, leave->stack[0]->name);
 	if (!depth) {
 		spans->dropped++;
+		spans->declared += prof_text_is(leave->stack[0]->name->text, PROF_UNMATCHED_END);
 		return 0;
 	}
 	if (close_down_to(spans, track, depth, leave->time, &spans->closed_by_parent, err) < 0)
@@ -210,12 +211,13 @@ int prof_spans_end_input(struct prof_spans *spans, struct prof_error *err)
 			return -1;
 		track->last_time = track->last_span_time = prof_num_of(INT64_MIN);
 	}
-	prof_warn(spans->dropped, "a leave that matches no open span was dropped");
+	prof_warn(spans->dropped - spans->declared,
+		  "a leave that matches no open span was dropped");
 	prof_warn(spans->closed_by_parent, "a span was closed because one around it ended");
 	prof_warn(spans->closed_by_time,
 		  "a span was closed because its thread's time ran backwards");
 	prof_warn(unclosed, "a span still open at the end was closed at its thread's last time");
-	spans->dropped = spans->closed_by_parent = spans->closed_by_time = 0;
+	spans->dropped = spans->declared = spans->closed_by_parent = spans->closed_by_time = 0;
 	return 0;
 }
 

@@ -4,6 +4,8 @@
 #include "record/sink.h"
 
 #define PROF_TRACK_BUCKETS 128
+/* The name of a leave whose span began before the recording did. Dropping it is no repair. */
+#define PROF_UNMATCHED_END "(unmatched end)"
 
 struct prof_span {
 	struct prof_num start;
@@ -55,6 +57,7 @@ struct prof_spans {
 	size_t track_capacity, by_thread_capacity;
 	struct prof_track **by_thread;
 	uint64_t dropped, closed_by_parent, closed_by_time;
+	uint64_t declared; /* of those dropped, the unmatched ends */
 };
 
 /* Takes records of every kind; those that are no spans only move their thread's last time. */

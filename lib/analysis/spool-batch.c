@@ -20,8 +20,8 @@ static bool strictly_holds(const struct prof_times *outer, const struct prof_tim
 }
 
 /* A begin or end has no length, so it can only go backwards. */
-static inline void arrive(struct prof_arrival *arrival, const struct prof_times *times,
-			  bool has_length)
+__attribute__((always_inline)) static inline void
+arrive(struct prof_arrival *arrival, const struct prof_times *times, bool has_length)
 {
 	if (!arrival->count++) {
 		arrival->first = *times;
@@ -53,7 +53,8 @@ void prof_batch_add(struct prof_batch *batch, const void *key, const struct prof
 	const struct prof_times *times = &interval->times;
 	if (interval->kind == PROF_INTERVAL_BEGIN || interval->kind == PROF_INTERVAL_END)
 		arrive(&track->edges, times, false);
-	else if (interval->kind == PROF_INTERVAL_SPAN && prof_num_less(times->start, times->end))
+	else if (interval->kind == PROF_INTERVAL_SPAN && !(interval->flags & PROF_INTERVAL_FIRM) &&
+		 prof_num_less(times->start, times->end))
 		arrive(&track->spans, times, true);
 	if (prof_times_before(times, &track->last) && track->packed.len)
 		track->is_unsorted = true;

@@ -20,7 +20,7 @@ struct prof_arrival {
 struct prof_spool_track {
 	const void *key;
 	unsigned kinds;		   /* a bit for each kind of interval that it has */
-	struct prof_arrival spans; /* those that have a length */
+	struct prof_arrival spans; /* those that have a length, and are not firm */
 	struct prof_arrival edges; /* begins and ends */
 
 	struct prof_buf packed; /* in a batch only */

@@ -12,7 +12,7 @@ static int put_oldest(struct prof_v8_samples *samples, struct prof_num until,
 {
 	const struct prof_v8_sample *sample = pending(samples, samples->given++);
 	struct prof_value values[] = { { samples->duration, until },
-				       { samples->count, prof_num_of(1) } };
+				       { samples->count, prof_num_of(sample->weight) } };
 	if (!prof_num_subtract(&values[0].amount, sample->time))
 		return prof_fail_overflow(err);
 	struct prof_record rec = {
@@ -24,8 +24,10 @@ static int put_oldest(struct prof_v8_samples *samples, struct prof_num until,
 		.value_count = PROF_COUNT_OF(values),
 		.attrs = samples->attrs,
 	};
-	int32_t line = samples->sink->wants & PROF_WANT_SITES ? sample->line : 0;
 	struct prof_v8_node *leaf = prof_v8_tree_find(samples->tree, sample->node);
+	int32_t line = 0;
+	if (samples->sink->wants & PROF_WANT_SITES)
+		line = sample->line ? sample->line : prof_v8_tree_next_line(samples->tree, leaf);
 	if (prof_v8_tree_stack(samples->tree, leaf, line, &rec, err) < 0)
 		return -1;
 	return prof_sink_put(samples->sink, &rec, err);

@@ -13,6 +13,7 @@ struct prof_v8_sample {
 	struct prof_num time; /* nanoseconds */
 	int64_t node;	      /* its id */
 	int32_t line;	      /* of the leaf, or 0 */
+	uint32_t weight;      /* how many samples it counts for */
 };
 
 /* Zero it, then set the first group. It holds nothing that needs freeing. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/json-fields.h"
 #include "record/anonymous.h"
 #include "record/json-frame.h"
 
@@ -56,6 +57,54 @@ static int read_call_frame(struct prof_json *json, struct prof_v8_node *node,
 	return more;
 }
 
+struct ticks_reader {
+	struct prof_v8_tree *tree;
+	struct prof_v8_node *node;
+	struct prof_json *json;
+	int32_t line, ticks;
+};
+
+static int read_tick_member(void *context, struct prof_text key, struct prof_error *err)
+{
+	struct ticks_reader *r = context;
+	int32_t *number = prof_text_is(key, "line")    ? &r->line
+			  : prof_text_is(key, "ticks") ? &r->ticks
+						       : NULL;
+	return number ? prof_json_position(r->json, 1, number, err) : prof_json_skip(r->json, err);
+}
+
+static uint32_t ticks_of(const struct prof_v8_tree *tree, const struct prof_v8_node *node)
+{
+	return node->line_count ? tree->lines[node->first_line + node->line_count - 1].ticks_until
+				: 0;
+}
+
+static int read_tick(void *context, struct prof_error *err)
+{
+	struct ticks_reader *r = context;
+	struct prof_v8_tree *tree = r->tree;
+	r->line = r->ticks = 0;
+	if (prof_json_each_member(r->json, read_tick_member, r, err) < 0)
+		return -1;
+	uint32_t until;
+	if (!r->ticks || __builtin_add_overflow(ticks_of(tree, r->node), r->ticks, &until))
+		return 0;
+	if (!PROF_GROW(tree->lines, tree->line_capacity, tree->line_count + 1))
+		return prof_fail_memory(err);
+	tree->lines[tree->line_count++] = (struct prof_v8_line){ r->line, until };
+	r->node->line_count++;
+	return 0;
+}
+
+static int read_ticks(struct prof_v8_tree *tree, struct prof_v8_node *node, struct prof_json *json,
+		      struct prof_error *err)
+{
+	struct ticks_reader reader = { .tree = tree, .node = node, .json = json };
+	node->first_line = tree->line_count;
+	node->line_count = node->turn = node->stride = 0;
+	return prof_json_each_element(json, read_tick, &reader, err);
+}
+
 /* Any member of node number `place`, counted from 1, but its children. */
 static int read_member(struct prof_v8_tree *tree, uint32_t place, struct prof_json *json,
 		       struct prof_text key, struct prof_error *err)
@@ -70,6 +119,8 @@ static int read_member(struct prof_v8_tree *tree, uint32_t place, struct prof_js
 		return read_call_frame(json, node, err);
 	if (prof_text_is(key, "hitCount"))
 		return prof_json_int(json, &node->hits, err);
+	if (prof_text_is(key, "positionTicks"))
+		return read_ticks(tree, node, json, err);
 	if (prof_text_is(key, "parent")) {
 		node->has_parent_id = prof_json_peek(json, err) != PROF_JSON_NULL;
 		return node->has_parent_id ? prof_json_int(json, &node->parent_id, err)
@@ -238,8 +289,36 @@ int prof_v8_tree_stack(struct prof_v8_tree *tree, struct prof_v8_node *leaf, int
 	return 0;
 }
 
+/* Steps of this length come to every place in a circle once, and as they are near its golden
+ * section, any run of them is spread evenly. */
+static uint32_t stride_through(uint32_t places)
+{
+	for (uint32_t stride = (uint32_t)((uint64_t)places * 618 / 1000) + 1;; stride++) {
+		uint32_t divisor = places;
+		for (uint32_t rest = stride, next; rest; divisor = rest, rest = next)
+			next = divisor % rest;
+		if (divisor == 1)
+			return stride;
+	}
+}
+
+int32_t prof_v8_tree_next_line(const struct prof_v8_tree *tree, struct prof_v8_node *node)
+{
+	uint32_t ticks = ticks_of(tree, node), turn = node->turn;
+	if (!ticks)
+		return 0;
+	if (!node->stride)
+		node->stride = stride_through(ticks);
+	node->turn = (uint32_t)(((uint64_t)turn + node->stride) % ticks);
+	const struct prof_v8_line *low = &tree->lines[node->first_line];
+	for (uint32_t count = node->line_count; count > 1; count -= count / 2)
+		low += low[count / 2 - 1].ticks_until <= turn ? count / 2 : 0;
+	return low->line;
+}
+
 void prof_v8_tree_free(struct prof_v8_tree *tree)
 {
+	free(tree->lines);
 	free(tree->nodes);
 	free(tree->stack);
 	free_index(&tree->by_id);

@@ -15,6 +15,16 @@ struct prof_v8_node {
 	const struct prof_name *name, *url;
 	int32_t line, column;
 	const struct prof_frame *frame; /* once a stack has needed it */
+
+	size_t first_line; /* in the tree's lines */
+	uint32_t line_count;
+	uint32_t turn, stride; /* among its ticks; the stride is 0 until a line is needed */
+};
+
+/* An entry of a node's positionTicks. */
+struct prof_v8_line {
+	int32_t line;
+	uint32_t ticks_until; /* its own, and those of the node's entries before it */
 };
 
 /* From an id to an index + 1. V8 counts its nodes from 1, and such ids need no hashing. */
@@ -27,10 +37,11 @@ struct prof_v8_index {
 struct prof_v8_tree {
 	struct prof_v8_node *nodes;
 	uint32_t count;
+	struct prof_v8_line *lines;
 
 	struct prof_v8_index by_id, parent_by_id;
 	const struct prof_frame **stack;
-	size_t capacity, stack_capacity;
+	size_t capacity, stack_capacity, line_count, line_capacity;
 };
 
 /* Adds an array of nodes, linked by `children` or `parent`. A trace has one in every chunk. */
@@ -48,5 +59,8 @@ struct prof_v8_node *prof_v8_tree_find(const struct prof_v8_tree *tree, int64_t 
  * stack but its own. A line above 0 replaces the leaf's, which is where its function starts. */
 int prof_v8_tree_stack(struct prof_v8_tree *tree, struct prof_v8_node *leaf, int32_t line,
 		       struct prof_record *rec, struct prof_error *err);
+/* The line of the node's next sample, or 0. V8 says only how many samples each line has, so they
+ * are dealt out in that proportion, spread evenly over time. */
+int32_t prof_v8_tree_next_line(const struct prof_v8_tree *tree, struct prof_v8_node *node);
 void prof_v8_tree_free(struct prof_v8_tree *tree);
 #endif

@@ -3,17 +3,46 @@
 #include <ctype.h>
 
 #include "base/json.h"
+#include "base/quote.h"
 
-const char *prof_json_scan_escape(const char *p, const char *end)
+/* What Python, C, Go and Kineto print where there is no finite number. */
+static const char *const non_numbers[] = { "NaN",  "Infinity", "-Infinity", "nan",  "-nan", "inf",
+					   "-inf", "Inf",      "+Inf",	    "-Inf", "N/A" };
+
+static const char *scan_escape(const char *p, const char *end)
 {
-	if (end - p < 2 || *p != '\\')
+	if (end - p < 2)
 		return NULL;
 	if (p[1] != 'u')
 		return p[1] && strchr("\"\\/bfnrt", p[1]) ? p + 2 : NULL;
-	for (int i = 2; i < 6; i++)
+	for (int i = 2; i < PROF_JSON_LONGEST_ESCAPE; i++)
 		if (p + i == end || !isxdigit((unsigned char)p[i]))
 			return NULL;
-	return p + 6;
+	return p + PROF_JSON_LONGEST_ESCAPE;
+}
+
+const char *prof_json_scan_stop(const char *p, const char *end, unsigned *traits)
+{
+	if (*p != '\\') {
+		*traits |= PROF_JSON_LOOSE;
+		return p + 1;
+	}
+	const char *after = scan_escape(p, end);
+	*traits |= after ? PROF_JSON_ESCAPED : PROF_JSON_VERBATIM | PROF_JSON_LOOSE;
+	/* A Windows path may end in its separator. */
+	bool ends_path = *traits & PROF_JSON_VERBATIM && end - p > 2 && p[1] == '"' && p[2] &&
+			 strchr(",}]\r\n", p[2]);
+	return after && !ends_path ? after : p + 1;
+}
+
+PROF_OUT_OF_LINE const char *prof_json_scan_rest_of_string(const char *p, const char *end,
+							   unsigned *traits)
+{
+	unsigned own = 0;
+	while (p < end && *p != '"')
+		p = prof_json_scan_plain(prof_json_scan_stop(p, end, &own), end);
+	*traits |= own;
+	return p < end ? p + 1 : NULL;
 }
 
 static inline const char *scan_digits(const char *p, const char *end)
@@ -24,7 +53,7 @@ static inline const char *scan_digits(const char *p, const char *end)
 	return p > start ? p : NULL;
 }
 
-const char *prof_json_scan_number(const char *p, const char *end)
+__attribute__((always_inline)) static inline const char *scan_number(const char *p, const char *end)
 {
 	p += p < end && *p == '-';
 	p = p < end && *p == '0' ? p + 1 : scan_digits(p, end);
@@ -38,49 +67,82 @@ const char *prof_json_scan_number(const char *p, const char *end)
 	return p;
 }
 
+const char *prof_json_scan_number(const char *p, const char *end)
+{
+	return scan_number(p, end);
+}
+
 static inline const char *scan_word(const char *p, const char *end, const char *word)
 {
 	return prof_text_starts(prof_text_between(p, end), word) ? p + strlen(word) : NULL;
 }
 
-static inline const char *scan_scalar(const char *p, const char *end)
+PROF_OUT_OF_LINE static const char *scan_non_number(const char *p, const char *end)
 {
-	bool escaped;
+	const char *after = NULL;
+	for (size_t i = 0; i < PROF_COUNT_OF(non_numbers) && !after; i++)
+		after = scan_word(p, end, non_numbers[i]);
+	return after;
+}
+
+static bool is_start_of(struct prof_text start, const char *word)
+{
+	return start.len < strlen(word) && !memcmp(start.data, word, start.len);
+}
+
+bool prof_json_is_start_of_word(struct prof_text word)
+{
+	for (size_t i = 0; i < PROF_COUNT_OF(non_numbers); i++)
+		if (is_start_of(word, non_numbers[i]))
+			return true;
+	return is_start_of(word, "true") || is_start_of(word, "false") ||
+	       is_start_of(word, "null") ||
+	       (strchr("+-.eE", word.data[word.len - 1]) && !isalpha((unsigned char)*word.data));
+}
+
+__attribute__((always_inline)) static inline const char *scan_scalar(const char *p, const char *end,
+								     unsigned *traits)
+{
+	const char *after;
 	switch (*p) {
 	case '"':
-		return prof_json_scan_string(p, end, &escaped);
+		return prof_json_scan_string(p, end, traits);
 	case 't':
 		return scan_word(p, end, "true");
 	case 'f':
 		return scan_word(p, end, "false");
 	case 'n':
-		return scan_word(p, end, "null");
+		after = scan_word(p, end, "null");
+		break;
 	default:
-		return prof_json_scan_number(p, end);
+		after = scan_number(p, end);
 	}
+	if (after)
+		return after;
+	*traits |= PROF_JSON_LOOSE;
+	return scan_non_number(p, end);
 }
 
 /* The start of the next token, or NULL if p is NULL or there is none. */
-static inline const char *next_token(const char *p, const char *end, bool *spaced)
+static inline const char *next_token(const char *p, const char *end, unsigned *traits)
 {
 	if (p && p < end && prof_json_is_space(*p)) {
-		*spaced = true;
+		*traits |= PROF_JSON_SPACED;
 		p = prof_json_scan_space(p, end);
 	}
 	return p == end ? NULL : p;
 }
 
 /* From a key to the start of its value. */
-static inline const char *scan_key(const char *p, const char *end, bool *spaced)
+static inline const char *scan_key(const char *p, const char *end, unsigned *traits)
 {
-	bool escaped;
 	if (*p != '"')
 		return NULL;
-	p = next_token(prof_json_scan_string(p, end, &escaped), end, spaced);
-	return p && *p == ':' ? next_token(p + 1, end, spaced) : NULL;
+	p = next_token(prof_json_scan_string(p, end, traits), end, traits);
+	return p && *p == ':' ? next_token(p + 1, end, traits) : NULL;
 }
 
-const char *prof_json_scan_value(const char *p, const char *end, size_t outer, bool *spaced)
+const char *prof_json_scan_value(const char *p, const char *end, size_t outer, unsigned *traits)
 {
 	char closers[PROF_JSON_MAX_DEPTH];
 	size_t depth = 0;
@@ -90,22 +152,22 @@ const char *prof_json_scan_value(const char *p, const char *end, size_t outer, b
 			if (outer + depth >= PROF_JSON_MAX_DEPTH)
 				return NULL;
 			closers[depth++] = *p == '{' ? '}' : ']';
-			p = next_token(p + 1, end, spaced);
+			p = next_token(p + 1, end, traits);
 			is_open = p && *p != closers[depth - 1];
 		} else {
-			p = scan_scalar(p, end);
+			p = scan_scalar(p, end, traits);
 		}
 		while (!is_open) {
-			if (!depth || !(p = next_token(p, end, spaced)))
+			if (!depth || !(p = next_token(p, end, traits)))
 				return p;
 			is_open = *p == ',';
 			if (is_open)
-				p = next_token(p + 1, end, spaced);
+				p = next_token(p + 1, end, traits);
 			else if (*p++ != closers[--depth])
 				return NULL;
 		}
 		if (p && closers[depth - 1] == '}')
-			p = scan_key(p, end, spaced);
+			p = scan_key(p, end, traits);
 	}
 	return NULL;
 }
@@ -114,29 +176,40 @@ bool prof_json_is_valid(struct prof_text text)
 {
 	if (!text.len)
 		return false;
-	bool spaced;
+	unsigned traits = 0;
 	const char *end = text.data + text.len;
-	const char *p = prof_json_scan_value(prof_json_scan_space(text.data, end), end, 0, &spaced);
-	return p && prof_json_scan_space(p, end) == end;
+	const char *p = prof_json_scan_value(prof_json_scan_space(text.data, end), end, 0, &traits);
+	return p && prof_json_scan_space(p, end) == end && !(traits & PROF_JSON_LOOSE);
 }
 
-void prof_json_compact(struct prof_buf *to, struct prof_text valid)
+static void put_mended_string(struct prof_buf *to, struct prof_text quoted)
 {
-	char *out = prof_buf_reserve(to, valid.len);
-	if (!out)
-		return;
-	bool escaped;
-	for (const char *p = valid.data, *end = p + valid.len; p < end;) {
-		const char *after = *p == '"' ? prof_json_scan_string(p, end, &escaped) : NULL;
-		if (after) {
-			out = mempcpy(out, p, (size_t)(after - p));
-			p = after;
-		} else {
-			*out = *p;
-			out += !prof_json_is_space(*p++);
+	struct prof_buf scratch = { 0 };
+	prof_quote_json(to, prof_json_unquote(quoted, &scratch));
+	prof_buf_free(&scratch);
+}
+
+void prof_json_compact(struct prof_buf *to, struct prof_text value)
+{
+	const char *p = value.data, *end = p + value.len, *kept = p;
+	while (p < end) {
+		const char *start = p;
+		unsigned traits = 0;
+		if (prof_json_is_space(*p)) {
+			prof_buf_put_text(to, prof_text_between(kept, p));
+			kept = p = prof_json_scan_space(p, end);
+		} else if (*p == ',' || *p == ':' || (*p | ' ') == '{' || (*p | ' ') == '}') {
+			p++; /* with ' ' added, brackets are braces */
+		} else if (!(p = scan_scalar(p, end, &traits))) {
+			break;
+		} else if (traits & PROF_JSON_LOOSE) {
+			prof_buf_put_text(to, prof_text_between(kept, start));
+			(*start == '"' ? put_mended_string
+				       : prof_quote_json)(to, prof_text_between(start, p));
+			kept = p;
 		}
 	}
-	to->len = (size_t)(out - to->data);
+	prof_buf_put_text(to, prof_text_between(kept, end));
 }
 
 static uint32_t code_unit(const char *escape)
@@ -176,16 +249,21 @@ static const char *put_escape(struct prof_buf *to, const char *p, const char *en
 	return p;
 }
 
-struct prof_text prof_json_unquote(struct prof_text valid, struct prof_buf *scratch)
+struct prof_text prof_json_unquote(struct prof_text quoted, struct prof_buf *scratch)
 {
-	const char *p = valid.data + 1, *end = valid.data + valid.len - 1;
+	const char *p = quoted.data + 1, *end = quoted.data + quoted.len - 1;
 	const char *escape = memchr(p, '\\', (size_t)(end - p));
 	if (!escape)
 		return prof_text_between(p, end);
+	unsigned traits = 0;
+	prof_json_scan_string(quoted.data, end, &traits);
 	scratch->len = 0;
 	for (; escape; escape = memchr(p, '\\', (size_t)(end - p))) {
-		prof_buf_put_text(scratch, prof_text_between(p, escape));
-		p = put_escape(scratch, escape, end);
+		/* In C:\src\new, the first backslash shows that the second starts no newline. */
+		bool is_itself =
+			traits & PROF_JSON_VERBATIM && (escape + 1 == end || escape[1] != '"');
+		prof_buf_put_text(scratch, prof_text_between(p, escape + is_itself));
+		p = is_itself ? escape + 1 : put_escape(scratch, escape, end);
 	}
 	prof_buf_put_text(scratch, prof_text_between(p, end));
 	return prof_buf_text(scratch);

@@ -39,23 +39,37 @@ static inline const char *prof_json_scan_plain(const char *p, const char *end)
 	return p;
 }
 
-/* From the backslash. */
-const char *prof_json_scan_escape(const char *p, const char *end);
+/* What a scan has met. */
+enum prof_json_trait {
+	PROF_JSON_SPACED = 1, /* white space between tokens */
+	PROF_JSON_ESCAPED = 2,
+	PROF_JSON_LOOSE = 4, /* something that base/json.h reads, but that RFC 8259 forbids */
+	/* In a string: a backslash that starts no escape, which shows that its writer has none. */
+	PROF_JSON_VERBATIM = 8,
+};
 
-/* From the opening quote. Sets *escaped if it holds an escape. */
-static inline const char *prof_json_scan_string(const char *p, const char *end, bool *escaped)
+/* The most bytes that prof_json_scan_stop looks at. */
+#define PROF_JSON_LONGEST_ESCAPE 6
+
+/* From a backslash or control byte in a string, given the traits of that string so far. Never NULL.
+ */
+const char *prof_json_scan_stop(const char *p, const char *end, unsigned *traits);
+
+/* From the first stop in a string. */
+const char *prof_json_scan_rest_of_string(const char *p, const char *end, unsigned *traits);
+
+/* From the opening quote. Adds to *traits. */
+__attribute__((always_inline)) static inline const char *
+prof_json_scan_string(const char *p, const char *end, unsigned *traits)
 {
-	for (p++; p; p = prof_json_scan_escape(p, end)) {
-		p = prof_json_scan_plain(p, end);
-		if (p < end && *p == '"')
-			return p + 1;
-		*escaped = true;
-	}
-	return NULL;
+	p = prof_json_scan_plain(p + 1, end);
+	return p < end && *p == '"' ? p + 1 : prof_json_scan_rest_of_string(p, end, traits);
 }
 
 /* A number that reaches `end` counts as whole. */
 const char *prof_json_scan_number(const char *p, const char *end);
-/* Any value, within `outer` containers. Sets *spaced if there is white space between its tokens. */
-const char *prof_json_scan_value(const char *p, const char *end, size_t outer, bool *spaced);
+/* Any value, within `outer` containers. Adds to *traits. */
+const char *prof_json_scan_value(const char *p, const char *end, size_t outer, unsigned *traits);
+/* True if more bytes could make a number, true, false, null or NaN of this. */
+bool prof_json_is_start_of_word(struct prof_text word);
 #endif

@@ -14,7 +14,7 @@
 static const char *const type_names[] = {
 	[PROF_JSON_OBJECT] = "an object", [PROF_JSON_ARRAY] = "an array",
 	[PROF_JSON_STRING] = "a string",  [PROF_JSON_NUMBER] = "a number",
-	[PROF_JSON_BOOL] = "a boolean",	  [PROF_JSON_NULL] = "null",
+	[PROF_JSON_BOOL] = "a boolean",	  [PROF_JSON_NULL] = "null or NaN",
 };
 
 void prof_json_open(struct prof_json *json, struct prof_input *in)
@@ -100,6 +100,7 @@ static int fail_expected(struct prof_json *json, int byte, const char *what, str
 		return -1;
 	if (byte == NO_BYTE)
 		return fail_cut(json, err);
+	json->was_malformed = true;
 	if (byte >= ' ' && byte <= '~')
 		return prof_json_fail(json, err, "malformed JSON: expected %s, found '%c'", what,
 				      byte);
@@ -123,9 +124,19 @@ int prof_json_peek(struct prof_json *json, struct prof_error *err)
 	case 'f':
 		return PROF_JSON_BOOL;
 	case 'n':
+	case 'N':
+	case 'i':
+	case 'I':
+	case '+':
 		return PROF_JSON_NULL;
+	case '-':
+		if (look_ahead(json, 2, err) < 0)
+			return -1;
+		return json->end - json->at > 1 && isalpha((unsigned char)json->at[1])
+			       ? PROF_JSON_NULL
+			       : PROF_JSON_NUMBER;
 	default:
-		if (byte == '-' || (byte >= '0' && byte <= '9'))
+		if (byte >= '0' && byte <= '9')
 			return PROF_JSON_NUMBER;
 		return fail_expected(json, byte, "a value", err);
 	}
@@ -142,26 +153,9 @@ static inline int expect(struct prof_json *json, int wanted, struct prof_error *
 			      type_names[type]);
 }
 
-static int pass_escape(struct prof_json *json, struct prof_error *err)
-{
-	char escape[] = "\\u0000";
-	if (look_ahead(json, 2, err) < 0 ||
-	    (json->end - json->at >= 2 && json->at[1] == 'u' && look_ahead(json, 6, err) < 0))
-		return -1;
-	/* With the missing bytes made up, a cut escape is told from a wrong one. */
-	ptrdiff_t present = PROF_MIN(json->end - json->at, 6);
-	memcpy(escape, json->at, (size_t)present);
-	const char *after = prof_json_scan_escape(escape, escape + 6);
-	if (!after)
-		return prof_json_fail(json, err, "malformed JSON: unknown escape in a string");
-	if (after - escape > present)
-		return fail_cut(json, err);
-	json->at += after - escape;
-	return 0;
-}
-
 static int pass_string(struct prof_json *json, struct prof_error *err)
 {
+	unsigned traits = 0;
 	for (json->at++;;) {
 		json->at = prof_json_scan_plain(json->at, json->end);
 		if (json->at == json->end) {
@@ -171,34 +165,22 @@ static int pass_string(struct prof_json *json, struct prof_error *err)
 		} else if (*json->at == '"') {
 			json->at++;
 			return 0;
-		} else if (*json->at != '\\') {
-			return prof_json_fail(json, err,
-					      "malformed JSON: control byte 0x%02x in a string",
-					      (unsigned)*json->at);
-		} else if (pass_escape(json, err) < 0) {
+		} else if (look_ahead(json, PROF_JSON_LONGEST_ESCAPE, err) < 0) {
 			return -1;
+		} else {
+			json->at = prof_json_scan_stop(json->at, json->end, &traits);
 		}
 	}
 }
 
-/* True if more bytes could make a number, true, false or null of this. */
-static bool is_start_of_word(struct prof_text word)
-{
-	static const char *const words[] = { "true", "false", "null" };
-	for (size_t i = 0; i < PROF_COUNT_OF(words); i++)
-		if (word.len < strlen(words[i]) && !memcmp(word.data, words[i], word.len))
-			return true;
-	return strchr("+-.eE", word.data[word.len - 1]) && !isalpha((unsigned char)*word.data);
-}
-
-/* Passes a number, true, false or null. */
+/* Passes a number, true, false, null or the like of NaN. */
 static int pass_word(struct prof_json *json, struct prof_error *err)
 {
 	size_t len = 0;
 	int filled = 1;
 	for (; (filled = look_ahead(json, (ptrdiff_t)len + 1, err)) > 0; len++) {
 		unsigned char byte = (unsigned char)json->at[len];
-		if (!isalnum(byte) && byte != '.' && byte != '-' && byte != '+')
+		if (!isalnum(byte) && byte != '.' && byte != '-' && byte != '+' && byte != '/')
 			break;
 		if (len == PROF_JSON_MAX_VALUE)
 			return prof_json_fail(json, err, "a JSON number has too many digits");
@@ -206,12 +188,14 @@ static int pass_word(struct prof_json *json, struct prof_error *err)
 	struct prof_text word = { json->at, len };
 	if (filled < 0)
 		return -1;
-	if (prof_json_is_valid(word)) {
+	unsigned traits = 0;
+	if (prof_json_scan_value(word.data, word.data + len, 0, &traits) == word.data + len) {
 		json->at += len;
 		return 0;
 	}
-	if (!filled && is_start_of_word(word))
+	if (!filled && prof_json_is_start_of_word(word))
 		return fail_cut(json, err);
+	json->was_malformed = true;
 	return prof_json_fail(json, err, "malformed JSON: '%.*s' is not a value", PROF_QUOTE(word));
 }
 
@@ -294,8 +278,8 @@ int prof_json_member(struct prof_json *json, struct prof_text *key, struct prof_
 /* True if the value lay within the window, and so was passed in one go. */
 static inline bool pass_whole(struct prof_json *json, size_t depth)
 {
-	bool spaced;
-	const char *after = prof_json_scan_value(json->at, json->end, depth, &spaced);
+	unsigned traits = 0;
+	const char *after = prof_json_scan_value(json->at, json->end, depth, &traits);
 	/* A number may go on beyond the window, and "01" or "nullx" is one wrong word. */
 	if (!after || after == json->end ||
 	    !(*after == ',' || *after == '}' || *after == ']' || prof_json_is_space(*after)))
@@ -381,9 +365,29 @@ int prof_json_string(struct prof_json *json, struct prof_text *unescaped, struct
 	return 0;
 }
 
+PROF_OUT_OF_LINE static int read_quoted_number(struct prof_json *json, struct prof_text *digits,
+					       struct prof_error *err)
+{
+	uint64_t offset = prof_json_offset(json);
+	if (prof_json_string(json, digits, err) < 0)
+		return -1;
+	const char *end = digits->data + digits->len;
+	if (prof_json_scan_number(digits->data, end) != end)
+		return prof_fail_byte(err, offset, "expected a number, found a string");
+	return 0;
+}
+
 int prof_json_number(struct prof_json *json, struct prof_text *digits, struct prof_error *err)
 {
-	return read_scalar(json, PROF_JSON_NUMBER, digits, err);
+	int byte = next_byte(json, err);
+	if (byte == '"')
+		return read_quoted_number(json, digits, err);
+	const char *after = prof_json_scan_number(json->at, json->end);
+	if (!after || after == json->end || (*after != ',' && *after != ']' && *after != '}'))
+		return byte < 0 ? -1 : read_scalar(json, PROF_JSON_NUMBER, digits, err);
+	*digits = prof_text_between(json->at, after);
+	json->at = after;
+	return 0;
 }
 
 static int fail_number(const struct prof_json *json, struct prof_text digits, const char *fault,
@@ -438,7 +442,24 @@ int prof_json_int(struct prof_json *json, int64_t *value, struct prof_error *err
 int prof_json_end(struct prof_json *json, struct prof_error *err)
 {
 	int byte = next_byte(json, err);
+	if (byte == '{' || byte == '[')
+		return prof_json_fail(json, err, PROF_JSON_SECOND_DOCUMENT);
 	return byte == NO_BYTE ? 0 : fail_expected(json, byte, "the end of the text", err);
+}
+
+int prof_json_resume_at(struct prof_json *json, const char *quoted_key, struct prof_error *err)
+{
+	ptrdiff_t len = (ptrdiff_t)strlen(quoted_key);
+	int filled;
+	json->was_malformed = false;
+	while ((filled = look_ahead(json, len, err)) > 0) {
+		const char *key =
+			memmem(json->at, (size_t)(json->end - json->at), quoted_key, (size_t)len);
+		json->at = key ? key : json->end - len + 1;
+		if ((json->is_first = key))
+			break;
+	}
+	return filled;
 }
 
 bool prof_json_find(struct prof_text text, const char *key, struct prof_text *rest)

@@ -9,7 +9,10 @@
  *	return more;
  *
  * After each member or element, read or skip exactly one value. Text that a call returns is valid
- * until the next call. Errors give the byte offset. Bytes that are not UTF-8 pass through. */
+ * until the next call. Errors give the byte offset. Bytes that are not UTF-8 pass through.
+ *
+ * Many profilers print their JSON by hand, so this also reads control bytes in strings, backslashes
+ * that start no escape, numbers in quotes, and NaN, Infinity and their like, whose type is null. */
 #ifndef PROF_BASE_JSON_H
 #define PROF_BASE_JSON_H
 #include "base/input.h"
@@ -18,6 +21,9 @@
 #define PROF_JSON_MAX_DEPTH 10000
 /* One string, number or raw value. A value that is skipped may have any size. */
 #define PROF_JSON_MAX_VALUE ((size_t)64 << 20)
+
+#define PROF_JSON_SECOND_DOCUMENT \
+	"a second JSON document starts here; give each file as an input of its own"
 
 enum prof_json_type {
 	PROF_JSON_END, /* nothing but white space is left */
@@ -30,7 +36,8 @@ enum prof_json_type {
 };
 
 struct prof_json {
-	bool was_cut; /* the failure was that the text ended early */
+	bool was_cut;	    /* the failure was that the text ended early */
+	bool was_malformed; /* it was the text's grammar */
 
 	const char *at, *end;
 	uint64_t end_offset;
@@ -84,13 +91,18 @@ int prof_json_raw_if_short(struct prof_json *json, struct prof_text *text, struc
 /* Fails unless only white space is left. */
 int prof_json_end(struct prof_json *json, struct prof_error *err);
 
-/* True if text is one value, with or without white space around it. */
+/* After was_malformed, moves on to where this key is next spelled, so that prof_json_member reads
+ * it: 1, or 0 if the text ends first. */
+int prof_json_resume_at(struct prof_json *json, const char *quoted_key, struct prof_error *err);
+
+/* True if text is one value by RFC 8259 alone, with or without white space around it. */
 bool prof_json_is_valid(struct prof_text text);
-/* Appends valid JSON without the white space between its tokens. */
-void prof_json_compact(struct prof_buf *to, struct prof_text valid);
-/* The bytes that a valid string, given with its quotes, stands for. They lie in the string itself
+/* Appends a value that was read, as valid JSON without white space between its tokens. NaN and its
+ * like become strings, as in Chrome's own traces. */
+void prof_json_compact(struct prof_buf *to, struct prof_text value);
+/* The bytes that a string, read with its quotes, stands for. They lie in the string itself
  * or in scratch, which is emptied first. */
-struct prof_text prof_json_unquote(struct prof_text valid, struct prof_buf *scratch);
+struct prof_text prof_json_unquote(struct prof_text quoted, struct prof_buf *scratch);
 
 /* For probes: true if text starts an object that has this member before the text ends or goes
  * wrong. Then *rest, unless it is NULL, is the text from the member's value on, so that calls can

@@ -3,9 +3,10 @@
 int prof_json_name(struct prof_json *json, const struct prof_name **name, struct prof_error *err)
 {
 	struct prof_text text;
-	if (prof_json_peek(json, err) == PROF_JSON_NULL)
+	int type = prof_json_peek(json, err);
+	if (type == PROF_JSON_NULL)
 		return prof_json_skip(json, err);
-	if (prof_json_string(json, &text, err) < 0)
+	if ((type == PROF_JSON_NUMBER ? prof_json_number : prof_json_string)(json, &text, err) < 0)
 		return -1;
 	*name = prof_name_or_null(text);
 	return 0;

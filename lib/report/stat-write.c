@@ -56,6 +56,11 @@ static void write_counts(const struct prof_stat *stat, struct prof_buf *to)
 		prof_buf_puts(to, " in ");
 		put_count(to, stat->processes);
 		prof_buf_puts(to, stat->processes == 1 ? " process" : " processes");
+		if (stat->lanes) {
+			prof_buf_puts(to, ", with ");
+			put_count(to, stat->lanes);
+			prof_buf_puts(to, stat->lanes == 1 ? " extra lane" : " extra lanes");
+		}
 	}
 	start_line(to, "functions");
 	put_count(to, stat->functions);
@@ -71,6 +76,21 @@ static void write_counts(const struct prof_stat *stat, struct prof_buf *to)
 	prof_buf_puts(to, " of ");
 	put_count(to, stat->frames);
 	prof_buf_putc(to, ')');
+}
+
+static void write_nesting(const struct prof_stat *stat, struct prof_buf *to)
+{
+	if (stat->clipped_spans.whole) {
+		start_line(to, "clipped");
+		prof_buf_put_quantity(to, stat->clipped_spans, PROF_TEXT("count"));
+		prof_buf_puts(to, stat->clipped_spans.whole == 1 ? " span, by " : " spans, by ");
+		prof_buf_put_quantity(to, stat->clipped_time, PROF_TEXT("ns"));
+	}
+	if (stat->unmatched_ends) {
+		start_line(to, "unmatched");
+		put_count(to, stat->unmatched_ends);
+		prof_buf_puts(to, stat->unmatched_ends == 1 ? " end" : " ends");
+	}
 }
 
 static void write_text(const struct prof_stat *stat, struct prof_buf *to)
@@ -93,6 +113,7 @@ static void write_text(const struct prof_stat *stat, struct prof_buf *to)
 		write_time(&stat->time, to);
 	}
 	write_counts(stat, to);
+	write_nesting(stat, to);
 	start_line(to, "repairs");
 	prof_buf_puts(to, stat->repair_count ? "" : "none");
 	for (size_t i = 0; i < stat->repair_count; i++) {
@@ -165,6 +186,12 @@ static void write_json(const struct prof_stat *stat, struct prof_buf *to)
 	prof_buf_printf(to, "  \"frames\": {\"all\": %ju, \"unresolved\": %ju, \"share\": %.6f},\n",
 			(uintmax_t)stat->frames, (uintmax_t)stat->unresolved_frames,
 			share(stat->unresolved_frames, stat->frames));
+	prof_buf_printf(to, "  \"lanes\": %ju,\n  \"unmatched\": %ju,\n", (uintmax_t)stat->lanes,
+			(uintmax_t)stat->unmatched_ends);
+	prof_buf_printf(to, "  \"clipped\": {\"spans\": %ju, \"time\": ",
+			(uintmax_t)stat->clipped_spans.whole);
+	prof_buf_put_num(to, stat->clipped_time);
+	prof_buf_puts(to, "},\n");
 	write_json_repairs(stat, to);
 	prof_buf_puts(to, "}\n");
 }

@@ -3,6 +3,8 @@
 
 #include "analysis/cost.h"
 #include "analysis/graph.h"
+#include "analysis/lanes.h"
+#include "analysis/spans.h"
 #include "record/meta.h"
 
 enum role {
@@ -69,11 +71,15 @@ static int count_thread(struct totals *self, const struct prof_thread *thread,
 		return 0;
 	uint32_t identity = prof_thread_without_lane(thread)->identity->id;
 	uint8_t *roles = roles_of(self, thread->pid);
-	if (!roles || !PROF_GROW(self->by_thread, self->thread_capacity, (size_t)identity + 1))
+	if (!roles || !PROF_GROW(self->by_thread, self->thread_capacity,
+				 (size_t)PROF_MAX(identity, thread->identity->id) + 1))
 		return prof_fail_memory(err);
 	self->stat.threads += !self->by_thread[identity];
+	self->stat.lanes +=
+		thread->identity->id != identity && !self->by_thread[thread->identity->id];
 	self->stat.processes += !(*roles & PID);
-	self->by_thread[thread->id] = self->by_thread[identity] = true;
+	self->by_thread[thread->id] = self->by_thread[thread->identity->id] =
+		self->by_thread[identity] = true;
 	*roles |= PID;
 	return 0;
 }
@@ -100,8 +106,21 @@ static int add_warning(struct totals *self, const struct prof_record *rec, struc
 	return 0;
 }
 
+static bool add_attr(struct totals *self, const struct prof_record *rec, const char *key,
+		     struct prof_num *sum)
+{
+	struct prof_num value;
+	return prof_num_parse(prof_attrs_text(rec->attrs, key, &self->scratch), 0, &value) >=
+		       PROF_PARSE_RANGE ||
+	       prof_num_add(sum, value);
+}
+
 static int count_meta(struct totals *self, const struct prof_record *rec, struct prof_error *err)
 {
+	if (prof_meta_is(rec, PROF_CLIPPED_META) &&
+	    (!add_attr(self, rec, "spans", &self->stat.clipped_spans) ||
+	     !add_attr(self, rec, "time", &self->stat.clipped_time)))
+		return prof_fail_overflow(err);
 	if (prof_meta_is(rec, "format"))
 		add_format(self, prof_attrs_text(rec->attrs, "name", &self->scratch));
 	else if (prof_meta_is(rec, "metric"))
@@ -119,6 +138,8 @@ static int count(struct prof_sink *sink, const struct prof_record *rec, struct p
 		return -1;
 	if (rec->kind != PROF_META && !self->input_has_format)
 		add_format(self, PROF_TEXT("stream"));
+	self->stat.unmatched_ends += rec->kind == PROF_LEAVE &&
+				     prof_text_is(rec->stack[0]->name->text, PROF_UNMATCHED_END);
 	bool is_cost = rec->kind == PROF_SAMPLE || rec->kind == PROF_ARC || rec->kind == PROF_ENTER;
 	if (is_cost && count_frames(self, rec, err))
 		return -1;

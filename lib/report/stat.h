@@ -25,7 +25,9 @@ struct prof_stat {
 	struct prof_set formats;
 	uint64_t records[PROF_KIND_COUNT];
 	struct prof_time_range time;
-	uint64_t processes, threads, functions;
+	uint64_t processes, threads, lanes, functions;
+	uint64_t unmatched_ends;
+	struct prof_num clipped_spans, clipped_time;
 	uint64_t frames, unresolved_frames; /* of samples, arcs and enters */
 	uint64_t stacks, depths;	    /* the number of samples and calls, and their frames */
 	uint32_t max_depth;

@@ -69,15 +69,25 @@ def expected(text, failure):
 
 
 def damage(text):
-    """Whatever follows cannot mend it, so a failure is never a cut."""
-    at = rng.randrange(len(text))
-    wrong = rng.choice(['', *'"\\{}[],:0-.eu \n\x01x'])
-    text = text[:at] + wrong + text[at + rng.randrange(2):]
-    try:
-        parse(text)
-        return text
-    except ValueError:
-        return text + '\x01'
+    """Whatever follows cannot mend it, so a failure is never a cut. Faults within a string are left
+    to LOOSE."""
+    while True:
+        at = rng.randrange(len(text))
+        wrong = rng.choice(['', *'"\\{}[],:0-.eu \n\x01x'])
+        damaged = text[:at] + wrong + text[at + rng.randrange(2):]
+        try:
+            parse(damaged)
+            return damaged
+        except json.JSONDecodeError as error:
+            if not error.msg.startswith(('Invalid', 'Unterminated')):
+                return damaged + '\x01'
+
+
+# What is no JSON, but is read: each text, and the value that it stands for.
+LOOSE = [('"a\x01\tb\n"', 'a\x01\tb\n'), (r'"app\model\new\table.py"', r'app\model\new\table.py'),
+         (r'"\\host\users\u12"', r'\\host\users\u12'), (r'"C:\src\"', 'C:\\src\\'),
+         (r'"\d \"x\" y"', r'\d "x" y'),
+         *((word, Word(word)) for word in 'NaN Infinity -Infinity nan -nan inf -inf +Inf N/A'.split())]
 
 
 with open('documents', 'w') as documents, open('expect', 'w') as expect:
@@ -89,3 +99,11 @@ with open('documents', 'w') as documents, open('expect', 'w') as expect:
         for text, failure in cases:
             print(encode(text), file=documents)
             print(expected(text, failure), file=expect)
+    for text, meaning in LOOSE:
+        whole, node = f'[{text}, {{"k": {text}}}]', [meaning, (('k', meaning),)]
+        mended = json.dumps([meaning, {'k': meaning}], separators=',:')
+        print(encode(whole), file=documents)
+        print(f'{tokens(node)}\tr{encode(mended)} \tinvalid', file=expect)
+        for length in range(len(whole)):
+            print(encode(whole[:length]), file=documents)
+            print('cut\tcut\tinvalid', file=expect)

@@ -7,24 +7,18 @@
 #include "base/json-scan.h"
 #include "base/json.h"
 #include "base/pipeline.h"
+#include "format/chrome/damage.h"
 
 #define BLOCK_SIZE PROF_BUFFER_SIZE(512 << 10)
 /* How many opening braces near a block's end are tried as the start of an event. */
 #define GUESSES 200
 
-enum place {
-	AT_START,
-	AFTER_COMMA,
-	AFTER_EVENT,
-	AFTER_BRACKET,
-	AFTER_COMMA_AND_BRACKET,
-};
-
 /* Text that is yet to be read, with padding behind it. */
 struct stretch {
 	struct prof_text text;
 	uint64_t offset;
-	enum place place;
+	bool is_closed; /* it follows the closing bracket */
+	bool is_last;	/* the input ends with it */
 };
 
 struct reader {
@@ -38,6 +32,7 @@ static struct reader *reader_new(const struct prof_chrome_trace *trace)
 	if (reader) {
 		reader->converter.wants_attrs = trace->outlet.sink->wants & PROF_WANT_EVENT_ATTRS;
 		reader->converter.pairs_async = trace->pairs_async;
+		reader->converter.pairs_headers = !trace->in_file_order;
 	}
 	return reader;
 }
@@ -55,63 +50,86 @@ static int fail_long_event(uint64_t offset, struct prof_error *err)
 			      PROF_JSON_MAX_VALUE >> 20);
 }
 
-/* Says why the stretch does not go on with a comma or an event, unless it is merely cut off. */
-static int explain(const struct stretch *rest, struct prof_error *err)
+/* Deals with text that starts with no whole event. Sets *after to the end of a malformed one, which
+ * is to be skipped, and leaves it alone if more text is needed. */
+PROF_OUT_OF_LINE static int pass_damage(struct reader *reader, const struct stretch *rest,
+					const char **after, struct prof_error *err)
 {
+	struct prof_text text = rest->text;
+	if (*text.data == '[' || prof_json_find(text, "traceEvents", NULL))
+		return prof_fail_byte(err, rest->offset, PROF_JSON_SECOND_DOCUMENT);
 	struct prof_json json;
 	struct prof_error cause = { 0 };
-	prof_json_open_text(&json, rest->text, rest->offset);
-	int result = rest->place == AFTER_EVENT ? prof_json_element(&json, &cause)
-						: prof_json_peek(&json, &cause);
-	if (result > 0 && result != PROF_JSON_OBJECT)
-		return prof_fail_byte(err, rest->offset, "an event must be an object");
-	if (result > 0 && prof_json_skip(&json, &cause) == 0)
+	prof_json_open_text(&json, text, rest->offset);
+	/* Other text may be the rest of an event that a bare quote and a brace ended early. */
+	bool is_object = *text.data == '{';
+	if (!is_object)
+		(void)prof_fail_byte(&cause, rest->offset, "an event must be an object");
+	else if (prof_json_skip(&json, &cause) == 0)
 		return prof_fail_byte(err, rest->offset, "an event has more than %d members",
 				      PROF_CHROME_MAX_MEMBERS);
 	if (json.was_cut)
-		return rest->text.len > PROF_JSON_MAX_VALUE ? fail_long_event(rest->offset, err)
-							    : 0;
-	*err = cause;
-	return -1;
+		return text.len > PROF_JSON_MAX_VALUE ? fail_long_event(rest->offset, err) : 0;
+	bool is_damage = json.was_malformed || !is_object;
+	if (is_damage)
+		*after = prof_chrome_end_of_damage(text, rest->is_last, &reader->event);
+	if (is_damage && prof_text_holds(*after ? prof_text_between(text.data, *after) : text,
+					 "\"traceEvents\""))
+		return prof_fail_byte(err, cause.position, PROF_JSON_SECOND_DOCUMENT);
+	if (!*after) {
+		if (is_damage && text.len <= PROF_JSON_MAX_VALUE && (is_object || !rest->is_last))
+			return 0;
+		*err = cause;
+		return -1;
+	}
+	struct prof_chrome_tally *tally = &reader->converter.tally;
+	if (!tally->malformed++)
+		tally->first_fault = cause;
+	return 0;
 }
 
-/* Reads up to the closing bracket, an event that is cut off, or the end. */
+/* Reads up to the closing bracket, an event that is cut off, or the end. Commas say nothing here,
+ * so there may be too many or too few. */
 static int read_events(struct reader *reader, struct stretch *rest, struct prof_error *err)
 {
 	const char *start = rest->text.data, *end = start + rest->text.len, *p = start;
-	enum place place = rest->place;
-	while (place < AFTER_BRACKET && (p = prof_json_scan_space(p, end)) < end) {
-		if (*p == ']') {
-			place = place == AFTER_COMMA ? AFTER_COMMA_AND_BRACKET : AFTER_BRACKET;
+	uint64_t first_offset = rest->offset;
+	while ((p = prof_json_scan_space(p, end)) < end) {
+		if (*p == ',') {
 			p++;
-		} else if (place == AFTER_EVENT) {
-			if (*p != ',')
-				break;
-			place = AFTER_COMMA;
-			p++;
-		} else {
-			const char *after = prof_chrome_event_scan(&reader->event, p, end);
-			uint64_t offset = rest->offset + (uint64_t)(p - start);
-			if (!after)
-				break;
-			if ((size_t)(after - p) > PROF_JSON_MAX_VALUE)
-				return fail_long_event(offset, err);
-			if (prof_chrome_convert(&reader->converter, &reader->event, err) < 0)
-				return prof_error_at(err, PROF_PLACE_BYTE, offset);
-			place = AFTER_EVENT;
-			p = after;
+			continue;
 		}
+		if (*p == ']') {
+			rest->is_closed = true;
+			p++;
+			break;
+		}
+		const char *after = prof_chrome_event_scan(&reader->event, p, end);
+		uint64_t offset = first_offset + (uint64_t)(p - start);
+		if (!after) {
+			const char *sound = NULL;
+			rest->text = prof_text_between(p, end);
+			rest->offset = offset;
+			if (pass_damage(reader, rest, &sound, err) < 0)
+				return -1;
+			if (!(after = sound))
+				break;
+		} else if ((size_t)(after - p) > PROF_JSON_MAX_VALUE) {
+			return fail_long_event(offset, err);
+		} else if (prof_chrome_convert(&reader->converter, &reader->event, err) < 0) {
+			return prof_error_at(err, PROF_PLACE_BYTE, offset);
+		}
+		p = after;
 	}
-	*rest = (struct stretch){ prof_text_between(p, end), rest->offset + (uint64_t)(p - start),
-				  place };
-	return p < end && place < AFTER_BRACKET ? explain(rest, err) : 0;
+	rest->text = prof_text_between(p, end);
+	rest->offset = first_offset + (uint64_t)(p - start);
+	return 0;
 }
 
 static int ending_of(const struct stretch *rest)
 {
-	if (rest->place >= AFTER_BRACKET)
-		return rest->place == AFTER_BRACKET ? PROF_CHROME_CLOSED
-						    : PROF_CHROME_CLOSED_AFTER_COMMA;
+	if (rest->is_closed)
+		return PROF_CHROME_CLOSED;
 	return rest->text.len ? PROF_CHROME_CUT : PROF_CHROME_LEFT_OPEN;
 }
 
@@ -130,13 +148,14 @@ static int read_live(struct prof_input *in, struct prof_chrome_trace *trace, str
 	reader->converter.deliver = prof_chrome_trace_add;
 	reader->converter.context = trace;
 	reader->converter.tally = trace->tally;
-	struct stretch rest = { .place = AT_START };
+	struct stretch rest = { 0 };
 	int result = 0;
 	while (result >= 0) {
-		rest = (struct stretch){ prof_input_window(in), prof_input_offset(in), rest.place };
+		rest = (struct stretch){ prof_input_window(in), prof_input_offset(in), false,
+					 in->ended };
 		result = read_events(reader, &rest, err);
 		in->at = rest.text.data;
-		if (result < 0 || rest.place >= AFTER_BRACKET || in->ended)
+		if (result < 0 || rest.is_closed || in->ended)
 			break;
 		result = prof_input_fill(in, next_try(rest.text.len), err);
 	}
@@ -208,8 +227,7 @@ static int take(void *context, const struct prof_task *task, struct prof_error *
 	const char *end = text->data + text->len;
 	const char *boundary = got ? guess_boundary(prof_buf_text(text)) : end;
 	slot->rest = (struct stretch){ prof_text_between(text->data, boundary),
-				       prof_input_offset(in) - text->len,
-				       task->number ? AFTER_COMMA : AT_START };
+				       prof_input_offset(in) - text->len, false, false };
 	text->len = slot->rest.text.len;
 	blocks->carried.len = 0;
 	prof_buf_put_text(&blocks->carried, prof_text_between(boundary, end));
@@ -226,8 +244,7 @@ static int read_into_slot(struct blocks *blocks, unsigned worker, struct slot *s
 	converter->deliver = prof_chrome_batch_add;
 	converter->context = &slot->batch;
 	converter->tally = PROF_CHROME_NO_TALLY;
-	prof_batch_clear(&slot->batch.events);
-	prof_batch_clear(&slot->batch.async_edges);
+	prof_chrome_batch_clear(&slot->batch);
 	int result = read_events(*reader, &slot->rest, err);
 	prof_batch_sort(&slot->batch.events);
 	prof_batch_sort(&slot->batch.async_edges);
@@ -248,10 +265,7 @@ static int work(void *context, const struct prof_task *task, struct prof_error *
 /* Takes what was read into the slot, and keeps the rest of its text. */
 static int accept_slot(struct blocks *blocks, struct slot *slot, struct prof_error *err)
 {
-	struct prof_chrome_tally *tally = &blocks->trace->tally;
-	tally->rounding = PROF_MIN(tally->rounding, slot->tally.rounding);
-	tally->untimed_spans += slot->tally.untimed_spans;
-	tally->negative_spans += slot->tally.negative_spans;
+	prof_chrome_tally_add(&blocks->trace->tally, &slot->tally);
 	struct prof_buf unread = { 0 };
 	prof_buf_put_text(&unread, slot->rest.text);
 	prof_buf_free(&blocks->unread);
@@ -259,7 +273,7 @@ static int accept_slot(struct blocks *blocks, struct slot *slot, struct prof_err
 	blocks->rest = slot->rest;
 	blocks->rest.text = prof_buf_text(&unread);
 	blocks->next_try = next_try(unread.len);
-	blocks->is_closed = slot->rest.place >= AFTER_BRACKET;
+	blocks->is_closed = slot->rest.is_closed;
 	return prof_chrome_trace_take(blocks->trace, &slot->batch, err);
 }
 
@@ -277,8 +291,7 @@ static int commit(void *context, const struct prof_task *task, struct prof_error
 {
 	struct blocks *blocks = context;
 	struct slot *slot = &blocks->slots[task->slot];
-	enum place guessed = task->number ? AFTER_COMMA : AT_START;
-	if (!slot->failed && !blocks->unread.len && blocks->rest.place == guessed)
+	if (!slot->failed && !blocks->unread.len && !blocks->is_closed)
 		return accept_slot(blocks, slot, err);
 	prof_buf_put_text(&blocks->unread, prof_buf_text(&slot->text));
 	if (blocks->is_closed || blocks->unread.len < blocks->next_try)
@@ -305,6 +318,7 @@ static int read_blocks(struct prof_input *in, struct prof_chrome_trace *trace,
 	struct blocks blocks = { .in = in, .trace = trace, .rest.offset = prof_input_offset(in) };
 	struct prof_pipeline pipeline = { &blocks, take, work, commit };
 	int result = prof_pipeline_run(&pipeline, err);
+	blocks.rest.is_last = true;
 	if (result == 0 && !blocks.is_closed)
 		result = read_unread(&blocks, blocks.slots, err);
 	if (result == 0 && blocks.is_closed)
@@ -313,8 +327,7 @@ static int read_blocks(struct prof_input *in, struct prof_chrome_trace *trace,
 		reader_free(blocks.readers[i]);
 	for (size_t i = 0; i < PROF_MAX_SLOTS; i++) {
 		prof_buf_free(&blocks.slots[i].text);
-		prof_batch_free(&blocks.slots[i].batch.events);
-		prof_batch_free(&blocks.slots[i].batch.async_edges);
+		prof_chrome_batch_free(&blocks.slots[i].batch);
 	}
 	prof_buf_free(&blocks.carried);
 	prof_buf_free(&blocks.unread);

@@ -6,7 +6,6 @@
 
 enum prof_chrome_ending {
 	PROF_CHROME_CLOSED,
-	PROF_CHROME_CLOSED_AFTER_COMMA,
 	PROF_CHROME_LEFT_OPEN, /* the input ends between events */
 	PROF_CHROME_CUT,       /* it ends inside one */
 };

@@ -1,4 +1,5 @@
-/* Pairs async events. They arrive sorted by operation and name, and within that by time. */
+/* Pairs async events. They arrive sorted by operation and name, and within that by time, or
+ * for clang's headers as in the file. */
 #include "format/chrome/trace.h"
 
 struct pairing {
@@ -34,13 +35,19 @@ static int pair(void *context, const struct prof_interval *sorted, struct prof_e
 		return -1;
 	pairing->sort_key = sorted->times.start.whole;
 	struct prof_interval edge = *sorted, span;
-	edge.times.start = prof_chrome_mirror_time(sorted->times.end);
+	bool is_header = edge.flags & PROF_INTERVAL_FIRM;
+	edge.times.start = is_header ? edge.readings.end : prof_chrome_mirror_time(edge.times.end);
 	if (edge.kind == PROF_INTERVAL_BEGIN)
 		return prof_chrome_pairs_begin(&pairing->pairs, &edge, err);
-	if (!pairing->pairs.depth)
+	const struct prof_chrome_pairs *pairs = &pairing->pairs;
+	if (!pairs->depth || prof_num_less(edge.times.start, pairs->open[pairs->depth - 1].time))
 		return add_mark(pairing, &edge, err);
 	prof_chrome_pairs_end(&pairing->pairs, &edge, &span);
 	span.flags |= PROF_INTERVAL_DETAIL;
+	if (is_header) {
+		span.flags |= PROF_INTERVAL_FIRM;
+		return prof_spool_add(&pairing->trace->events, span.detail.thread, &span, err);
+	}
 	span.detail.group = edge.detail.group;
 	return prof_spool_add(pairing->spans, span.detail.thread, &span, err);
 }

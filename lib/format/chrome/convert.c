@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/scan.h"
+#include "format/chrome/producers.h"
 #include "format/chrome/vocabulary.h"
 
 #define BIT PROF_CHROME_BIT
@@ -18,18 +19,11 @@ struct conversion {
 	struct prof_interval interval;
 };
 
-/* Empty if the event lacks the member. */
-static inline struct prof_text json_of(const struct prof_chrome_event *event,
-				       enum prof_chrome_key key)
-{
-	return event->present & 1u << key ? event->known[key].json : PROF_TEXT("");
-}
-
 /* A string's text, or the digits of a number. Empty for null. */
 static inline struct prof_text text_of(const struct prof_chrome_event *event,
 				       enum prof_chrome_key key, struct prof_buf *scratch)
 {
-	struct prof_text json = json_of(event, key);
+	struct prof_text json = prof_chrome_event_json(event, key);
 	if (!json.len || *json.data != '"')
 		return json.len && *json.data == 'n' ? PROF_TEXT("") : json;
 	if (event->known[key].is_plain)
@@ -138,7 +132,8 @@ static inline void note_rounding(struct prof_chrome_tally *tally, struct prof_nu
 }
 
 /* NULL if the event has no name that a frame can hold. */
-static inline const struct prof_frame *take_name(struct conversion *job)
+__attribute__((always_inline)) static inline const struct prof_frame *
+take_name(struct conversion *job)
 {
 	struct prof_text name = text_of(job->event, PROF_CHROME_NAME, &job->converter->scratch);
 	if (!name.len)
@@ -154,7 +149,7 @@ static inline const struct prof_frame *take_name(struct conversion *job)
 	return &(*recent)->bare;
 }
 
-static inline void take_name_or_default(struct conversion *job)
+__attribute__((always_inline)) static inline void take_name_or_default(struct conversion *job)
 {
 	if (!(job->interval.frame = take_name(job)))
 		job->interval.frame = prof_frame_named(PROF_TEXT("(unnamed)"));
@@ -199,6 +194,8 @@ static inline int deliver(struct conversion *job, enum prof_chrome_route route,
 
 static int convert_meta(struct conversion *job, struct prof_error *err)
 {
+	if (prof_chrome_event_other(job->event, "traceEvents").len)
+		return prof_fail(err, PROF_JSON_SECOND_DOCUMENT);
 	job->interval = (struct prof_interval){
 		.kind = PROF_INTERVAL_META,
 		.flags = PROF_INTERVAL_UNTIMED,
@@ -219,7 +216,7 @@ static uint64_t id_of(const struct conversion *job, bool with_name)
 	const struct prof_chrome_event *event = job->event;
 	struct prof_text id2 = prof_chrome_event_other(event, "id2");
 	uint64_t hash = mix(mix(0, prof_chrome_event_other(event, "id")), id2);
-	hash = mix(mix(hash, json_of(event, PROF_CHROME_CAT)),
+	hash = mix(mix(hash, prof_chrome_event_json(event, PROF_CHROME_CAT)),
 		   prof_chrome_event_other(event, "scope"));
 	if (!prof_json_find(id2, "global", NULL))
 		hash = mix(hash, job->thread->pid->text);
@@ -236,17 +233,25 @@ static int convert_mark(struct conversion *job, char phase, struct prof_error *e
 		make_attrs(job, BIT(NAME));
 	if (interval->flags & PROF_INTERVAL_UNTIMED)
 		return deliver(job, PROF_CHROME_TO_FRONT, err);
-	if (job->converter->pairs_async && strchr("beSF", phase)) {
-		interval->kind =
-			phase == 'b' || phase == 'S' ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
-		interval->detail.group = id_of(job, phase == 'S' || phase == 'F');
-		return deliver(job, PROF_CHROME_TO_ASYNC, err);
+	bool is_begin = phase == 'b' || phase == 'S';
+	if (is_begin || phase == 'e' || phase == 'F') {
+		bool is_header =
+			job->converter->pairs_headers && prof_chrome_is_clang_header(job->event);
+		if (is_header || job->converter->pairs_async) {
+			interval->kind = is_begin ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
+			interval->detail.group =
+				is_header ? mix(id_of(job, false), job->thread->tid->text)
+					  : id_of(job, phase == 'S' || phase == 'F');
+			return deliver(
+				job, is_header ? PROF_CHROME_TO_HEADER : PROF_CHROME_TO_ASYNC, err);
+		}
+		job->converter->tally.async_begins += is_begin;
 	}
 	if (deliver(job, PROF_CHROME_TO_THREAD, err) < 0)
 		return -1;
 	if (!strchr("PIi", phase) || !prof_chrome_is_profile_name(interval->frame->name->text))
 		return 0;
-	interval->attrs = json_of(job->event, PROF_CHROME_ARGS);
+	interval->attrs = prof_chrome_event_json(job->event, PROF_CHROME_ARGS);
 	interval->detail.group = id_of(job, false);
 	return deliver(job, PROF_CHROME_TO_PROFILE, err);
 }
@@ -266,9 +271,9 @@ static inline int convert_edge(struct conversion *job, bool is_begin, struct pro
 	interval->kind = is_begin ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
 	if (is_begin)
 		take_name_or_default(job);
+	else
+		interval->frame = take_name(job);
 	if (job->converter->wants_attrs) {
-		if (!is_begin)
-			interval->frame = take_name(job);
 		bool is_odd = job->event->other_count ||
 			      (is_begin && !(job->event->present & BIT(NAME))) ||
 			      job->left & ~(BIT(PH) | BIT(CAT) | BIT(ARGS));
@@ -277,13 +282,6 @@ static inline int convert_edge(struct conversion *job, bool is_begin, struct pro
 		make_attrs(job, BIT(NAME));
 	}
 	return deliver(job, PROF_CHROME_TO_THREAD, err);
-}
-
-/* clang ends a trace with the sum for each name, dressed as a span from time 0. */
-static inline bool is_clang_total(const struct prof_chrome_event *event)
-{
-	return prof_text_starts(json_of(event, PROF_CHROME_NAME), "\"Total ") &&
-	       prof_json_find(json_of(event, PROF_CHROME_ARGS), "avg ms", NULL);
 }
 
 static inline int take_span_readings(struct conversion *job, struct prof_error *err)
@@ -313,9 +311,15 @@ static inline int convert_span(struct conversion *job, struct prof_error *err)
 	int has_length = read_time(job, PROF_CHROME_DUR, &length, err);
 	if (has_length < 0)
 		return -1;
-	tally->negative_spans += has_length && length.whole < 0;
-	if (!has_length || length.whole < 0 || is_clang_total(job->event))
+	if (!has_length || length.whole < 0) {
+		tally->negative_spans += !!(job->event->present & BIT(DUR));
 		return convert_mark(job, 'X', err);
+	}
+	enum prof_chrome_sense sense = prof_chrome_sense_of(job->event);
+	if (sense == PROF_CHROME_NO_WORK)
+		return convert_mark(job, 'X', err);
+	if (sense == PROF_CHROME_GPU_WORK)
+		interval->flags |= PROF_INTERVAL_LEAF;
 	if (!prof_num_add(&interval->times.end, length))
 		return fail_range(PROF_CHROME_DUR, err);
 	if (take_span_readings(job, err) < 0)
@@ -335,6 +339,7 @@ int prof_chrome_convert(struct prof_chrome_converter *converter,
 			const struct prof_chrome_event *event, struct prof_error *err)
 {
 	struct conversion job;
+	converter->tally.events++;
 	job.converter = converter;
 	job.event = event;
 	job.thread = find_thread(converter, event);
@@ -365,6 +370,18 @@ int prof_chrome_convert(struct prof_chrome_converter *converter,
 	if (phase == 'B' || phase == 'E')
 		return convert_edge(&job, phase == 'B', err);
 	return phase == 'X' ? convert_span(&job, err) : convert_mark(&job, phase, err);
+}
+
+void prof_chrome_tally_add(struct prof_chrome_tally *tally, const struct prof_chrome_tally *later)
+{
+	if (!tally->malformed && later->malformed)
+		tally->first_fault = later->first_fault;
+	tally->rounding = PROF_MIN(tally->rounding, later->rounding);
+	tally->events += later->events;
+	tally->async_begins += later->async_begins;
+	tally->untimed_spans += later->untimed_spans;
+	tally->negative_spans += later->negative_spans;
+	tally->malformed += later->malformed;
 }
 
 void prof_chrome_converter_free(struct prof_chrome_converter *converter)

@@ -13,20 +13,25 @@ enum prof_chrome_route {
 	PROF_CHROME_TO_THREAD,
 	PROF_CHROME_TO_FRONT, /* metas and events without a time */
 	PROF_CHROME_TO_ASYNC, /* a begin or end, with the attrs of a mark and its id as the group */
+	PROF_CHROME_TO_HEADER,	/* likewise, of a header that clang reads */
 	PROF_CHROME_TO_PROFILE, /* a second interval, with the event's args in place of attrs */
 };
 
 /* What a stretch of events showed. */
 struct prof_chrome_tally {
 	int64_t rounding; /* the power of ten, up to 1000 ns, that divides every time of a span */
-	uint64_t untimed_spans, negative_spans;
+	uint64_t events, async_begins, untimed_spans, negative_spans;
+	uint64_t malformed; /* events that were skipped */
+	struct prof_error first_fault;
 };
 
 #define PROF_CHROME_NO_TALLY ((struct prof_chrome_tally){ .rounding = PROF_CHROME_TICK })
 
-/* Zero it, then set the first group. One thread only. */
+void prof_chrome_tally_add(struct prof_chrome_tally *tally, const struct prof_chrome_tally *later);
+
+/* Zero it, then set the members up to the tally. One thread only. */
 struct prof_chrome_converter {
-	bool wants_attrs, pairs_async;
+	bool wants_attrs, pairs_async, pairs_headers;
 	int (*deliver)(void *context, enum prof_chrome_route route,
 		       const struct prof_thread *thread, struct prof_interval *interval,
 		       struct prof_error *err);

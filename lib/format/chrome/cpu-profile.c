@@ -119,7 +119,7 @@ static int read_samples(struct profiles *profiles, struct profile *profile,
 	int more = prof_json_array(&nodes, &ignored) < 0 ? -1 : 1;
 	bool has_deltas = prof_json_array(&deltas, &ignored) == 0;
 	while (more > 0 && (more = prof_json_element(&nodes, &ignored)) > 0) {
-		struct prof_v8_sample sample;
+		struct prof_v8_sample sample = { .weight = 1 };
 		struct prof_num delta;
 		int64_t line = 0;
 		if (prof_json_int(&nodes, &sample.node, &ignored) < 0 || !has_deltas ||

@@ -8,6 +8,8 @@
 #include "format/chrome/vocabulary.h"
 #include "record/meta.h"
 
+#define EVENTS_KEY "\"traceEvents\""
+
 static bool file_order, async;
 
 static const struct prof_option options[] = {
@@ -47,6 +49,7 @@ static bool probe(const struct prof_input *in)
 						    "deviceProperties", "systemTraceEvents" };
 	struct prof_text window = prof_input_window(in), rest = prof_text_trim(window);
 	if (prof_text_skip(&rest, "[")) {
+		may_go_on_with(&rest, ',');
 		if (may_go_on_with(&rest, ']'))
 			return in->ended && !rest.len;
 		return !lacks_phases(in, rest) && may_go_on_with(&rest, '{') &&
@@ -55,6 +58,9 @@ static bool probe(const struct prof_input *in)
 	for (size_t i = 0; i < PROF_COUNT_OF(telling_keys); i++)
 		if (prof_json_find(window, telling_keys[i], NULL))
 			return true;
+	/* A member before the events may be malformed. */
+	if (prof_text_starts(rest, "{") && prof_text_holds(window, EVENTS_KEY))
+		return true;
 	/* The events may lie beyond the window. The other JSON formats have been asked before. */
 	struct prof_json json;
 	struct prof_error ignored;
@@ -68,8 +74,9 @@ struct decoder {
 	struct prof_json json;
 	struct prof_chrome_trace trace;
 	struct prof_buf key, attrs, scratch;
-	bool has_events, is_cut;
-	uint64_t stray_commas, huge_members;
+	bool has_events, is_cut, is_left_open;
+	uint64_t huge_members, malformed_members;
+	struct prof_error first_fault; /* of the members */
 };
 
 /* Returns how the array ends, or -1. */
@@ -81,7 +88,6 @@ static int read_events(struct decoder *decoder, struct prof_error *err)
 	int ending = prof_chrome_read_array(decoder->in, &decoder->trace, err);
 	prof_json_open(&decoder->json, decoder->in);
 	decoder->has_events = true;
-	decoder->stray_commas += ending == PROF_CHROME_CLOSED_AFTER_COMMA;
 	return ending;
 }
 
@@ -115,20 +121,47 @@ static int read_other_member(struct decoder *decoder, struct prof_text key, stru
 	return prof_chrome_trace_add(&decoder->trace, PROF_CHROME_TO_FRONT, NULL, &meta, err);
 }
 
-static int read_object(struct decoder *decoder, struct prof_error *err)
+/* Returns 0 after the object or where it is cut, or -1. */
+static int read_members(struct decoder *decoder, struct prof_error *err)
 {
 	struct prof_text key;
-	int more = prof_json_object(&decoder->json, err);
-	while (more >= 0 && (more = prof_json_member(&decoder->json, &key, err)) > 0) {
-		if (!prof_text_is(key, "traceEvents")) {
-			more = read_other_member(decoder, key, err);
-		} else if ((more = read_events(decoder, err)) >= PROF_CHROME_LEFT_OPEN) {
-			decoder->is_cut = true;
-			return 0;
-		}
+	int more;
+	while ((more = prof_json_member(&decoder->json, &key, err)) > 0) {
+		more = prof_text_is(key, "traceEvents") ? read_events(decoder, err)
+							: read_other_member(decoder, key, err);
+		decoder->is_cut = more >= PROF_CHROME_LEFT_OPEN;
+		if (more < 0 || decoder->is_cut)
+			break;
 	}
-	if (more < 0)
+	return PROF_MIN(more, 0);
+}
+
+/* After a malformed member, such as a command line with bare quotes, goes on to the events: 1, or 0
+ * if they have been read and this was the end of the input. */
+static int skip_members(struct decoder *decoder, struct prof_error *err)
+{
+	decoder->first_fault = decoder->malformed_members++ ? decoder->first_fault : *err;
+	*err = (struct prof_error){ 0 };
+	int found = prof_json_resume_at(&decoder->json, EVENTS_KEY, err);
+	if (found > 0 && decoder->has_events)
+		return prof_json_fail(&decoder->json, err, PROF_JSON_SECOND_DOCUMENT);
+	if (found != 0 || decoder->has_events)
+		return found;
+	*err = decoder->first_fault;
+	return -1;
+}
+
+static int read_object(struct decoder *decoder, struct prof_error *err)
+{
+	if (prof_json_object(&decoder->json, err) < 0)
 		return -1;
+	while (read_members(decoder, err) < 0) {
+		int more = decoder->json.was_malformed ? skip_members(decoder, err) : -1;
+		if (more <= 0)
+			return more;
+	}
+	if (decoder->is_cut)
+		return 0;
 	if (!decoder->has_events)
 		return prof_json_fail(&decoder->json, err,
 				      "this JSON has no traceEvents, and is no other known format");
@@ -142,6 +175,7 @@ static int read_document(struct decoder *decoder, struct prof_error *err)
 		return type < 0 ? -1 : read_object(decoder, err);
 	int ending = read_events(decoder, err);
 	decoder->is_cut = ending == PROF_CHROME_CUT;
+	decoder->is_left_open = ending == PROF_CHROME_LEFT_OPEN;
 	if (ending < 0 || ending >= PROF_CHROME_LEFT_OPEN)
 		return ending < 0 ? -1 : 0;
 	return prof_json_end(&decoder->json, err);
@@ -151,11 +185,20 @@ static int put_warnings(const struct decoder *decoder, struct prof_error *err)
 {
 	struct prof_sink *sink = decoder->trace.outlet.sink;
 	const struct prof_input *in = decoder->in;
-	if (prof_put_warning(sink, in->name, "truncated", decoder->is_cut || in->was_cut, err,
+	const struct prof_chrome_tally *tally = &decoder->trace.tally;
+	/* An array may be left open, but a writer that finished has closed its spans. */
+	bool is_cut = decoder->is_cut || in->was_cut ||
+		      (decoder->is_left_open && decoder->trace.unclosed);
+	if (prof_put_warning(sink, in->name, "truncated", is_cut, err,
 			     "cut off at byte %" PRIu64 "; every complete event was read",
 			     in->end_offset) < 0 ||
-	    prof_put_warning(sink, in->name, "repaired", decoder->stray_commas, err,
-			     "a comma after the last event was ignored") < 0)
+	    prof_put_warning(sink, in->name, "lost", tally->malformed, err,
+			     "byte %" PRIu64 ": %s; %" PRIu64 " of %" PRIu64 " events skipped",
+			     tally->first_fault.position, tally->first_fault.cause,
+			     tally->malformed, tally->malformed + tally->events) < 0 ||
+	    prof_put_warning(sink, in->name, "lost", decoder->malformed_members, err,
+			     "byte %" PRIu64 ": %s; members beside traceEvents were skipped",
+			     decoder->first_fault.position, decoder->first_fault.cause) < 0)
 		return -1;
 	return prof_put_warning(
 		sink, in->name, "lost", decoder->huge_members, err,
@@ -181,6 +224,11 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	prof_buf_free(&decoder.key);
 	prof_buf_free(&decoder.attrs);
 	prof_buf_free(&decoder.scratch);
+	const struct prof_chrome_tally *tally = &decoder.trace.tally;
+	if (result == 0 && tally->malformed && !tally->events) {
+		*err = tally->first_fault;
+		result = -1;
+	}
 	if (result == 0 &&
 	    (prof_chrome_trace_replay(&decoder.trace, err) < 0 || put_warnings(&decoder, err) < 0))
 		result = prof_error_at(err, PROF_PLACE_NONE, 0);

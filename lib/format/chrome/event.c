@@ -46,13 +46,15 @@ static inline bool ends_member(char c)
 
 static const char *scan_any_value(struct prof_chrome_value *value, const char *p, const char *end)
 {
-	bool is_odd = false;
+	unsigned traits = 0;
 	const char *start = prof_json_scan_space(p, end);
-	p = start < end && *start == '"' ? prof_json_scan_string(start, end, &is_odd)
-					 : prof_json_scan_value(start, end, 1, &is_odd);
+	bool is_string = start < end && *start == '"';
+	p = is_string ? prof_json_scan_string(start, end, &traits)
+		      : prof_json_scan_value(start, end, 1, &traits);
 	if (!p)
 		return NULL;
-	*value = (struct prof_chrome_value){ prof_text_between(start, p), !is_odd, 0 };
+	traits &= is_string ? ~0u : ~(unsigned)PROF_JSON_ESCAPED;
+	*value = (struct prof_chrome_value){ prof_text_between(start, p), !traits, 0 };
 	return prof_json_scan_space(p, end);
 }
 
@@ -92,14 +94,14 @@ __attribute__((always_inline)) static inline const char *scan_value(struct prof_
 
 static const char *scan_any_member(struct prof_chrome_event *event, const char *p, const char *end)
 {
-	bool escaped = false;
-	const char *key_end = p < end && *p == '"' ? prof_json_scan_string(p, end, &escaped) : NULL;
+	unsigned traits = 0;
+	const char *key_end = p < end && *p == '"' ? prof_json_scan_string(p, end, &traits) : NULL;
 	const char *colon = key_end ? prof_json_scan_space(key_end, end) : end;
 	if (colon == end || *colon != ':')
 		return NULL;
 	struct prof_text quoted = prof_text_between(p, key_end);
 	enum prof_chrome_key key = PROF_CHROME_KEY_COUNT;
-	if (escaped || colon != key_end) {
+	if (traits || colon != key_end) {
 		struct prof_buf scratch = { 0 };
 		key = prof_chrome_key_named(prof_json_unquote(quoted, &scratch));
 		prof_buf_free(&scratch);

@@ -24,7 +24,7 @@ enum prof_chrome_key {
 
 struct prof_chrome_value {
 	struct prof_text json;
-	bool is_plain; /* a string without escapes, or another value without white space */
+	bool is_plain; /* valid JSON: a string without escapes, or else without white space */
 	/* For most numbers without sign or exponent, the digits before the point; otherwise 0. */
 	uint8_t whole_digits;
 };
@@ -46,6 +46,14 @@ enum prof_chrome_key prof_chrome_key_named(struct prof_text name);
 /* Scans the object that starts at p and returns its end, or NULL if it is cut off, malformed or
  * past a limit. PROF_PADDING bytes after `end` must be readable. */
 const char *prof_chrome_event_scan(struct prof_chrome_event *event, const char *p, const char *end);
+
+/* The JSON of a known member; empty if the event lacks it. */
+static inline struct prof_text prof_chrome_event_json(const struct prof_chrome_event *event,
+						      enum prof_chrome_key key)
+{
+	return event->present & 1u << key ? event->known[key].json : PROF_TEXT("");
+}
+
 /* The JSON of a member that is not among the known ones; empty if there is none. */
 struct prof_text prof_chrome_event_other(const struct prof_chrome_event *event, const char *key);
 #endif

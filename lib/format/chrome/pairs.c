@@ -1,6 +1,10 @@
 #include "format/chrome/pairs.h"
 
+#include "analysis/spans.h"
 #include "format/chrome/vocabulary.h"
+
+/* An end looks for its name among this many begins, to keep the time linear. */
+#define SEARCHED_DEPTH 1000
 
 int prof_chrome_pairs_begin(struct prof_chrome_pairs *pairs, const struct prof_interval *begin,
 			    struct prof_error *err)
@@ -90,18 +94,51 @@ static void join_attrs(struct prof_chrome_pairs *pairs, const struct prof_chrome
 	attrs->len = open->attrs_start;
 }
 
+uint32_t prof_chrome_pairs_find(const struct prof_chrome_pairs *pairs,
+				const struct prof_frame *frame)
+{
+	for (uint32_t depth = pairs->depth; depth && pairs->depth - depth < SEARCHED_DEPTH; depth--)
+		if (pairs->open[depth - 1].frame == frame)
+			return depth;
+	return 0;
+}
+
+void prof_chrome_pairs_raise(struct prof_chrome_pairs *pairs, uint32_t depth)
+{
+	if (depth == pairs->depth)
+		return;
+	struct prof_chrome_begin *open = &pairs->open[depth - 1], raised = *open;
+	struct prof_buf *attrs = &pairs->attrs, *moved = &pairs->own_attrs;
+	size_t len = open[1].attrs_start - raised.attrs_start;
+	for (; depth < pairs->depth; depth++, open++) {
+		open[0] = open[1];
+		open->attrs_start -= len;
+	}
+	*open = raised;
+	open->attrs_start = attrs->len - len;
+	if (!len)
+		return;
+	char *start = attrs->data + raised.attrs_start;
+	moved->len = 0;
+	prof_buf_put(moved, start, len);
+	memmove(start, start + len, open->attrs_start - raised.attrs_start);
+	memcpy(attrs->data + open->attrs_start, prof_buf_text(moved).data, moved->len);
+}
+
+void prof_chrome_pairs_stray(struct prof_chrome_pairs *pairs, const struct prof_interval *end,
+			     struct prof_interval *stray)
+{
+	/* Under its own name it might close a span that an X event stands for. */
+	struct prof_chrome_begin none = { .attrs_start = pairs->attrs.len };
+	*stray = *end;
+	stray->frame = prof_frame_named(PROF_TEXT(PROF_UNMATCHED_END));
+	stray->detail = (struct prof_interval_detail){ 0 };
+	join_attrs(pairs, &none, end, stray);
+}
+
 void prof_chrome_pairs_end(struct prof_chrome_pairs *pairs, const struct prof_interval *end,
 			   struct prof_interval *span)
 {
-	if (!pairs->depth) {
-		/* Under its own name it might close a span that an X event stands for. */
-		struct prof_chrome_begin none = { 0 };
-		*span = *end;
-		span->frame = prof_frame_named(PROF_TEXT("(unmatched end)"));
-		span->detail = (struct prof_interval_detail){ 0 };
-		join_attrs(pairs, &none, end, span);
-		return;
-	}
 	const struct prof_chrome_begin *open = &pairs->open[--pairs->depth];
 	span->kind = PROF_INTERVAL_SPAN;
 	span->flags = open->flags | PROF_INTERVAL_CHILD_FIRST;
@@ -117,7 +154,8 @@ void prof_chrome_pairs_end(struct prof_chrome_pairs *pairs, const struct prof_in
 		span->readings.end = end->readings.start;
 	}
 	span->attrs = PROF_TEXT("");
-	if (pairs->attrs.len || (end && (end->attrs.len || end->frame)))
+	if (pairs->attrs.len ||
+	    (end && (end->attrs.len || open->thread || (end->frame && end->frame != open->frame))))
 		join_attrs(pairs, open, end, span);
 }
 
@@ -127,9 +165,15 @@ int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_outlet *o
 {
 	if (interval->kind == PROF_INTERVAL_END) {
 		struct prof_interval span;
-		prof_chrome_pairs_end(pairs, interval, &span);
-		if (span.kind == PROF_INTERVAL_END)
+		if (!pairs->depth) {
+			prof_chrome_pairs_stray(pairs, interval, &span);
 			return prof_outlet_put(outlet, thread, &span, err);
+		}
+		if (interval->frame && interval->frame != pairs->open[pairs->depth - 1].frame)
+			for (uint32_t depth = prof_chrome_pairs_find(pairs, interval->frame);
+			     depth && depth < pairs->depth;)
+				prof_chrome_pairs_end(pairs, NULL, &span);
+		prof_chrome_pairs_end(pairs, interval, &span);
 		return prof_outlet_put_leave(outlet, thread, &span, err);
 	}
 	if (interval->kind == PROF_INTERVAL_BEGIN &&

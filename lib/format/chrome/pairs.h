@@ -1,4 +1,4 @@
-/* Pairs each end with the innermost open begin, whatever their names. Zeroed is empty. */
+/* A stack of open begins, which makes spans of them and their ends. Zeroed is empty. */
 #ifndef PROF_FORMAT_CHROME_PAIRS_H
 #define PROF_FORMAT_CHROME_PAIRS_H
 #include "analysis/outlet.h"
@@ -18,11 +18,20 @@ struct prof_chrome_pairs {
 
 int prof_chrome_pairs_begin(struct prof_chrome_pairs *pairs, const struct prof_interval *begin,
 			    struct prof_error *err);
-/* Closes the innermost begin and makes *span of the two, valid until the next call. Without an open
- * begin the result is an end, ready to be put. With a NULL end it is an unclosed span. */
+/* The depth of the innermost begin of this frame, or 0. */
+uint32_t prof_chrome_pairs_find(const struct prof_chrome_pairs *pairs,
+				const struct prof_frame *frame);
+/* Makes the begin at this depth the innermost. */
+void prof_chrome_pairs_raise(struct prof_chrome_pairs *pairs, uint32_t depth);
+/* Makes *stray, ready to be put and valid until the next call, of an end that closes nothing. */
+void prof_chrome_pairs_stray(struct prof_chrome_pairs *pairs, const struct prof_interval *end,
+			     struct prof_interval *stray);
+/* Closes the innermost begin and makes *span of the two, valid until the next call. With a NULL end
+ * it is an unclosed span. */
 void prof_chrome_pairs_end(struct prof_chrome_pairs *pairs, const struct prof_interval *end,
 			   struct prof_interval *span);
-/* Puts the record for the next begin, end or point of a thread. */
+/* Puts the record for the next begin, end or point of a thread. An end closes the innermost begin
+ * of its name with all inside it, or else the innermost. */
 int prof_chrome_pairs_put(struct prof_chrome_pairs *pairs, struct prof_outlet *outlet,
 			  const struct prof_thread *thread, const struct prof_interval *interval,
 			  struct prof_error *err);

@@ -85,7 +85,12 @@ static struct prof_v8_samples *samples_of(struct sample_list *list, struct prof_
 
 static int add_sample(struct sample_list *list, struct prof_text object, struct prof_error *err)
 {
+	uint64_t weight;
+	if (!prof_parse_uint(scalar_of(object, "weight", &list->scratch), &weight) ||
+	    weight > UINT32_MAX)
+		weight = 1;
 	struct prof_v8_sample sample = {
+		.weight = (uint32_t)weight,
 		.node = number_of(list, scalar_of(object, "sf", &list->scratch)),
 	};
 	if (prof_num_parse(scalar_of(object, "ts", &list->scratch), PROF_CHROME_TIME_SHIFT,

@@ -42,18 +42,24 @@ struct prof_chrome_thread *prof_chrome_trace_thread(struct prof_chrome_trace *tr
 }
 
 /* The interval's track. An async edge gets times that sort it by operation and name, and only then
- * by its own time, so that a stack is enough to pair it. */
+ * by its own time, so that a stack is enough to pair it. Those of headers keep the order of the
+ * file, since all have one id and one name, and equal times would mix them up. */
 static const void *prepare(enum prof_chrome_route route, const struct prof_thread *thread,
 			   struct prof_interval *interval)
 {
 	if (route == PROF_CHROME_TO_THREAD)
 		return thread;
-	if (route != PROF_CHROME_TO_ASYNC)
+	if (route == PROF_CHROME_TO_FRONT || route == PROF_CHROME_TO_PROFILE)
 		return route == PROF_CHROME_TO_FRONT ? &front_key : &profile_key;
 	struct prof_text name = interval->frame->name->text;
 	uint64_t hash = interval->detail.group ^ prof_hash(name.data, name.len);
-	interval->times.end = prof_chrome_mirror_time(interval->times.start);
-	interval->times.start = prof_num_of((int64_t)(hash >> 1));
+	struct prof_num time = interval->times.start, key = prof_num_of((int64_t)(hash >> 1));
+	interval->times = (struct prof_times){ key, prof_chrome_mirror_time(time) };
+	if (route == PROF_CHROME_TO_HEADER) {
+		interval->flags |= PROF_INTERVAL_FIRM | PROF_INTERVAL_END_READING;
+		interval->readings.end = time;
+		interval->times.end = key;
+	}
 	return &async_key;
 }
 
@@ -61,16 +67,54 @@ int prof_chrome_batch_add(void *batch, enum prof_chrome_route route,
 			  const struct prof_thread *thread, struct prof_interval *interval,
 			  struct prof_error *err)
 {
-	(void)err;
 	struct prof_chrome_batch *batches = batch;
-	const void *key = prepare(route, thread, interval);
-	prof_batch_add(key == &async_key ? &batches->async_edges : &batches->events, key, interval);
+	if (route != PROF_CHROME_TO_THREAD) {
+		const void *key = prepare(route, thread, interval);
+		prof_batch_add(key == &async_key ? &batches->async_edges : &batches->events, key,
+			       interval);
+		return 0;
+	}
+	prof_batch_add(&batches->events, thread, interval);
+	if (interval->kind != PROF_INTERVAL_BEGIN && interval->kind != PROF_INTERVAL_END)
+		return 0;
+	size_t track = batches->events.recent;
+	if (!PROF_GROW(batches->nestings, batches->nesting_capacity, track + 1))
+		return prof_fail_memory(err);
+	prof_chrome_nesting_add(&batches->nestings[track], interval->kind == PROF_INTERVAL_BEGIN,
+				interval->frame);
 	return 0;
+}
+
+void prof_chrome_batch_clear(struct prof_chrome_batch *batch)
+{
+	prof_batch_clear(&batch->events);
+	prof_batch_clear(&batch->async_edges);
+	for (size_t i = 0; i < batch->nesting_capacity; i++) {
+		free(batch->nestings[i].frames);
+		batch->nestings[i] = (struct prof_chrome_nesting){ 0 };
+	}
+}
+
+void prof_chrome_batch_free(struct prof_chrome_batch *batch)
+{
+	prof_chrome_batch_clear(batch);
+	prof_batch_free(&batch->events);
+	prof_batch_free(&batch->async_edges);
+	free(batch->nestings);
 }
 
 int prof_chrome_trace_take(struct prof_chrome_trace *trace, struct prof_chrome_batch *batch,
 			   struct prof_error *err)
 {
+	for (size_t i = 0; i < PROF_MIN(batch->events.track_count, batch->nesting_capacity); i++) {
+		if (!batch->events.tracks[i].edges.count)
+			continue;
+		struct prof_chrome_thread *known =
+			prof_chrome_trace_thread(trace, batch->events.tracks[i].key);
+		if (!known)
+			return prof_fail_memory(err);
+		prof_chrome_nesting_join(&known->nesting, &batch->nestings[i]);
+	}
 	if (prof_spool_flush(&trace->events, err) < 0 ||
 	    prof_spool_take(&trace->events, &batch->events, err) < 0)
 		return -1;
@@ -137,8 +181,6 @@ struct replay {
 	const struct prof_thread *thread;
 	struct prof_chrome_pairs pairs;
 	struct prof_lanes lanes;
-	struct prof_spool paired;
-	unsigned span_flags;
 };
 
 static int put_edge(void *context, const struct prof_interval *interval, struct prof_error *err)
@@ -148,40 +190,19 @@ static int put_edge(void *context, const struct prof_interval *interval, struct 
 				     interval, err);
 }
 
-static int pair_edge(void *context, const struct prof_interval *interval, struct prof_error *err)
+/* Where B and E meet X, or cross each other, a begin's place depends on its end. So they become
+ * spans first. */
+static int replay_paired(struct replay *replay, const struct prof_spool_track *track,
+			 bool names_nest, struct prof_error *err)
 {
-	struct replay *replay = context;
-	if (interval && interval->kind == PROF_INTERVAL_BEGIN)
-		return prof_chrome_pairs_begin(&replay->pairs, interval, err);
-	struct prof_interval paired;
-	if (!interval || interval->kind == PROF_INTERVAL_END) {
-		prof_chrome_pairs_end(&replay->pairs, interval, &paired);
-		/* An E without a B sorts before what begins at its time, lest it close that. */
-		if (paired.kind == PROF_INTERVAL_END)
-			paired.times.end = prof_num_of(INT64_MAX);
-	} else {
-		paired = *interval;
-		paired.flags |= replay->span_flags;
-	}
-	return prof_spool_add(&replay->paired, replay->thread, &paired, err);
-}
-
-/* Where B and E meet X, a begin's place depends on its end. So they become spans first. */
-static int replay_mixed(struct replay *replay, const struct prof_spool_track *track,
-			struct prof_error *err)
-{
-	replay->paired.budget_shift = SECOND_SPOOL_SHIFT;
-	replay->span_flags = prof_came_children_first(track) ? PROF_INTERVAL_CHILD_FIRST : 0;
-	int result = prof_spool_read(&replay->trace->events, track, pair_edge, replay, err);
-	while (result == 0 && replay->pairs.depth)
-		result = pair_edge(replay, NULL, err);
-	if (result == 0 && (result = prof_spool_flush(&replay->paired, err)) == 0) {
-		struct prof_spool_track *paired = replay->paired.held.tracks;
+	struct prof_spool spans = { .budget_shift = SECOND_SPOOL_SHIFT };
+	int result = prof_chrome_pair_edges(replay->trace, track, names_nest, &spans, err);
+	if (result == 0) {
+		struct prof_spool_track *paired = spans.held.tracks;
 		paired->spans = (struct prof_arrival){ 0 }; /* each span now says how it came */
-		result = prof_lanes_replay(&replay->lanes, &replay->paired, paired, replay->thread,
-					   0, err);
+		result = prof_lanes_replay(&replay->lanes, &spans, paired, replay->thread, 0, err);
 	}
-	prof_spool_free(&replay->paired);
+	prof_spool_free(&spans);
 	return result;
 }
 
@@ -193,13 +214,17 @@ static int replay_thread(struct replay *replay, const struct prof_spool_track *t
 	if (!known)
 		return prof_fail_memory(err);
 	replay->thread = known->named;
-	replay->pairs.depth = 0;
-	replay->pairs.attrs.len = 0;
-	if (!(track->kinds & 1u << PROF_INTERVAL_SPAN))
-		return prof_spool_read(&trace->events, track, put_edge, replay, err);
-	int result = track->edges.count ? replay_mixed(replay, track, err)
-					: prof_lanes_replay(&replay->lanes, &trace->events, track,
-							    replay->thread, 0, err);
+	bool names_nest = !known->nesting.is_broken && !track->edges.backwards;
+	int result;
+	if (names_nest && !(track->kinds & 1u << PROF_INTERVAL_SPAN)) {
+		result = prof_spool_read(&trace->events, track, put_edge, replay, err);
+		trace->unclosed += replay->pairs.depth;
+		replay->pairs.depth = replay->pairs.attrs.len = 0;
+		return result;
+	}
+	result = track->edges.count ? replay_paired(replay, track, names_nest, err)
+				    : prof_lanes_replay(&replay->lanes, &trace->events, track,
+							replay->thread, 0, err);
 	known->lane_count = replay->lanes.count;
 	return result;
 }
@@ -234,7 +259,9 @@ static int put_warnings(const struct prof_chrome_trace *trace, uint64_t backward
 		{ trace->spans_out_of_order, "an X event starts before an earlier one ends, and "
 					     "--file-order cannot nest it" },
 		{ trace->tally.untimed_spans, "a B, E or X event without a time became a mark" },
-		{ trace->tally.negative_spans, "an X event with a negative dur became a mark" },
+		{ trace->tally.negative_spans,
+		  "an X event with a negative dur, or one that is no number, became a mark" },
+		{ trace->stray_ends, "an E event that names no open span closes none" },
 	};
 	for (size_t i = 0; i < PROF_COUNT_OF(repairs); i++)
 		if (prof_put_warning(trace->outlet.sink, trace->file, "repaired", repairs[i].count,
@@ -265,6 +292,8 @@ static int replay_tracks(struct replay *replay, const struct prof_spool *async_s
 	bool list_leads = !has_lasting_spans(held);
 	if (list_leads && prof_chrome_put_sample_list(trace, err) < 0)
 		return -1;
+	for (size_t i = 0; i < trace->thread_count; i++)
+		trace->unclosed += trace->threads[i].pairs.depth;
 	uint64_t backwards = 0;
 	const struct prof_spool_track *profiles = NULL;
 	for (track = held->tracks; track < held->tracks + held->track_count; track++) {
@@ -274,11 +303,11 @@ static int replay_tracks(struct replay *replay, const struct prof_spool *async_s
 		else if (track->key != &front_key && replay_thread(replay, track, err) < 0)
 			return -1;
 	}
-	if (replay->lanes.moved)
-		prof_note("%s: spans that cross another's end are on extra lanes, TID~N",
-			  trace->file);
+	if (list_leads && !profiles && trace->tally.async_begins && !trace->in_file_order)
+		prof_note("%s: its only spans are async pairs, which --async counts", trace->file);
 	/* Samples come last, so that the spans' time is the default metric. */
 	if (replay_async(replay, async_spans, err) < 0 ||
+	    prof_lanes_put_clipped(&replay->lanes, err) < 0 ||
 	    (profiles && prof_chrome_put_profiles(trace, profiles, err) < 0) ||
 	    (!list_leads && prof_chrome_put_sample_list(trace, err) < 0))
 		return -1;
@@ -306,8 +335,10 @@ int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error 
 
 void prof_chrome_trace_free(struct prof_chrome_trace *trace)
 {
-	for (size_t i = 0; i < trace->thread_count; i++)
+	for (size_t i = 0; i < trace->thread_count; i++) {
 		prof_chrome_pairs_free(&trace->threads[i].pairs);
+		free(trace->threads[i].nesting.frames);
+	}
 	free(trace->threads);
 	prof_buf_free(&trace->samples);
 	prof_buf_free(&trace->stack_frames);

@@ -3,11 +3,13 @@
 #define PROF_FORMAT_CHROME_TRACE_H
 #include "analysis/spool.h"
 #include "format/chrome/convert.h"
+#include "format/chrome/nesting.h"
 #include "format/chrome/pairs.h"
 
 struct prof_chrome_thread {
 	const struct prof_thread *named;
 	uint32_t lane_count;
+	struct prof_chrome_nesting nesting;
 	/* In file order only. */
 	struct prof_chrome_pairs pairs;
 	struct prof_num last_time;
@@ -24,7 +26,8 @@ struct prof_chrome_trace {
 	struct prof_chrome_thread *threads;
 	size_t thread_count, thread_capacity;
 	struct prof_map by_identity;
-	uint64_t spans_out_of_order;
+	uint64_t spans_out_of_order, stray_ends;
+	uint64_t unclosed; /* B events without an E, once replayed */
 };
 
 void prof_chrome_trace_init(struct prof_chrome_trace *trace, const char *file,
@@ -33,7 +36,12 @@ void prof_chrome_trace_init(struct prof_chrome_trace *trace, const char *file,
 /* The intervals of a stretch of events, which any thread can collect. Zeroed is empty. */
 struct prof_chrome_batch {
 	struct prof_batch events, async_edges;
+	struct prof_chrome_nesting *nestings; /* one for each track of the events */
+	size_t nesting_capacity;
 };
+
+void prof_chrome_batch_clear(struct prof_chrome_batch *batch);
+void prof_chrome_batch_free(struct prof_chrome_batch *batch);
 
 /* Two ways for a converter to deliver: to a batch, and one by one to a trace. */
 int prof_chrome_batch_add(void *batch, enum prof_chrome_route route,
@@ -60,8 +68,12 @@ static inline struct prof_num prof_chrome_mirror_time(struct prof_num time)
 	return (struct prof_num){ ~time.whole, PROF_BILLION - 1 - time.billionths };
 }
 
-/* A step of the replay: makes spans of the async edges, in a track for each thread, and
- * hands those without a partner to trace->events as marks. */
+/* A step of the replay: copies a thread's track to the only one of `spans`, with its begins and
+ * ends made into spans. */
+int prof_chrome_pair_edges(struct prof_chrome_trace *trace, const struct prof_spool_track *track,
+			   bool names_nest, struct prof_spool *spans, struct prof_error *err);
+/* A step of the replay: makes spans of the async edges, in a track for each thread. clang's headers
+ * go to trace->events, as do the edges without a partner, which become marks. */
 int prof_chrome_pair_async(struct prof_chrome_trace *trace, struct prof_spool *spans,
 			   struct prof_error *err);
 #endif

@@ -67,6 +67,13 @@ static int read_time(void *context, struct prof_error *err)
 	return prof_tape_write(&r->times, &time, sizeof time, err);
 }
 
+static int read_bound(struct prof_json *json, struct prof_num *time, struct prof_error *err)
+{
+	return prof_json_peek(json, err) == PROF_JSON_NULL
+		       ? prof_json_skip(json, err)
+		       : prof_json_num(json, MICROSECONDS, time, err);
+}
+
 static int read_member(void *context, struct prof_text key, struct prof_error *err)
 {
 	struct reader *r = context;
@@ -78,9 +85,9 @@ static int read_member(void *context, struct prof_text key, struct prof_error *e
 		return prof_v8_tree_read_head(&r->tree, json, err);
 	}
 	if (prof_text_is(key, "startTime"))
-		return prof_json_num(json, MICROSECONDS, &r->start, err);
+		return read_bound(json, &r->start, err);
 	if (prof_text_is(key, "endTime"))
-		return prof_json_num(json, MICROSECONDS, &r->end, err);
+		return read_bound(json, &r->end, err);
 	if (prof_text_is(key, "samples")) {
 		r->ids_offset = prof_json_offset(json);
 		return prof_json_each_element(json, read_id, r, err);
@@ -130,7 +137,7 @@ static int put_timed(struct reader *r, struct prof_error *err)
 		return prof_fail_byte(err, r->times_offset,
 				      "%" PRIu64 " times for %" PRIu64 " samples", r->time_count,
 				      r->id_count);
-	struct prof_v8_sample sample = { .time = r->start };
+	struct prof_v8_sample sample = { .time = r->start, .weight = 1 };
 	if (has_extra && extra_time_is_first(r)) {
 		has_extra = false;
 		if (next_time(r, &sample.time, err) < 0)
@@ -154,7 +161,7 @@ struct sharing {
 };
 
 static int put_untimed(struct reader *r, struct sharing *sharing, struct prof_v8_node *node,
-		       int64_t count, struct prof_error *err)
+		       int32_t line, int64_t count, struct prof_error *err)
 {
 	sharing->count_given += count;
 	int64_t until =
@@ -168,7 +175,7 @@ static int put_untimed(struct reader *r, struct sharing *sharing, struct prof_v8
 	struct prof_record rec = { .kind = PROF_SAMPLE,
 				   .values = values + !has_duration,
 				   .value_count = 1 + has_duration };
-	if (prof_v8_tree_stack(&r->tree, node, 0, &rec, err) < 0)
+	if (prof_v8_tree_stack(&r->tree, node, line, &rec, err) < 0)
 		return -1;
 	return prof_sink_put(r->samples.sink, &rec, err);
 }
@@ -183,10 +190,26 @@ static int put_listed(struct reader *r, int64_t duration, struct prof_error *err
 		struct prof_v8_node *node = prof_v8_tree_find(&r->tree, id);
 		if (!node)
 			return prof_fail(err, "a sample names the unknown node %" PRId64, id);
-		if (put_untimed(r, &sharing, node, 1, err) < 0)
+		if (put_untimed(r, &sharing, node, prof_v8_tree_next_line(&r->tree, node), 1, err) <
+		    0)
 			return -1;
 	}
 	return 0;
+}
+
+/* A sample for each line. Hits that are on none stay where the function starts. */
+static int put_node_hits(struct reader *r, struct sharing *sharing, struct prof_v8_node *node,
+			 struct prof_error *err)
+{
+	int64_t given = 0;
+	for (uint32_t i = 0; i < node->line_count && given < node->hits; i++) {
+		const struct prof_v8_line *line = &r->tree.lines[node->first_line + i];
+		int64_t until = PROF_MIN((int64_t)line->ticks_until, node->hits);
+		if (put_untimed(r, sharing, node, line->line, until - given, err) < 0)
+			return -1;
+		given = until;
+	}
+	return given < node->hits ? put_untimed(r, sharing, node, 0, node->hits - given, err) : 0;
 }
 
 static int put_hits(struct reader *r, int64_t duration, struct prof_error *err)
@@ -198,8 +221,7 @@ static int put_hits(struct reader *r, int64_t duration, struct prof_error *err)
 		    __builtin_add_overflow(sharing.count, nodes[i].hits, &sharing.count))
 			return prof_fail_overflow(err);
 	for (uint32_t i = 0; i < r->tree.count; i++)
-		if (nodes[i].hits > 0 &&
-		    put_untimed(r, &sharing, &nodes[i], nodes[i].hits, err) < 0)
+		if (put_node_hits(r, &sharing, &nodes[i], err) < 0)
 			return -1;
 	return 0;
 }

@@ -5,11 +5,13 @@
 #include "format/speedscope/speedscope.h"
 #include "record/anonymous.h"
 #include "record/json-frame.h"
+#include "record/meta.h"
 
 struct reader {
 	struct prof_json json;
 	struct prof_speedscope_document document;
 	bool has_profiles;
+	uint64_t unknown_weights;
 	/* One past the highest frame that is used, and where it was. */
 	uint64_t frames_needed, needed_offset;
 
@@ -138,7 +140,12 @@ static int read_weight(void *context, struct prof_error *err)
 {
 	struct reader *r = context;
 	r->profile->weight_count++;
-	return read_digits(r, err) < 0 ? -1 : write_digits(r, &r->document.weights, err);
+	bool is_unknown = prof_json_peek(&r->json, err) == PROF_JSON_NULL;
+	r->unknown_weights += is_unknown;
+	r->digits.len = 0;
+	if ((is_unknown ? prof_json_skip(&r->json, err) : read_digits(r, err)) < 0)
+		return -1;
+	return write_digits(r, &r->document.weights, err);
 }
 
 static int read_event_member(void *context, struct prof_text key, struct prof_error *err)
@@ -256,6 +263,9 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	int result = read_file(&r, err) < 0
 			     ? -1
 			     : prof_speedscope_replay(&r.document, in->name, sink, err);
+	if (result == 0)
+		result = prof_put_warning(sink, in->name, "lost", r.unknown_weights, err,
+					  "a weight that is null or NaN counts as 0");
 	prof_json_close(&r.json);
 	free(r.stack);
 	free(r.document.frames);
