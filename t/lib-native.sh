@@ -33,6 +33,22 @@ column() {
 		awk -F'\t' '$1 == "sample"' column.prof | cut -f"$number"
 }
 
+# totals_are FILE METRIC=TOTAL...: prof-topcall gives these, from the file and from its stream. The
+# first metric is the default, and has its unit.
+totals_are() {
+	totals_file=$1 && shift &&
+		prof-decode "$totals_file" >totals.prof &&
+		for totals_input in "$totals_file" totals.prof; do
+			prof-topcall --format json "$totals_input" >totals.json &&
+				jq -r '"\(.metric):\(.unit)=\(.total)"' totals.json >totals.actual &&
+				echo "$1" | test_cmp - totals.actual &&
+				for totals_pair; do
+					prof-topcall --format json -m "${totals_pair%=*}" "$totals_input" >totals.json &&
+						test "$(jq .total totals.json)" = "${totals_pair##*=}" || return 1
+				done || return 1
+		done
+}
+
 # stacks_are 'STACK...' COMMAND...
 stacks_are() {
 	echo "$1" | tr -s ' \t' '\n' | sed '/^$/d' >expect && shift &&

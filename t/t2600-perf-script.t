@@ -1,6 +1,7 @@
 #!/bin/sh
 test_description='perf script text as input'
 . "$(dirname "$0")/lib.sh"
+. "$ROOT/t/lib-native.sh"
 
 # decodes: the text up to "--" gives the samples after it, from column 2 on. | stands for a tab.
 decodes() {
@@ -161,6 +162,7 @@ test_expect_success 'side band is no sample, and lost events are reported down t
 	w 7 1.000000: 5 cycles: 
 	|1182 work (/w)
 	 ABI:2    AX:0x1 
+	  343 PERF_RECORD_EXIT(343:343):(32:32)
 	w 7 1.100000: PERF_RECORD_LOST lost 12
 	--
 	1000000000|/7/w|5|cycles:count|work|+samples:count=1
@@ -222,6 +224,72 @@ test_expect_success 'text that starts within a sample, and foreign lines, are na
 	fails_with "in:70002: line is neither a sample nor a frame: Warning" prof-topcall in &&
 	sed "6s/ 1 cycles/ 99999999999999999999 cycles/" many >in &&
 	fails_with "in:6: period does not fit" prof-topcall in
+'
+test_expect_success 'text cut between the frames of a chain says so, also down a pipe' '
+	for lines in 90001 90002; do
+		head -n $lines many >cut &&
+		fails_with "cut: the text is cut short inside a call chain" prof-topcall --strict cut &&
+		prof-decode -j3 cut >decoded &&
+		grep "kind=truncated" decoded &&
+		fails_with "inside a call chain" prof-topcall --strict decoded || return 1
+	done
+'
+test_expect_success 'a last chain that reaches its root needs no blank line' '
+	head -n 90004 many >in &&
+	prof-decode --strict in >decoded &&
+	test "$(grep -c ^sample decoded)" = 18001
+'
+
+# events PERIOD EVENT...: a sample of each.
+events() {
+	while test $# -gt 0; do
+		printf 'app 10 1.000001: %s %s: \n\t20 hot (/a)\n\n' "$1" "$2" && shift 2
+	done
+}
+
+test_expect_success 'one event on several kinds of core is one metric, and each kind is another' '
+	while read -r little big common; do
+		events 1 $little 20 $big 300 $big >in &&
+		totals_are in "$common:count=321" samples=3 "$little=1" "$big=320" "samples/$big=2" &&
+		events 20 $big >in &&
+		totals_are in "$common:count=20" samples=1 || return 1
+	done <<-\EOF
+	cpu_atom/cycles/ cpu_core/cycles/ cycles
+	cpu_lowpower/cycles/Pu cpu_core/cycles/Pu cycles:Pu
+	cpu_atom/cycles:ppp/ cpu_core/cycles:ppp/ cycles:ppp
+	cpu_atom/cycles,period=7/u cpu_core/cycles,period=9/u cycles:u
+	cpu_atom/mem-loads,ldlat=30/P cpu_core/mem-loads,ldlat=30/P mem-loads/ldlat=30/P
+	cpu_atom/event=0x3c,umask=1/ cpu_core/event=0x3c,umask=1/ cpu/event=0x3c,umask=1/
+	armv8_cortex_a53/cycles/ armv8_cortex_a72/cycles/ cycles
+	apple_icestorm_pmu/cycles/u apple_firestorm_pmu/cycles/u cycles:u
+	EOF
+'
+test_expect_success 'other events, modifiers and units stay apart' '
+	events 1 cpu_core/cycles/u 20 cpu_atom/cycles/k 300 cpu_atom/instructions/u 4000 uncore_imc/cycles/u >in &&
+	totals_are in cycles:u:count=1 cycles:k=20 instructions:u=300 uncore_imc/cycles/u=4000 samples=1
+'
+test_expect_success SHARED 'the gate sees a regression on the large cores' '
+	base=$CASES/faults/hybrid-base.txt new=$CASES/faults/hybrid-new.txt &&
+	test_expect_code 3 prof-gate --base "$base" "$base" "$base" --new "$new" "$new" "$new" >actual &&
+	grep "2,701,000 *8,101,000" actual
+'
+test_expect_success 'off-CPU samples are a time, and have no time of day' '
+	printf "app 100/101 18446744069.414584: 500000000 offcpu-time: \n\t20 wait (/a)\n\n" >in &&
+	totals_are in offcpu-time:ns=500000000
+'
+test_expect_success 'a clock is known by the header, and a frequency also by the spacing of samples' '
+	described="# event : name = clk, , id = { 1, 2 }, type = 1, size = 128" &&
+	rate="{ sample_period, sample_freq } = 4000, sample_type = IP|TID" &&
+	{ echo "$described, config = 0x1, $rate|PERIOD, freq = 1" && events 250000 clk; } >in &&
+	totals_are in clk:ns=250000 &&
+	{ echo "$described, $rate, freq = 1" && events 4000 clk; } >in &&
+	totals_are in clk:ns=250000 &&
+	{ echo "$described, config = 0x2, $rate|PERIOD, freq = 1" && events 7 clk; } >in &&
+	totals_are in clk:count=7 &&
+	seq -f "app 10 %.6f: 1000 cpu-clock:  401000 hot (/a)" 1 0.001 1.0195 >in &&
+	totals_are in cpu-clock:ns=20000000 &&
+	seq -f "app 10 %.6f: 20000 cpu-clock:  401000 hot (/a)" 1 0.00002 1.00039 >in &&
+	totals_are in cpu-clock:ns=400000
 '
 
 if cc -O1 -g -fno-omit-frame-pointer -pthread -o subject "$DATA/text/subject.c" &&

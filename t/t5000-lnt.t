@@ -130,7 +130,7 @@ test_expect_success 'V1 that is cut, changed or followed by more is refused' '
 	{ head -c -4 p4 && printf 1234; } >in &&
 	fails_with "zlib data is damaged" prof-topcall in &&
 	cat p4 p4 >in &&
-	fails_with "byte $(wc -c <p4): more data follows" prof-topcall in
+	fails_with "byte $(wc -c <p4): other data follows" prof-topcall in
 '
 
 # v2_with SECTION=BYTES...: the V2 file of one function with one row, with some sections replaced.
@@ -236,5 +236,22 @@ test_expect_success 'folded stacks that begin like zlib or YAML stay folded' '
 		echo "$line" | prof-decode >decoded &&
 		grep name=folded decoded || return 1
 	done
+'
+test_expect_success SHARED 'a second profile after the first is an error in every encoding' '
+	for format in v1 v2; do
+		prof-emit-lnt --format $format -o one "$CORPUS/lnt/fib2-v2.lntprof" &&
+		cat one one >two &&
+		fails_with "two: byte $(wc -c <one): other data follows" prof-topcall two || return 1
+	done &&
+	prof-emit-lnt --format yaml -o one "$CORPUS/lnt/fib2-v2.lntprof" &&
+	cat one one >two &&
+	fails_with "repeated key" prof-topcall two &&
+	cat "$CORPUS/lnt/report-base64.json" "$CORPUS/lnt/report-base64.json" >two &&
+	fails_with "two: byte 274[0-9]: " prof-topcall two
+'
+test_expect_success 'the counter of one kind of core is not the default' '
+	printf "counters: {cpu_atom/instructions/: 1, cpu_core/instructions/: 8, instructions: 9}\n" >in &&
+	prof-topcall --from lnt in >actual &&
+	grep -x "Total instructions: 9" actual
 '
 test_done

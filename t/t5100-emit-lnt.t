@@ -82,7 +82,7 @@ test_expect_success 'any profile becomes self cost, and profiles add up' '
 	prof-emit-lnt --format yaml in in >actual 2>err &&
 	test_cmp expect actual &&
 	grep "no instruction text for gone: not found" err &&
-	grep "holds self cost alone" err
+	test_line_count = 1 err
 '
 test_expect_success '--min-share keeps a function that is large in any counter, and every total' '
 	prof-emit-lnt --min-share 40% in >out &&

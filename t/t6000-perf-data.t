@@ -253,4 +253,73 @@ test_expect_success !SANITIZED 'without round marks, 200 MB come out in time ord
 	fails_with no-such-place env TMPDIR=no-such-place prof-topcall unmarked.data
 '
 
+test_expect_success 'one event on several kinds of core is one metric, named or not' '
+	cat >hybrid <<-\EOF &&
+	event cpu_atom/cycles/P type=0 config=0x800000000
+	event cpu_core/cycles/P type=0 config=0x400000000
+	event dummy:u config=9
+	sample 1 1 1 1 0x10
+	use 2
+	sample 2 1 1 20 0x10
+	sample 3 1 1 300 0x10
+	EOF
+	for form in --file --pipe; do
+		recording $form <hybrid >hybrid.data &&
+		totals_are hybrid.data cycles:P:count=321 samples=3 cpu_atom/cycles/P=1 \
+			cpu_core/cycles/P=320 samples/cpu_core/cycles/P=2 || return 1
+	done &&
+	sed 4d hybrid | recording >hybrid.data &&
+	totals_are hybrid.data cycles:P:count=320 samples=2 &&
+	sed "s|cpu_[^ ]*|-|" hybrid | recording >hybrid.data &&
+	totals_are hybrid.data cycles:count=321 samples=3 type0/0x400000000/=320
+'
+
+test_expect_success 'a clock is a time under any name, and a frequency is no period' '
+	printf "event clk\nsample 1 1 1 7 0x10\n" | recording >clock.data &&
+	totals_are clock.data clk:ns=7 &&
+	printf "event task-clock config=1 frequency=4000\nsample 1 1 1 - 0x10\n" | recording >clock.data &&
+	totals_are clock.data task-clock:ns=250000 &&
+	printf "event cycles type=0 frequency=4000\nsample 1 1 1 - 0x10\n" | recording >clock.data &&
+	totals_are clock.data cycles:count=1
+'
+
+test_expect_success SHARED 'off-CPU samples, with their own fields or raw ones' '
+	for name in off-cpu off-cpu-raw; do
+		totals_are "$CASES/faults/$name.data" offcpu-time:ns=500000000 samples=2 &&
+		column 3,8 prof-decode "$CASES/faults/$name.data" | sort -u >actual &&
+		echo "100/101/:101|,,,0x402000;,,,0x401000" | stream | test_cmp - actual || return 1
+	done
+'
+
+# The raw field starts in the middle of a word: its size, pid, tid, period, an empty chain, a cgroup.
+test_expect_success 'a raw off-CPU sample may have its pid and tid swapped, but may not be short' '
+	recording >off.data <<-\EOF &&
+	event offcpu-time config=10 adds=0x400
+	comm 1 100 101 waiter
+	words 2 0 0 0 0x6500000024 0x700000064 0 0 0
+	EOF
+	column 3-5 prof-decode off.data >actual &&
+	echo "100/101/waiter|7|offcpu-time:ns" | stream | test_cmp - actual &&
+	printf "event offcpu-time config=10 adds=0x400\nwords 2 0 0 0 0x6500000004\n" | recording >off.data &&
+	fails_with "an off-CPU sample is too short" prof-topcall off.data
+'
+
+test_expect_success 'whatever follows a recording is an error' '
+	for file in family.data piped.data; do
+		cat $file $file >two.data &&
+		fails_with "two.data: byte $(wc -c <$file): another recording starts" prof-topcall two.data &&
+		fails_with "another recording starts" sh -c "cat two.data | prof-topcall" || return 1
+	done &&
+	{ cat family.data && echo "main;f 1"; } >two.data &&
+	fails_with "other data follows the recording" prof-topcall two.data
+'
+
+test_expect_success 'a cut in a part of the header that we do not use is seen too' '
+	printf "event a\nfeature 20 caches\nsample 1 1 1 1 0x10\n" | recording >whole.data &&
+	stacks_are "[unknown]" prof-decode --strict whole.data &&
+	head -c -1 whole.data >cut.data &&
+	stacks_are "[unknown]" prof-decode cut.data &&
+	grep kind=truncated column.prof
+'
+
 test_done

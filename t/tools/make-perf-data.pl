@@ -1,6 +1,7 @@
 # make-perf-data.pl [--file|--pipe]: turns a script on standard input into a recording.
 #
-#   event NAME [KEY=VALUE...]       type, config, adds (more sample_type bits), read, regs, branches
+#   event NAME|- [KEY=VALUE...]     type, config, adds (more sample_type bits), read, regs, branches,
+#                                   frequency (which takes the period out of its samples)
 #   feature NUMBER TEXT             a string, such as 6 for the machine
 #   build-id HEX PATH [kernel]
 #   kernel START SIZE OFFSET PATH
@@ -38,18 +39,20 @@ sub timed {
 
 sub sample {
     my ($misc, $address, $time, $pid, $tid, $period, @rest) = @_;
-    $data .= record(9, $misc, words($id, $address) . pack('ll', $pid, $tid) . words($time, $period, @rest));
+    $data .= record(9, $misc, words($id, $address) . pack('ll', $pid, $tid) .
+        words($time, $events[ $id - 1 ]{frequency} ? () : $period, @rest));
 }
 
 my %commands = (
     event => sub {
         my ($name, @settings) = @_;
-        my %set = (type => 1, config => 0, adds => 0x20, read => 0, regs => 0, branches => 0,
+        my %set = (type => 1, config => 0, adds => 0x20, read => 0, regs => 0, branches => 0, frequency => 0,
             map { /(.*)=(.*)/ ? ($1, number($2)) : () } @settings);
         # Identifier, address, thread, time and period; sample_id_all and exclude_guest.
-        my $attr = pack 'LLQQQQQx24QQx40', $set{type}, 128, $set{config}, 1000, 0x10107 | $set{adds},
-          $set{read}, 1 << 18 | 1 << 20, $set{branches}, $set{regs};
-        push @events, { name => $name, attr => $attr };
+        my $attr = pack 'LLQQQQQx24QQx40', $set{type}, 128, $set{config}, $set{frequency} || 1000,
+          ($set{frequency} ? 0x10007 : 0x10107) | $set{adds},
+          $set{read}, 1 << 18 | 1 << 20 | ($set{frequency} ? 1 << 10 : 0), $set{branches}, $set{regs};
+        push @events, { name => $name eq "-" ? "" : $name, attr => $attr, frequency => $set{frequency} };
     },
     feature    => sub { $features{ $_[0] } = string($_[1]) },
     'build-id' => sub {

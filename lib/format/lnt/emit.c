@@ -17,15 +17,12 @@ struct emitter {
 	uint32_t *columns, *functions;
 	struct prof_buf spelled;
 	uint64_t respelled, reordered;
-	bool has_more; /* callers, times or threads */
 };
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct emitter *e = (struct emitter *)sink;
-	if (rec->kind != PROF_META)
-		e->has_more |= rec->depth > 1 || rec->has_time || rec->thread;
-	else if (prof_meta_is(rec, PROF_LNT_FORMAT_META))
+	if (prof_meta_is(rec, PROF_LNT_FORMAT_META))
 		e->model.disassembly_format =
 			prof_name_or_null(prof_attrs_text(rec->attrs, "format", &e->spelled));
 	return prof_spots_add(&e->spots, rec, err);
@@ -233,8 +230,6 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 	prof_warn(e->respelled, "bytes that LNT cannot read in a name or row are spelled \\xHH");
 	prof_warn(e->reordered,
 		  "V2 holds rows in the order of their addresses: a function was sorted");
-	if (e->has_more)
-		prof_note("an LNT profile holds self cost alone: no callers, times or threads");
 	return 0;
 }
 

@@ -41,7 +41,7 @@ static int inflate_with(struct inflate_state *state, struct prof_text file, size
 	/* The unpacker reads ahead, so it holds some of what is left. */
 	size_t left = state->avail_in + (size_t)state->read_in_length / 8;
 	if (state->block_state == ISAL_BLOCK_FINISH && left > sizeof "\r\n" - 1)
-		return prof_fail_byte(err, file.len - left, "more data follows the profile");
+		return prof_lnt_fail_joined(err, file.len - left);
 	return 0;
 }
 

@@ -105,13 +105,16 @@ static int read_table(struct reader *r, struct prof_error *err)
 		if (check(r, &c, i, err) < 0)
 			return -1;
 	}
-	uint64_t room = (uint64_t)(c.end - c.at);
+	uint64_t room = (uint64_t)(c.end - c.at), used = 0;
 	for (int i = 0; i < PROF_LNT_SECTION_COUNT; i++) {
 		if (offsets[i] > room || sizes[i] > room - offsets[i])
 			return fail_at(r, entries[i], i, "it runs past the end of the file", err);
 		r->sections[i] = (struct prof_text){ c.at + offsets[i], sizes[i] };
+		used = PROF_MAX(used, offsets[i] + sizes[i]);
 	}
-	return 0;
+	return room - used > sizeof "\r\n" - 1
+		       ? prof_lnt_fail_joined(err, c.at + used - r->file.data)
+		       : 0;
 }
 
 /* Unpacks one bzip2 stream off *packed. Returns NULL, or the cause of a failure. */

@@ -5,6 +5,10 @@
 #include "format/lnt/model.h"
 #include "record/sink.h"
 
+#define prof_lnt_fail_joined(err, offset) \
+	prof_fail_byte(err, offset,       \
+		       "other data follows the profile; give each as a file of its own")
+
 enum prof_lnt_values {
 	PROF_LNT_VALUES_AUTO,
 	PROF_LNT_VALUES_PERCENT,

@@ -42,6 +42,8 @@ struct converter {
 
 static int preference(const struct prof_metric *metric)
 {
+	if (prof_perf_event_on_any_core(metric->name) != metric->name)
+		return -1; /* it is only a part of another */
 	return prof_text_starts(metric->name->text, "cycles")
 		       ? 2
 		       : prof_text_is(metric->unit->text, "ns");
@@ -65,7 +67,9 @@ static int declare_metrics(struct converter *c, struct prof_error *err)
 	for (size_t i = 0; i < c->column_count; i++) {
 		if (!c->model->counters[i].has_total)
 			continue;
-		c->columns[i].metric = prof_perf_event_metric(c->model->counters[i].name->text);
+		struct prof_text name = c->model->counters[i].name->text;
+		c->columns[i].metric = prof_metric(
+			name, prof_perf_event_is_time(name) ? PROF_TEXT("ns") : PROF_TEXT("count"));
 		order[count++] = &c->columns[i];
 	}
 	qsort(order, count, sizeof *order, compare_counters);

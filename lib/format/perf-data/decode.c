@@ -23,8 +23,6 @@ struct decoder {
 	struct prof_perf_tasks tasks;
 	struct prof_perf_stacks stacks;
 
-	const struct prof_metric *all_samples;
-	struct prof_value values[3];
 	struct prof_buf attrs;
 	struct prof_set counters; /* of groups that are read with each sample */
 	uint64_t *totals;
@@ -37,16 +35,12 @@ static int put_cost(struct decoder *decoder, struct prof_record *rec, struct pro
 {
 	if (period > INT64_MAX)
 		return prof_fail(err, "a period does not fit in 64 bits");
-	if (!event->period)
+	if (!event->values.count)
 		prof_perf_event_prepare(&decoder->header.events, event);
-	struct prof_value *values = decoder->values;
-	values[0] = (struct prof_value){ event->period, prof_num_of((int64_t)period) };
-	values[1] = (struct prof_value){ event->samples, prof_num_of(1) };
-	values[2] = (struct prof_value){ decoder->all_samples, prof_num_of(1) };
-	rec->values = values;
+	prof_perf_values_set(&event->values, (int64_t)period);
+	rec->values = event->values.list;
+	rec->value_count = event->values.count;
 	decoder->frames_put += rec->depth + 8;
-	/* Where the names are our own making, one count is there that does not depend on them. */
-	rec->value_count = event->name || event->samples == decoder->all_samples ? 2 : 3;
 	return prof_sink_put(decoder->sink, rec, err);
 }
 
@@ -82,10 +76,19 @@ static int put_sample(struct decoder *decoder, const struct prof_perf_record *re
 		decoder->strays++;
 		return 0;
 	}
+	if (!event->values.count)
+		prof_perf_event_prepare(&decoder->header.events, event);
 	struct prof_perf_sample sample;
 	struct prof_record rec = { .kind = PROF_SAMPLE, .attrs = PROF_TEXT("") };
-	if (prof_perf_sample_parse(&sample, &event->attr, record, err) < 0 ||
-	    prof_perf_stack(&decoder->stacks, &sample, &rec, err) < 0)
+	if (prof_perf_sample_parse(&sample, event, record, err) < 0)
+		return -1;
+	/* Some versions of perf swap the two in the off-CPU samples that they write at once. */
+	if (event->is_off_cpu && prof_perf_is_thread_of(&decoder->tasks, sample.tid, sample.pid)) {
+		int32_t pid = sample.tid;
+		sample.tid = sample.pid;
+		sample.pid = pid;
+	}
+	if (prof_perf_stack(&decoder->stacks, &sample, &rec, err) < 0)
 		return -1;
 
 	uint64_t type = event->attr.sample_type;
@@ -238,7 +241,6 @@ static int decode_file(struct prof_input *in, struct prof_sink *sink, struct pro
 		.symbolizer = { .sites = sink->wants & PROF_WANT_SITES,
 				.lines = prof_symbol_settings.lines },
 		.tasks.symbolizer = &decoder.symbolizer,
-		.all_samples = prof_metric_samples(),
 	};
 	in->allow_cut = true;
 	int result = read_recording(&decoder, sink, err);

@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 
-#include "record/perf-event.h"
+static bool is_software(const struct perf_event_attr *attr, uint64_t config)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == config;
+}
 
 int prof_perf_events_add(struct prof_perf_events *events, struct prof_text attr,
 			 struct prof_text ids, struct prof_error *err)
@@ -13,8 +16,7 @@ int prof_perf_events_add(struct prof_perf_events *events, struct prof_text attr,
 		return prof_fail_memory(err);
 	struct perf_event_attr *added = &events->list[events->count++].attr;
 	memcpy(added, attr.data, PROF_MIN(attr.len, sizeof *added));
-	events->sampled +=
-		added->type != PERF_TYPE_SOFTWARE || added->config != PERF_COUNT_SW_DUMMY;
+	events->sampled += !is_software(added, PERF_COUNT_SW_DUMMY);
 
 	struct prof_perf_fields fields = prof_perf_fields_of(ids);
 	for (size_t i = 0; i < ids.len / sizeof(uint64_t); i++)
@@ -128,14 +130,59 @@ static void put_modifiers(struct prof_buf *name, const struct perf_event_attr *a
 		name->len = plain;
 }
 
-void prof_perf_event_prepare(const struct prof_perf_events *events, struct prof_perf_event *event)
+static const struct prof_name *make_name(const struct perf_event_attr *attr)
 {
 	struct prof_buf made = { 0 };
-	put_base_name(&made, &event->attr);
-	put_modifiers(&made, &event->attr);
-	struct prof_text name = event->name ? event->name->text : prof_buf_text(&made);
-	event->period = prof_perf_event_metric(name);
-	event->samples =
-		events->sampled > 1 ? prof_perf_event_samples(name) : prof_metric_samples();
+	put_base_name(&made, attr);
+	put_modifiers(&made, attr);
+	const struct prof_name *name = prof_name(prof_buf_text(&made));
 	prof_buf_free(&made);
+	return name;
+}
+
+static const struct prof_name *name_on_any_core(const struct prof_perf_event *event)
+{
+	if (event->name)
+		return prof_perf_event_on_any_core(event->name);
+	/* The upper half of a generic event's config says which kind of core counts it. */
+	struct perf_event_attr attr = event->attr;
+	if (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE)
+		attr.config &= UINT32_MAX;
+	return make_name(&attr);
+}
+
+static bool has_one_event(struct prof_perf_events *events)
+{
+	for (; events->compared < events->count; events->compared++) {
+		const struct prof_perf_event *event = &events->list[events->compared];
+		if (is_software(&event->attr, PERF_COUNT_SW_DUMMY))
+			continue;
+		const struct prof_name *name = name_on_any_core(event);
+		if (!events->first_name)
+			events->first_name = name;
+		events->has_other_names |= name != events->first_name;
+	}
+	return !events->has_other_names;
+}
+
+void prof_perf_event_prepare(struct prof_perf_events *events, struct prof_perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	const struct prof_name *name = event->name ? event->name : make_name(attr);
+	bool is_clock = is_software(attr, PERF_COUNT_SW_CPU_CLOCK) ||
+			is_software(attr, PERF_COUNT_SW_TASK_CLOCK);
+	bool is_only = has_one_event(events);
+	event->is_off_cpu = is_software(attr, PERF_COUNT_SW_BPF_OUTPUT) &&
+			    prof_text_starts(name->text, PROF_PERF_OFF_CPU);
+	/* The kernel turns a clock's frequency into one period. Another event's keeps changing. */
+	event->period = !attr->freq ? attr->sample_period
+			: is_clock  ? prof_perf_clock_period(attr->sample_freq)
+				    : 1;
+	struct prof_perf_values *values = &event->values;
+	*values = prof_perf_values_of(name, name_on_any_core(event), is_clock || event->is_off_cpu,
+				      is_only);
+	/* Where the names are our own making, one count is there that does not depend on them. */
+	if (!event->name && !is_only)
+		values->list[values->count++] =
+			(struct prof_value){ prof_metric_samples(), prof_num_of(1) };
 }

@@ -3,12 +3,16 @@
 #define PROF_FORMAT_PERF_DATA_EVENTS_H
 #include "base/map.h"
 #include "format/perf-data/fields.h"
-#include "record/metric.h"
+#include "record/perf-event.h"
 
 struct prof_perf_event {
 	struct perf_event_attr attr;
 	const struct prof_name *name; /* as stored, or NULL */
-	const struct prof_metric *period, *samples;
+
+	/* Known once it is prepared. */
+	struct prof_perf_values values;
+	uint64_t period; /* of samples that do not give theirs */
+	bool is_off_cpu;
 };
 
 struct prof_perf_events {
@@ -16,6 +20,9 @@ struct prof_perf_events {
 	size_t count, capacity;
 	size_t sampled;	       /* how many are not there just to track tasks */
 	struct prof_map by_id; /* to a place in the list, from 1 */
+	size_t compared;       /* how many of the list are summed up in the next two */
+	const struct prof_name *first_name;
+	bool has_other_names;
 };
 
 /* `attr` is a perf_event_attr of any version, and `ids` an array of 64-bit numbers. */
@@ -30,6 +37,6 @@ struct prof_perf_event *prof_perf_event_of(const struct prof_perf_events *events
 /* 0 if the record has none, or cannot be ordered by it. */
 uint64_t prof_perf_time_of(const struct prof_perf_event *event,
 			   const struct prof_perf_record *record);
-/* Sets its metrics. Wait for its first sample, since in a pipe names arrive late. */
-void prof_perf_event_prepare(const struct prof_perf_events *events, struct prof_perf_event *event);
+/* Wait for its first sample, since in a pipe names arrive late. */
+void prof_perf_event_prepare(struct prof_perf_events *events, struct prof_perf_event *event);
 #endif

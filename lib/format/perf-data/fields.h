@@ -34,6 +34,10 @@ struct prof_perf_fields {
 	bool overrun;
 };
 
+#define PROF_PERF_MAGIC "PERFILE2"
+
+#define prof_perf_fail_joined(err, offset) \
+	prof_fail_byte(err, offset, "another recording starts here; give each as a file of its own")
 #define prof_perf_refuse(err, what) \
 	prof_fail(err, "%s is not supported; use: perf script -i FILE | prof-decode", what)
 

@@ -3,12 +3,13 @@
 #include "symbol/build-id.h"
 #include "symbol/module.h"
 
-#define MAGIC "PERFILE2"
 #define SWAPPED_MAGIC "2ELIFREP"
 #define OLD_MAGIC "PERFFILE"
 #define PIPE_HEADER_SIZE 16
 #define BUILD_ID_HAS_SIZE 0x8000
 #define UPDATE_NAME 2
+#define FEATURE_COUNT 256
+#define MOST_PADDING 4096
 
 enum feature {
 	FEATURE_BUILD_ID = 2,
@@ -26,12 +27,12 @@ struct file_header {
 	char magic[8];
 	uint64_t size, attr_size;
 	struct section attrs, data, event_types;
-	uint64_t features[4];
+	uint64_t features[FEATURE_COUNT / 64];
 };
 
 bool prof_perf_has_magic(struct prof_text start)
 {
-	return prof_text_starts(start, MAGIC) || prof_text_starts(start, SWAPPED_MAGIC) ||
+	return prof_text_starts(start, PROF_PERF_MAGIC) || prof_text_starts(start, SWAPPED_MAGIC) ||
 	       prof_text_starts(start, OLD_MAGIC);
 }
 
@@ -140,10 +141,12 @@ static void read_feature(struct prof_perf_header *header, uint64_t feature,
 
 /* A table of sections follows the records, with a row for each bit that is set. */
 static int read_features(struct prof_perf_header *header, struct prof_perf_reader *reader,
-			 uint64_t features, struct prof_buf *bytes, struct prof_error *err)
+			 const uint64_t *features, struct prof_buf *bytes, struct prof_error *err)
 {
-	for (uint64_t row = reader->limit; features; features &= features - 1) {
-		unsigned feature = __builtin_ctzll(features);
+	uint64_t row = reader->limit;
+	for (unsigned feature = 0; feature < FEATURE_COUNT; feature++) {
+		if (!(features[feature / 64] >> feature % 64 & 1))
+			continue;
 		struct section section;
 		int found = prof_perf_reader_section(reader, row, sizeof section, bytes, err);
 		row += sizeof section;
@@ -152,7 +155,8 @@ static int read_features(struct prof_perf_header *header, struct prof_perf_reade
 			found = is_of_use(feature)
 					? prof_perf_reader_section(reader, section.offset,
 								   section.size, bytes, err)
-					: found;
+					: prof_perf_reader_holds(reader, section.offset,
+								 section.size);
 		}
 		if (found < 0)
 			return -1;
@@ -199,6 +203,23 @@ static int read_events(struct prof_perf_header *header, struct prof_perf_reader 
 	return result < 0 ? prof_error_at(err, PROF_PLACE_BYTE, file->attrs.offset) : 0;
 }
 
+/* What follows a recording would be left out unseen, so nothing may but a little padding. */
+static int check_end(struct prof_perf_reader *reader, struct prof_buf *rest, struct prof_error *err)
+{
+	uint64_t end = PROF_MAX(reader->described, reader->limit), size = reader->file_size - end;
+	if (read_needed(reader, (struct section){ end, PROF_MIN(size, MOST_PADDING) }, rest, err) <
+	    0)
+		return -1;
+	size_t zeros = 0;
+	while (zeros < rest->len && !rest->data[zeros])
+		zeros++;
+	if (zeros == size)
+		return 0;
+	return prof_text_holds(prof_buf_text(rest), PROF_PERF_MAGIC)
+		       ? prof_perf_fail_joined(err, end + zeros)
+		       : prof_fail_byte(err, end, "other data follows the recording");
+}
+
 static int read_file_header(struct prof_perf_header *header, struct prof_perf_reader *reader,
 			    struct prof_buf *scratch, struct prof_error *err)
 {
@@ -218,7 +239,9 @@ static int read_file_header(struct prof_perf_header *header, struct prof_perf_re
 	reader->is_cut =
 		header->is_unfinished || file.data.size > reader->file_size - reader->offset;
 	reader->limit = reader->is_cut ? reader->file_size : reader->offset + file.data.size;
-	return reader->is_cut ? 0 : read_features(header, reader, file.features[0], scratch, err);
+	if (!reader->is_cut && read_features(header, reader, file.features, scratch, err) < 0)
+		return -1;
+	return reader->is_cut ? 0 : check_end(reader, scratch, err);
 }
 
 int prof_perf_header_read(struct prof_perf_header *header, struct prof_perf_reader *reader,
@@ -228,13 +251,13 @@ int prof_perf_header_read(struct prof_perf_header *header, struct prof_perf_read
 	if (prof_input_fill(in, PIPE_HEADER_SIZE, err) < 0)
 		return -1;
 	struct prof_perf_fields fields = prof_perf_fields_of(prof_input_window(in));
-	struct prof_text magic = prof_perf_take(&fields, strlen(MAGIC));
+	struct prof_text magic = prof_perf_take(&fields, strlen(PROF_PERF_MAGIC));
 	if (prof_text_is(magic, SWAPPED_MAGIC))
 		return prof_perf_refuse(err, "a big-endian recording");
 	if (prof_text_is(magic, OLD_MAGIC))
 		return prof_perf_refuse(err, "the format from before Linux 3.4");
-	if (!prof_text_is(magic, MAGIC))
-		return prof_fail(err, "it does not start with " MAGIC);
+	if (!prof_text_is(magic, PROF_PERF_MAGIC))
+		return prof_fail(err, "it does not start with " PROF_PERF_MAGIC);
 	if (prof_perf_u64(&fields) == PIPE_HEADER_SIZE) {
 		in->at += PIPE_HEADER_SIZE;
 		reader->offset = PIPE_HEADER_SIZE;

@@ -37,11 +37,19 @@ static ptrdiff_t read_file(const struct prof_perf_reader *reader, uint64_t offse
 	return got < 0 ? prof_fail_byte(err, offset, "%s", strerror(errno)) : got;
 }
 
+bool prof_perf_reader_holds(struct prof_perf_reader *reader, uint64_t offset, uint64_t size)
+{
+	if (offset > reader->file_size || size > reader->file_size - offset)
+		return false;
+	reader->described = PROF_MAX(reader->described, offset + size);
+	return true;
+}
+
 int prof_perf_reader_section(struct prof_perf_reader *reader, uint64_t offset, uint64_t size,
 			     struct prof_buf *to, struct prof_error *err)
 {
 	to->len = 0;
-	if (offset > reader->file_size || size > reader->file_size - offset)
+	if (!prof_perf_reader_holds(reader, offset, size))
 		return 0;
 	if (size > MAX_SECTION)
 		return prof_fail_byte(err, offset, "a part of the header is larger than %d MiB",
@@ -129,8 +137,11 @@ static int take_record(struct prof_perf_window *window, uint64_t position,
 	/* Types are numbered from 1, by perf from 64 and by Android's simpleperf from 32768. */
 	if (record->header.size < sizeof record->header || !record->header.type ||
 	    record->header.type > UINT16_MAX)
-		return prof_fail_byte(err, position, "a record is corrupt: type %u, size %u",
-				      record->header.type, record->header.size);
+		return memcmp(start, PROF_PERF_MAGIC, sizeof record->header) == 0
+			       ? prof_perf_fail_joined(err, position)
+			       : prof_fail_byte(err, position,
+						"a record is corrupt: type %u, size %u",
+						record->header.type, record->header.size);
 	if (unused(window) < record->header.size)
 		return 0;
 	record->body = start + sizeof record->header;

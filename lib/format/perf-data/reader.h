@@ -19,6 +19,7 @@ struct prof_perf_reader {
 	bool is_file;
 	int fd;
 	uint64_t file_size;
+	uint64_t described;	/* the end of the last part that the header refers to */
 	uint64_t offset, limit; /* of the next read, and of the end of a file's records */
 
 	struct prof_perf_window stored, unpacked;
@@ -31,6 +32,8 @@ struct prof_perf_reader {
 /* Lets the reader go anywhere in the input, which is copied to TMPDIR if it is a pipe or packed.
  * The records are then those from `offset` to `limit`. */
 int prof_perf_reader_use_file(struct prof_perf_reader *reader, struct prof_error *err);
+/* False if that file ends before the part does. */
+bool prof_perf_reader_holds(struct prof_perf_reader *reader, uint64_t offset, uint64_t size);
 /* Replaces the buffer's content with a part of that file: 1, or 0 if the file ends before. */
 int prof_perf_reader_section(struct prof_perf_reader *reader, uint64_t offset, uint64_t size,
 			     struct prof_buf *to, struct prof_error *err);

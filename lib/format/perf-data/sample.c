@@ -40,8 +40,6 @@ static void take_user_state(struct prof_perf_sample *sample, struct prof_perf_fi
 		BRANCH_COUNTERS = 1 << 19
 	};
 	const struct perf_event_attr *attr = sample->attr;
-	if (attr->sample_type & PERF_SAMPLE_RAW)
-		prof_perf_take(fields, prof_perf_u32(fields));
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) {
 		uint64_t count = prof_perf_u64(fields);
 		take_if(fields, attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX);
@@ -59,10 +57,26 @@ static void take_user_state(struct prof_perf_sample *sample, struct prof_perf_fi
 	sample->stack.len = filled;
 }
 
-int prof_perf_sample_parse(struct prof_perf_sample *sample, const struct perf_event_attr *attr,
+/* The sample's own fields describe the BPF program that made it. The waiting thread's are in here.
+ */
+static int take_off_cpu(struct prof_perf_sample *sample, struct prof_text raw,
+			struct prof_error *err)
+{
+	struct prof_perf_fields fields = prof_perf_fields_of(raw);
+	sample->mode = PERF_RECORD_MISC_USER;
+	sample->address = 0;
+	sample->pid = (int32_t)prof_perf_u32(&fields);
+	sample->tid = (int32_t)prof_perf_u32(&fields);
+	sample->period = prof_perf_u64(&fields);
+	sample->chain = prof_perf_take_array(&fields, prof_perf_u64(&fields), WORD);
+	return prof_perf_check(&fields, "an off-CPU sample", err);
+}
+
+int prof_perf_sample_parse(struct prof_perf_sample *sample, const struct prof_perf_event *event,
 			   const struct prof_perf_record *record, struct prof_error *err)
 {
 	struct prof_perf_fields fields = prof_perf_fields_of(prof_perf_body(record));
+	const struct perf_event_attr *attr = &event->attr;
 	uint64_t type = attr->sample_type;
 	*sample = (struct prof_perf_sample){
 		.attr = attr,
@@ -79,11 +93,16 @@ int prof_perf_sample_parse(struct prof_perf_sample *sample, const struct perf_ev
 	take_if(&fields, type & PERF_SAMPLE_ID);
 	take_if(&fields, type & PERF_SAMPLE_STREAM_ID);
 	sample->cpu = (uint32_t)take_if(&fields, type & PERF_SAMPLE_CPU);
-	sample->period = type & PERF_SAMPLE_PERIOD ? prof_perf_u64(&fields) : attr->sample_period;
+	sample->period = type & PERF_SAMPLE_PERIOD ? prof_perf_u64(&fields) : event->period;
 	if (type & PERF_SAMPLE_READ)
 		sample->counters = take_counters(&fields, attr->read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		sample->chain = prof_perf_take_array(&fields, prof_perf_u64(&fields), WORD);
+	if (type & PERF_SAMPLE_RAW) {
+		struct prof_text raw = prof_perf_take(&fields, prof_perf_u32(&fields));
+		if (event->is_off_cpu)
+			return take_off_cpu(sample, raw, err);
+	}
 	if (type & PERF_SAMPLE_REGS_USER && type & PERF_SAMPLE_STACK_USER)
 		take_user_state(sample, &fields);
 	return prof_perf_check(&fields, "a sample", err);

@@ -1,7 +1,7 @@
 /* The fields of a sample record. */
 #ifndef PROF_FORMAT_PERF_DATA_SAMPLE_H
 #define PROF_FORMAT_PERF_DATA_SAMPLE_H
-#include "format/perf-data/fields.h"
+#include "format/perf-data/events.h"
 
 /* What the event's sample_type leaves out is zero or empty. */
 struct prof_perf_sample {
@@ -19,7 +19,8 @@ struct prof_perf_sample {
 	bool stack_is_cut; /* more of it was in use than could be copied */
 };
 
-int prof_perf_sample_parse(struct prof_perf_sample *sample, const struct perf_event_attr *attr,
+/* The event must be prepared. */
+int prof_perf_sample_parse(struct prof_perf_sample *sample, const struct prof_perf_event *event,
 			   const struct prof_perf_record *record, struct prof_error *err);
 /* Takes one event's running total off a sample's `counters`. Its id is 0 if not recorded. */
 void prof_perf_take_counter(struct prof_perf_fields *counters, uint64_t read_format, uint64_t *id,

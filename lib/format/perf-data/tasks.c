@@ -26,6 +26,12 @@ struct prof_perf_task *prof_perf_task(struct prof_perf_tasks *tasks, int32_t pid
 	return task;
 }
 
+bool prof_perf_is_thread_of(const struct prof_perf_tasks *tasks, int32_t pid, int32_t tid)
+{
+	uint64_t number = prof_map_get(&tasks->by_tid, (uint32_t)tid);
+	return number && tasks->list[number - 1]->pid == pid;
+}
+
 const struct prof_thread *prof_perf_task_thread(struct prof_perf_task *task)
 {
 	if (task->thread)

@@ -34,6 +34,7 @@ int prof_perf_tasks_update(struct prof_perf_tasks *tasks, const struct prof_perf
 			   struct prof_error *err);
 /* Made if it is new. NULL if memory ran out. */
 struct prof_perf_task *prof_perf_task(struct prof_perf_tasks *tasks, int32_t pid, int32_t tid);
+bool prof_perf_is_thread_of(const struct prof_perf_tasks *tasks, int32_t pid, int32_t tid);
 const struct prof_thread *prof_perf_task_thread(struct prof_perf_task *task);
 /* Leaves NULL in its place. */
 void prof_perf_memory_drop(struct prof_perf_memory **memory);

@@ -1,3 +1,4 @@
+#include "format/perf-script/clocks.h"
 #include "format/perf-script/perf-script.h"
 #include "format/perf-script/samples.h"
 #include "record/meta.h"
@@ -5,6 +6,8 @@
 struct script {
 	struct prof_script_layout layout;
 	uint64_t lost;
+	struct prof_map roots; /* of all readers */
+	uint32_t loose_root;
 };
 
 static bool probe(const struct prof_input *in)
@@ -31,7 +34,7 @@ static int find_layout(struct prof_input *in, struct prof_script_layout *layout,
 			return -1;
 	}
 	layout->first_event = prof_name(layout->first_event)->text; /* the window will move */
-	return 0;
+	return prof_script_clocks_find(in, layout, err);
 }
 
 /* Up to the last line that starts a sample. */
@@ -64,7 +67,26 @@ static void release(void *context, void *state)
 	struct script *script = context;
 	struct prof_script_reader *reader = state;
 	script->lost += reader->lost;
+	script->loose_root |= reader->loose_root;
+	for (size_t root = 1; root < reader->root_capacity; root++)
+		if (reader->is_root[root])
+			prof_map_put(&script->roots, root, true);
 	prof_script_reader_free(reader);
+}
+
+/* perf ends each call chain with a blank line, but editors and shells trim the last. So a chain
+ * without one is taken as whole if it reaches a function in which other chains end. */
+static int put_warnings(const struct script *script, const struct prof_input *in,
+			struct prof_sink *sink, struct prof_error *err)
+{
+	if (prof_put_warning(sink, in->name, "lost", script->lost, err,
+			     "perf lost events while recording") < 0)
+		return -1;
+	if (script->loose_root && !prof_map_get(&script->roots, script->loose_root))
+		return prof_put_warning(sink, in->name, "truncated", 1, err,
+					"the text is cut short inside a call chain");
+	return prof_put_warning(sink, in->name, "truncated", in->line_unended, err,
+				"the last line has no newline, so it may be cut");
 }
 
 static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
@@ -77,13 +99,12 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 		.decode = decode_block,
 		.release = release,
 	};
-	if (find_layout(in, &script.layout, err) < 0 ||
-	    prof_decode_blocks(in, &decoder, sink, err) < 0 ||
-	    prof_put_warning(sink, in->name, "lost", script.lost, err,
-			     "perf lost events while recording") < 0)
-		return -1;
-	return prof_put_warning(sink, in->name, "truncated", in->line_unended, err,
-				"the last line has no newline, so it may be cut");
+	int result = -1;
+	if (find_layout(in, &script.layout, err) == 0 &&
+	    prof_decode_blocks(in, &decoder, sink, err) == 0)
+		result = put_warnings(&script, in, sink, err);
+	prof_map_free(&script.roots);
+	return result;
 }
 
 const struct prof_format prof_perf_script_format = {

@@ -31,6 +31,8 @@ static bool is_frame(struct prof_text line)
 	rest = prof_text_trim(rest);
 	if (line.data[0] == '\t')
 		return true;
+	if (prof_text_starts(rest, "PERF_RECORD_")) /* after a thread id */
+		return false;
 	if (word.data > line.data)
 		return prof_text_ends(rest, ")") ||
 		       (rest.len && word.data + word.len - line.data >= ADDRESS_WIDTH);

@@ -3,6 +3,14 @@
 #ifndef PROF_FORMAT_PERF_SCRIPT_LAYOUT_H
 #define PROF_FORMAT_PERF_SCRIPT_LAYOUT_H
 #include "format/perf-script/header.h"
+#include "record/frame.h"
+
+#define PROF_SCRIPT_MOST_CLOCKS 8
+
+struct prof_script_clock {
+	const struct prof_name *event;
+	int64_t frequency; /* if that is printed in place of the period; else 0 */
+};
 
 struct prof_script_layout {
 	bool has_headers; /* otherwise blank lines part the call chains */
@@ -10,6 +18,9 @@ struct prof_script_layout {
 	bool has_chains; /* frames have lines of their own */
 	bool has_modules;
 	struct prof_text first_event;
+	/* What an event's name does not show: see format/perf-script/clocks.h. */
+	struct prof_script_clock clocks[PROF_SCRIPT_MOST_CLOCKS];
+	size_t clock_count;
 };
 
 enum prof_script_line {

@@ -1,6 +1,7 @@
 #include "format/perf-script/samples.h"
 
 #include "base/words.h"
+#include "format/perf-script/clocks.h"
 #include "record/meta.h"
 #include "record/perf-event.h"
 
@@ -14,7 +15,8 @@ struct prof_script_thread {
 
 struct prof_script_event {
 	struct prof_text name;
-	const struct prof_metric *period, *occurrences, *samples;
+	struct prof_perf_values with_period, without_period;
+	int64_t frequency; /* that is printed in place of a clock's period, or 0 */
 };
 
 static inline struct prof_text peek_line(const char *at, const char *end)
@@ -91,6 +93,26 @@ static int find_thread(struct prof_script_reader *reader, const struct prof_scri
 	return 0;
 }
 
+static void describe_event(const struct prof_script_layout *layout, struct prof_text text,
+			   struct prof_script_event *event)
+{
+	const struct prof_name *name = prof_name(text.len ? text : PROF_TEXT("period"));
+	const struct prof_name *on_any_core = prof_perf_event_on_any_core(name);
+	const struct prof_script_clock *clock = prof_script_clock_of(layout, name);
+	/* Text cannot be searched ahead for other events, so the first is `samples`. */
+	bool is_first =
+		text.len
+			? on_any_core == prof_perf_event_on_any_core(prof_name(layout->first_event))
+			: !layout->first_event.len;
+	event->frequency = clock ? clock->frequency : 0;
+	event->with_period = prof_perf_values_of(name, on_any_core,
+						 clock || prof_perf_event_is_time(text), is_first);
+	event->without_period = prof_perf_values_of(name, on_any_core, false, is_first);
+	if (!text.len)
+		event->without_period =
+			(struct prof_perf_values){ { event->with_period.list[1] }, 1, 0 };
+}
+
 static int find_event(struct prof_script_reader *reader, struct prof_text name,
 		      struct prof_error *err)
 {
@@ -99,13 +121,8 @@ static int find_event(struct prof_script_reader *reader, struct prof_text name,
 	struct prof_script_event *event = prof_memo_get(&reader->events, name, sizeof *event);
 	if (!event)
 		return prof_fail_memory(err);
-	if (!event->period) {
-		/* Text cannot be searched ahead for other events, so the first is `samples`. */
-		bool is_first = prof_text_equal(name, reader->layout->first_event);
-		event->period = prof_perf_event_metric(name.len ? name : PROF_TEXT("period"));
-		event->occurrences = name.len ? prof_metric(name, PROF_TEXT("count")) : NULL;
-		event->samples = is_first ? prof_metric_samples() : prof_perf_event_samples(name);
-	}
+	if (!event->with_period.count)
+		describe_event(reader->layout, name, event);
 	reader->event = event;
 	return 0;
 }
@@ -115,18 +132,18 @@ static int read_values(struct prof_script_reader *reader, const struct prof_scri
 {
 	if (find_event(reader, header->event, err) < 0)
 		return -1;
-	const struct prof_script_event *event = reader->event;
+	struct prof_script_event *event = reader->event;
 	int64_t period = 1;
 	if (header->period.len && !prof_parse_int(header->period, &period))
 		return prof_fail(err, "period does not fit in 64 bits: %.*s",
 				 PROF_QUOTE(header->period));
-	const struct prof_metric *metric = header->period.len ? event->period : event->occurrences;
-	uint32_t count = 0;
-	if (metric && metric != event->samples)
-		reader->values[count++] = (struct prof_value){ metric, prof_num_of(period) };
-	reader->values[count++] = (struct prof_value){ event->samples, prof_num_of(1) };
-	reader->sample.values = reader->values;
-	reader->sample.value_count = count;
+	struct prof_perf_values *values =
+		header->period.len ? &event->with_period : &event->without_period;
+	if (period == event->frequency && header->period.len)
+		period = (int64_t)prof_perf_clock_period((uint64_t)period);
+	prof_perf_values_set(values, period);
+	reader->sample.values = values->list;
+	reader->sample.value_count = values->count;
 	return 0;
 }
 
@@ -138,9 +155,14 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 		(struct prof_record){ .has_time = header->time.len, .line = reader->block->lines };
 	reader->is_open = true;
 	reader->stack.depth = reader->attrs.len = 0;
-	if (sample->has_time && prof_num_parse(header->time, 9, &sample->time) != PROF_PARSE_PLAIN)
-		return prof_fail(err, "time does not fit in 64 bits: %.*s",
-				 PROF_QUOTE(header->time));
+	if (sample->has_time &&
+	    prof_num_parse(header->time, 9, &sample->time) != PROF_PARSE_PLAIN) {
+		/* --off-cpu makes up samples whose times are beyond any clock's. */
+		if (!prof_text_starts(header->event, PROF_PERF_OFF_CPU))
+			return prof_fail(err, "time does not fit in 64 bits: %.*s",
+					 PROF_QUOTE(header->time));
+		*sample = (struct prof_record){ .line = sample->line };
+	}
 	if (find_thread(reader, header, err) < 0 || read_values(reader, header, err) < 0)
 		return -1;
 	if (reader->sink->wants & PROF_WANT_ATTRS) {
@@ -154,7 +176,7 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 	return 0;
 }
 
-static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
+static int put_sample(struct prof_script_reader *reader, bool is_last, struct prof_error *err)
 {
 	if (!reader->is_open)
 		return 0;
@@ -164,6 +186,11 @@ static int put_sample(struct prof_script_reader *reader, struct prof_error *err)
 	    push_frame(reader, own, prof_script_cache_get(own->key), err) < 0)
 		return -1;
 	prof_script_finish_stack(&reader->stack);
+	uint32_t root = reader->stack.depth ? reader->stack.frames[0]->name->id + 2 : 1;
+	if (is_last && reader->is_in_chain)
+		reader->loose_root = root;
+	else if (PROF_GROW(reader->is_root, reader->root_capacity, (size_t)root + 1))
+		reader->is_root[root] = true;
 	reader->sample.stack = reader->stack.frames;
 	reader->sample.depth = (uint32_t)reader->stack.depth;
 	reader->sample.attrs = prof_buf_text(&reader->attrs);
@@ -255,13 +282,16 @@ static int read_line(struct prof_script_reader *reader, struct prof_error *err)
 	    prof_script_comment_is_header(reader->layout, line, peek_line(reader->at, reader->end),
 					  &header))
 		kind = PROF_SCRIPT_HEADER;
+	reader->is_in_chain =
+		kind == PROF_SCRIPT_FRAME ||
+		(kind == PROF_SCRIPT_HEADER && reader->layout->has_chains && !header.frame.len);
 	switch (kind) {
 	case PROF_SCRIPT_BLANK:
-		return reader->layout->has_headers ? 0 : put_sample(reader, err);
+		return reader->layout->has_headers ? 0 : put_sample(reader, false, err);
 	case PROF_SCRIPT_COMMENT:
 		return put_comment(reader->sink, line, err);
 	case PROF_SCRIPT_HEADER:
-		return put_sample(reader, err) < 0 ? -1 : open_sample(reader, &header, err);
+		return put_sample(reader, false, err) < 0 ? -1 : open_sample(reader, &header, err);
 	case PROF_SCRIPT_SIDE_BAND:
 		count_lost(reader, header.side_band);
 		return 0;
@@ -303,7 +333,7 @@ int prof_script_read_block(struct prof_script_reader *reader,
 		block->lines++;
 		return prof_fail(err, "the text is cut short in the middle of a line");
 	}
-	return put_sample(reader, err);
+	return put_sample(reader, block->is_last, err);
 }
 
 void prof_script_reader_free(struct prof_script_reader *reader)
@@ -313,4 +343,5 @@ void prof_script_reader_free(struct prof_script_reader *reader)
 	prof_memo_clear(&reader->events);
 	prof_buf_free(&reader->attrs);
 	free(reader->stack.frames);
+	free(reader->is_root);
 }

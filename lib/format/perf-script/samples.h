@@ -17,6 +17,10 @@ struct prof_script_frame_text {
 /* Zeroed is ready. */
 struct prof_script_reader {
 	uint64_t lost; /* events that perf says it lost */
+	/* The outermost frames of whole samples, by 2 plus the id of their name; 1 is no frame. */
+	bool *is_root;
+	size_t root_capacity;
+	uint32_t loose_root; /* that of a last sample which nothing closes, or 0 */
 
 	const struct prof_script_layout *layout;
 	struct prof_sink *sink;
@@ -30,9 +34,9 @@ struct prof_script_reader {
 
 	/* The sample being read. */
 	bool is_open;
+	bool is_in_chain;			 /* only frames have followed its first line */
 	struct prof_script_frame_text own_frame; /* on its first line; no lines if there is none */
 	struct prof_record sample;
-	struct prof_value values[2];
 	struct prof_buf attrs;
 	struct prof_script_stack stack;
 };
