@@ -36,7 +36,6 @@ static int check(struct prof_run *run, struct prof_error *err)
 	if (annotate.view == PROF_ANNOTATE_AUTO &&
 	    (annotate.source_root || annotate.prefixes.count || prof_symbol_settings.lines))
 		annotate.view = PROF_ANNOTATE_LINES;
-	prof_symbol_settings.lines |= annotate.view == PROF_ANNOTATE_LINES;
 	return 0;
 }
 

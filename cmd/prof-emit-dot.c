@@ -1,3 +1,4 @@
+#include "filter/groups.h"
 #include "report/dot.h"
 #include "run/run.h"
 
@@ -27,5 +28,7 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	return prof_run(&run, prof_cost_of_one(&choice, prof_dot_new(&dot, &choice, run.out)));
+	struct prof_sink *sink =
+		prof_groups_new(&dot.grouping, prof_dot_new(&dot, &choice, run.out));
+	return prof_run(&run, prof_cost_of_one(&choice, sink));
 }

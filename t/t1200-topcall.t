@@ -177,4 +177,19 @@ test_expect_success 'an empty profile is an empty table' '
 	top_is --tree </dev/null /dev/null &&
 	prof-topcall --format json /dev/null | jq -e ".total == 0 and .rows == []"
 '
+test_expect_success 'a grouping that no record has is an error that names those there are' '
+	echo "a;b 3" >plain &&
+	for by in line file module thread attr:kind; do
+		fails_with "no record can be grouped by $by; the input has: function$" prof-topcall --by $by plain &&
+		fails_with "grouped by $by" prof-topcall --tree --by $by plain &&
+		fails_with "grouped by $by" prof-emit-dot --by $by plain || return 1
+	done &&
+	fails_with "attr:knid; the input has: function, line, file, module, thread, attr:kind$" \
+		prof-topcall --by attr:knid samples &&
+	stream >spans <<-\EOF &&
+	enter|1|1/1|-|-|f|cat=io
+	leave|3|1/1|-|-|f|cat=io
+	EOF
+	fails_with "by file; the input has: function, thread, attr:cat$" prof-topcall --by file spans
+'
 test_done

@@ -56,4 +56,9 @@ test_expect_success 'the other legacy formats are named' '
 	perl -e "print pack q(Q*), 0, 3, 1, 10000, 0" >java &&
 	fails_with "legacy Java profile" prof-topcall java
 '
+test_expect_success 'a second profile after the first is an error' '
+	profile Q 1 2 10 20 >one &&
+	cat one one >two &&
+	fails_with "two: byte $(wc -c <one): other data follows" prof-topcall two
+'
 test_done

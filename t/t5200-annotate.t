@@ -127,15 +127,58 @@ annotate_file() {
 		sed 1d out | cut -f6
 }
 
-test_expect_success 'source is never read from outside the root, from a pipe, or from too short a file' '
-	echo secret >outside &&
-	test "$(annotate_file "file://$PWD/outside" 1)" = secret &&
-	test "$(annotate_file "$PWD/outside" 1 --source-root tree)" = - &&
-	test "$(annotate_file src/../../outside 1 --source-root tree)" = - &&
-	mkfifo pipe &&
-	test "$(annotate_file pipe 1)" = - &&
-	test "$(annotate_file outside 2)" = - &&
-	grep "outside is too short" err
+test_expect_success 'only source code is shown, whatever the profile or a link calls it' '
+	mkdir -p include/c++ &&
+	for file in .env .keys.py id_rsa app.env settings.json vars.sh code.c Code.F90 include/c++/vector; do
+		echo content >$file || return 1
+	done &&
+	echo "#!/bin/sh" >script &&
+	printf "content\0\n" >binary.c &&
+	ln -s .env link.c &&
+	ln -s /proc/version version.c &&
+	ln -s /dev/zero zero.c &&
+	ln -s code.c alias &&
+	mkfifo pipe.c &&
+	for file in code.c "file://$PWD/code.c" Code.F90 include/c++/vector alias; do
+		test "$(annotate_file "$file" 1)" = content &&
+		test_must_be_empty err || return 1
+	done &&
+	test "$(annotate_file script 1)" = "#!/bin/sh" &&
+	for file in .env .keys.py id_rsa app.env settings.json vars.sh binary.c link.c /proc/self/cwd/.env; do
+		test "$(annotate_file $file 1)" = - &&
+		grep "$file is not shown: it is not source code" err || return 1
+	done &&
+	for file in pipe.c zero.c version.c /proc/self/environ /dev/stdin; do
+		test "$(annotate_file $file 1 <.env)" = - || return 1
+	done &&
+	printf "events: Ir\nfl=.env\nfn=f\n1 5\n" >callgrind.out &&
+	prof-annotate callgrind.out >actual &&
+	grep "^.env:" actual &&
+	! grep content actual
+'
+test_expect_success 'source is never read from outside the directories that were given' '
+	mkdir tree2 &&
+	echo content >tree2/near.c &&
+	ln -s ../code.c tree/out.c &&
+	ln -s .. tree/up &&
+	ln -s src/a.c tree/in.c &&
+	ln -s tree linked &&
+	for options in "--source-root tree" "--prefix-map /p=tree" "--prefix-map /p=tree --source-root tree"; do
+		for file in /p/../code.c /p/src/../../code.c /p/../tree2/near.c /p/out.c /p/up/code.c; do
+			test "$(annotate_file $file 1 $options)" = - || return 1
+		done &&
+		grep "is not shown: it lies outside" err &&
+		for file in /p/in.c /p/src/../src/a.c; do
+			annotate_file $file 1 $options | grep "line 1$" || return 1
+		done || return 1
+	done &&
+	test "$(annotate_file "$PWD/code.c" 1 --source-root tree)" = - &&
+	annotate_file /p/src/a.c 1 --source-root linked | grep "line 1$"
+'
+test_expect_success 'a file that is too short is not used, and an input without lines is refused' '
+	test "$(annotate_file code.c 2)" = - &&
+	grep "code.c is too short" err &&
+	fails_with "no record has a line.*--by instruction" prof-annotate --by line code
 '
 test_expect_success 'control bytes in names, instructions and source do not reach the terminal' '
 	printf "a\033[2Jb\r\n" >escape.c &&
@@ -149,7 +192,7 @@ test_expect_success 'control bytes in names, instructions and source do not reac
 	test $(tr -cd "\033\r" <actual | wc -c) = 0
 '
 test_expect_success SHARED 'for every kind of input, rows add up to the self cost that prof-topcall gives' '
-	for file in lnt/fib2-v2.lntprof pprof/go-heap.pb.gz callgrind/valgrind-3.5-instr-jumps.out.gz \
+	for file in pprof/go-heap.pb.gz callgrind/valgrind-3.5-instr-jumps.out.gz \
 		cpuprofile/node.cpuprofile.gz speedscope/py-spy.json speedscope/pyinstrument.json; do
 		prof-topcall -n 0 --format tsv "$CORPUS/$file" >top &&
 		awk -F"\t" "NR > 1 && \$1 != 0 && \$4 != \"(no stack)\" { print \$4, \$1 }" top | sort >expect &&

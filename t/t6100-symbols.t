@@ -335,4 +335,65 @@ test_expect_success 'a BPF program is named by its own record' '
 	stacks_are bpf_f prof-decode bpf.data
 '
 
+test_expect_success 'DWARF that zstd packed gives lines, from the program or its debug file' '
+	mkdir zstd zstd-apart &&
+	cc -g -no-pie -Wl,--build-id,--compress-debug-sections=zstd -o zstd/app "$DATA/native/family.c" &&
+	readelf -t zstd/app | grep ZSTD &&
+	sampled_in zstd/app "$(offset_of zstd/app spin 4)" >zstd.data &&
+	addr2line -e zstd/app "$(address_of zstd/app spin 4)" | tr : , >expect &&
+	objcopy --only-keep-debug --compress-debug-sections=zstd zstd/app zstd.debug &&
+	install_as zstd.debug "zstd-apart/$(id_path zstd/app).debug" &&
+	strip -o zstd-apart/app zstd/app &&
+	for root in zstd zstd-apart; do
+		column 8 prof-decode --strict --lines --symfs $root zstd.data >sites &&
+		cut -d, -f1,2 sites | test_cmp expect - || return 1
+	done
+'
+
+test_expect_success 'lines that cannot be had are a warning, or an error where rows need them' '
+	mkdir plain damaged &&
+	strip -g -o plain/app zstd/app &&
+	stacks_are spin prof-decode --lines --symfs plain zstd.data &&
+	grep "no lines (no debug information): /gone/app" stderr &&
+	fails_with "no record can be grouped by line.*--symfs.*: function, module, thread$" \
+		prof-topcall --by line --symfs plain zstd.data &&
+	perl -0777 -pe "s/\x28\xb5\x2f\xfd/XXXX/g" zstd/app >damaged/app &&
+	stacks_are spin prof-decode --lines --symfs damaged zstd.data &&
+	grep "no lines (its debug information cannot be read): /gone/app" stderr &&
+	prof-decode --symfs zstd zstd.data >named.prof &&
+	echo "sample|-|-|1|cpu-clock:ns|f|-|f.c,3" | stream >>named.prof &&
+	fails_with "no lines (not found): /gone/app" prof-topcall --strict --by line named.prof
+'
+
+test_expect_success 'a path in a profile leads neither out of --symfs nor through a link to a map' '
+	mkdir -p inside/tmp inside/bin &&
+	cp app inside/bin/kept &&
+	echo "5000 80 secret" >perf-8.map &&
+	ln -s ../../perf-8.map inside/tmp/perf-7.map &&
+	stream >paths.prof <<-EOF &&
+	sample|-|-|1|n:count|???|-|,,/tmp/../bin/kept,$(address_of app spin)
+	sample|-|-|1|n:count|???|-|,,/tmp/../../app,$(address_of app spin)
+	sample|-|-|1|n:count|???|-|,,/../perf-8.map,0x5010
+	sample|-|-|1|n:count|???|-|,,/tmp/perf-7.map,0x5010
+	EOF
+	stacks_are "spin ??? ??? ???" prof-symbolize --symfs inside paths.prof
+'
+
+test_expect_success 'a long name is demangled, and a hostile one is left as it is' '
+	long=_ZN$(seq -f 9name%05g 300 | tr -d "\n")E &&
+	mkdir long &&
+	objcopy --redefine-sym spin="$long" app long/app &&
+	stacks_are "$(seq -f name%05g -s :: 300) use_plugin" prof-decode --symfs long app.data &&
+	echo "${long}i 1" >names &&
+	stacks_are "$(seq -f name%05g -s :: 300)(int)" prof-rename --demangle names &&
+	perl -e "for my \$n (150, 1000, 100000, 3000000) {
+		print qq(_Z1f\$_ 1\n) for q(P) x \$n . q(i), q(1aI) x \$n . q(i) . q(E) x \$n,
+			q(IiEv) . q(1aIRT_E) x \$n, q(DT) . q(ng) x \$n . q(Li1EE);
+		print q(_R), q(Nv) x \$n, qq(B_ 1\n);
+	}" >hostile &&
+	column 6 prof-rename --demangle hostile >names &&
+	test_line_count = 20 names &&
+	test "$(tail -n 5 names | grep -c ^_)" = 5
+'
+
 test_done

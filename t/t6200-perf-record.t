@@ -64,6 +64,15 @@ for graph in fp dwarf; do
 	'
 done
 
+test_expect_success 'frame information that zstd packed unwinds' '
+	seq -f "void filler%g(void) {}" 100 >filler.c &&
+	cc -g -fomit-frame-pointer -fno-asynchronous-unwind-tables -Wl,--compress-debug-sections=zstd \
+		-o packed filler.c "$DATA/native/signal.c" &&
+	readelf -tW packed | grep -A3 "[.]debug_frame" | grep ZSTD &&
+	record -N --call-graph dwarf -o packed.data ./packed &&
+	column 6 prof-decode packed.data | grep -q "^_start;.*;main;.*raise;.*;handle$"
+'
+
 test_expect_success 'unwinding goes through a signal handler' '
 	cc -g -fomit-frame-pointer -o signal "$DATA/native/signal.c" &&
 	record -N --call-graph dwarf -o signal.data ./signal &&
@@ -149,6 +158,42 @@ test_expect_success 'a killed perf leaves its complete samples' '
 test_expect_success 'counts from perf stat are refused by name' '
 	perf stat record -e task-clock -o counts.data true &&
 	fails_with "perf stat" prof-topcall counts.data
+'
+
+test_expect_success 'a clock without periods, or with another name, gives the time that it sampled' '
+	for event in cpu-clock cpu-clock/name=clk/; do
+		perf record -q --no-bpf-event -N -e $event -F 1000 --no-period -o bare.data ./shapes-pie 100 &&
+		perf script -i bare.data --header >bare.txt &&
+		name=$(perf evlist -i bare.data) &&
+		total=$name:ns=$(grep -vc "^#" bare.txt)000000 &&
+		totals_are bare.data "$total" &&
+		totals_are bare.txt "$total" || return 1
+	done
+'
+
+test_expect_success 'lines are looked up where they are asked for, also after a pipe' '
+	c++ -pthread -Wl,--build-id=none -o shapes-bare shapes.o &&
+	record -N -g -o bare.data ./shapes-bare 100 &&
+	for file in fp.data bare.data; do
+		prof-decode $file >names.prof &&
+		for command in "topcall --by line" "topcall --by file --tree" "emit-dot --by line" "annotate --by line"; do
+			prof-$command --lines $file >expect &&
+			grep shapes.cc expect &&
+			prof-$command $file >direct &&
+			test_cmp expect direct &&
+			prof-$command <names.prof >piped &&
+			test_cmp expect piped || return 1
+		done || return 1
+	done
+'
+
+test_expect_success 'a clean run on a recording is silent' '
+	record -N --all-user -g -o user.data ./shapes-pie 100 &&
+	for command in topcall "topcall --by line" annotate emit-lnt "symbolize --lines"; do
+		prof-$command --strict user.data >out 2>stderr &&
+		test -s out &&
+		test_must_be_empty stderr || return 1
+	done
 '
 
 test_done

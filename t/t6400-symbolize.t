@@ -89,7 +89,7 @@ test_expect_success 'arcs are named, and all else passes unchanged' '
 	arc|-|-|7|cpu:ns|main;???|calls:=2|m.c,3;$at
 	EOF
 	sed "s/???/spin/" in >expect &&
-	prof-symbolize --symfs / in | sed 1d >actual &&
+	prof-symbolize --symfs / in | grep -v "^#" >actual &&
 	test_cmp expect actual
 '
 
@@ -99,6 +99,15 @@ test_expect_success SHARED 'a profile whose programs are not here keeps every sa
 	column 1-8 prof-symbolize "$file" >actual &&
 	test_cmp expect actual &&
 	grep "no symbols" stderr
+'
+
+test_expect_success 'with --symfs, any program names the frames of a gperftools profile' '
+	perl -e "print pack q(Q*), 0, 3, 0, 10000, 0, 1, 2, 0x400000 + $spin, 0x400000 + $next, 0, 1, 0" >cpu.prof &&
+	echo "00400000-00500000 r-xp 00000000 08:01 11 /gone/app" >>cpu.prof &&
+	stacks_are "[app];[app]" prof-decode --strict cpu.prof &&
+	stacks_are "after_exec;spin" prof-decode --strict --symfs . cpu.prof &&
+	prof-topcall --strict --symfs . --by line cpu.prof >actual &&
+	grep "family.c:$(addr2line -e app $(address_of app spin) | cut -d: -f2)$" actual
 '
 
 test_done

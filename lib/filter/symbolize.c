@@ -18,7 +18,7 @@ struct symbolize {
 	struct prof_map path_numbers; /* by the id of a name, from 1 */
 	struct path *paths;
 	size_t path_capacity;
-	bool is_perf_script;
+	bool only_lines, is_perf_script;
 	struct prof_chain chain;
 	struct prof_buf scratch;
 };
@@ -66,6 +66,8 @@ static int note_mapping(struct symbolize *self, const struct prof_record *rec,
 		key.start = mapping.start;
 		key.limit = mapping.limit;
 	}
+	prof_attrs_uint(rec->attrs, "inode", &key.inode);
+	prof_attrs_uint(rec->attrs, "generation", &key.generation);
 	if (key.kind == PROF_MODULE_KERNEL)
 		key.anchor = anchor_of(self, rec, mapping.module->text);
 	struct path *path = find_path(self, mapping.module);
@@ -147,7 +149,7 @@ static void add_frame(struct symbolize *self, const struct prof_frame *frame, bo
 	bool needs_lines = self->symbolizer.lines && is_stack && frame->module && frame->address &&
 			   !frame->line;
 	union prof_found found = { 0 };
-	if ((needs_name || needs_lines) && !has_inlining)
+	if ((needs_name ? !self->only_lines : needs_lines) && !has_inlining)
 		found = look_up(self, frame,
 				is_return_address(frame, callee) ? PROF_LOOKUP_CALLER : 0);
 	if (!found.resolved || !found.depth) {
@@ -175,10 +177,20 @@ static bool is_unresolved_warning(struct symbolize *self, const struct prof_reco
 	       prof_text_is(prof_attrs_text(rec->attrs, "kind", &self->scratch), "unresolved");
 }
 
+static bool lacks_lines(const struct prof_record *rec)
+{
+	if (rec->kind != PROF_SAMPLE || rec->graph || rec->call)
+		return false;
+	for (uint32_t i = 0; i < rec->depth; i++)
+		if (!rec->stack[i]->line && rec->stack[i]->module)
+			return true;
+	return false;
+}
+
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct symbolize *self = (struct symbolize *)sink;
-	if (is_unresolved_warning(self, rec)) /* ours takes its place */
+	if (!self->only_lines && is_unresolved_warning(self, rec)) /* ours takes its place */
 		return 0;
 	if (prof_meta_is(rec, "format")) {
 		forget_paths(self);
@@ -187,7 +199,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	}
 	if (prof_meta_is(rec, "mapping") && note_mapping(self, rec, err) < 0)
 		return -1;
-	if (rec->kind == PROF_META)
+	if (rec->kind == PROF_META || (self->only_lines && !lacks_lines(rec)))
 		return prof_sink_put(sink->next, rec, err);
 
 	/* Arcs and spans have a fixed number of frames, so they get none for inlined calls. */
@@ -202,7 +214,9 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
-	return prof_symbolizer_report(&((struct symbolize *)sink)->symbolizer, "", sink->next, err);
+	const struct symbolize *self = (struct symbolize *)sink;
+	return self->only_lines ? prof_symbolizer_report_lines(&self->symbolizer, sink->next, err)
+				: prof_symbolizer_report(&self->symbolizer, "", sink->next, err);
 }
 
 static void release(struct prof_sink *sink)
@@ -216,17 +230,30 @@ static void release(struct prof_sink *sink)
 	prof_buf_free(&self->scratch);
 }
 
-struct prof_sink *prof_symbolize_new(struct prof_sink *next)
+static struct prof_sink *symbolize_new(bool only_lines, struct prof_sink *next)
 {
-	static const struct prof_sink methods = {
-		.wants = PROF_WANT_SITES | PROF_WANT_UNRESOLVED,
+	const struct prof_sink methods = {
+		.wants = PROF_WANT_SITES | (only_lines ? 0 : PROF_WANT_UNRESOLVED),
 		.put = put,
 		.finish = finish,
 		.release = release,
 	};
 	struct symbolize *self = prof_filter_new(sizeof *self, &methods, next);
-	if (self)
-		self->symbolizer = (struct prof_symbolizer){ .sites = true,
-							     .lines = prof_symbol_settings.lines };
-	return (struct prof_sink *)self;
+	if (!self)
+		return NULL;
+	self->only_lines = only_lines;
+	self->symbolizer =
+		(struct prof_symbolizer){ .sites = true,
+					  .lines = only_lines || prof_symbol_settings.lines };
+	return &self->sink;
+}
+
+struct prof_sink *prof_symbolize_new(struct prof_sink *next)
+{
+	return symbolize_new(false, next);
+}
+
+struct prof_sink *prof_lines_filter_new(struct prof_sink *next)
+{
+	return symbolize_new(true, next);
 }

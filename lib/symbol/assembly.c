@@ -37,10 +37,11 @@ static struct prof_assembly_module *find_module(struct prof_assembly *assembly,
 	struct prof_text build_id = prof_spots_build_id(assembly->spots, name);
 	module->name = name;
 	module->is_verified = build_id.len;
+	/* The kernel and the vdso are in nearly every recording, and never have text. */
+	if (prof_text_starts(name->text, "["))
+		return module;
 	if (!build_id.data)
 		module->why_not = "the input has more than one build of it";
-	else if (prof_text_starts(name->text, "["))
-		module->why_not = "it is no file";
 	else
 		module->binary = prof_binary_find(name->text, build_id, &module->why_not);
 	return module;

@@ -23,6 +23,8 @@ struct prof_binary {
 
 	struct prof_symbols symbols, stubs;
 	Dwarf *dwarf, *shared_dwarf;
+	const char *why_no_dwarf;
+	bool sought_lines;
 	struct prof_lines *lines;
 
 	Dwarf_CFI *exception_frames;
@@ -127,7 +129,7 @@ bool prof_binary_address(const struct prof_binary *binary, uint64_t offset, uint
 }
 
 /* It is closed if there is none. */
-static const struct prof_elf *debug_file(struct prof_binary *binary)
+static struct prof_elf *debug_file(struct prof_binary *binary)
 {
 	if (!binary->sought_debug)
 		prof_locate_debug(&binary->debug, binary->module->text.data, &binary->main);
@@ -175,6 +177,12 @@ bool prof_binary_symbol_value(struct prof_binary *binary, const char *name, uint
 	       prof_elf_symbol_value(debug_file(binary), name, value);
 }
 
+static Dwarf *open_dwarf(struct prof_elf *file)
+{
+	return prof_elf_unpack_sections(file) ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)
+					      : NULL;
+}
+
 /* False if the DWARF needs a file that is missing. libdw would take any file of that name. */
 static bool attach_shared_dwarf(struct prof_binary *binary, const struct prof_elf *user)
 {
@@ -185,8 +193,7 @@ static bool attach_shared_dwarf(struct prof_binary *binary, const struct prof_el
 		return len == 0;
 	struct prof_build_id id = prof_build_id_of(bytes, len);
 	if (prof_locate_shared_debug(&binary->shared_debug, name, &id, user))
-		binary->shared_dwarf =
-			dwarf_begin_elf(binary->shared_debug.elf, DWARF_C_READ, NULL);
+		binary->shared_dwarf = open_dwarf(&binary->shared_debug);
 	if (binary->shared_dwarf)
 		dwarf_setalt(binary->dwarf, binary->shared_dwarf);
 	return binary->shared_dwarf;
@@ -199,11 +206,16 @@ static Dwarf *dwarf_of(struct prof_binary *binary)
 		return binary->dwarf;
 	binary->read_dwarf = true;
 	GElf_Shdr header;
-	const struct prof_elf *file = &binary->main;
+	struct prof_elf *file = &binary->main;
 	if (!prof_elf_section(file, ".debug_info", &header) && debug_file(binary)->elf)
 		file = &binary->debug;
-	binary->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	binary->dwarf = open_dwarf(file);
+	if (!prof_elf_section(file, ".debug_info", &header))
+		binary->why_no_dwarf = PROF_NO_DEBUG_INFO;
+	else if (!binary->dwarf)
+		binary->why_no_dwarf = "its debug information cannot be read";
 	if (binary->dwarf && !attach_shared_dwarf(binary, file)) {
+		binary->why_no_dwarf = "the debug file that dwz made is missing";
 		dwarf_end(binary->dwarf);
 		binary->dwarf = NULL;
 	}
@@ -212,9 +224,15 @@ static Dwarf *dwarf_of(struct prof_binary *binary)
 
 size_t prof_binary_lines(struct prof_binary *binary, uint64_t address, struct prof_frame **frames)
 {
+	binary->sought_lines = true;
 	if (!binary->lines && dwarf_of(binary))
 		binary->lines = prof_lines_new(binary->dwarf);
 	return binary->lines ? prof_lines_find(binary->lines, address, frames) : 0;
+}
+
+const char *prof_binary_why_no_lines(const struct prof_binary *binary)
+{
+	return binary->sought_lines ? binary->why_no_dwarf : NULL;
 }
 
 static const struct prof_cfi_row *read_row(struct prof_binary *binary, uint64_t address)

@@ -5,6 +5,8 @@
 #include "symbol/cfi.h"
 #include "symbol/symbols.h"
 
+#define PROF_NO_DEBUG_INFO "no debug information"
+
 struct prof_binary;
 
 /* Looks for the module at its path (under --symfs, if that is set), and by its build id, which is
@@ -27,6 +29,8 @@ const struct prof_symbol *prof_binary_symbol(struct prof_binary *binary, uint64_
 bool prof_binary_is_stub(struct prof_binary *binary, uint64_t address);
 /* As prof_lines_find. */
 size_t prof_binary_lines(struct prof_binary *binary, uint64_t address, struct prof_frame **frames);
+/* A constant phrase, if lines were sought and its DWARF could not be opened; else NULL. */
+const char *prof_binary_why_no_lines(const struct prof_binary *binary);
 /* How to unwind from a link-time address, valid as long as the binary; or NULL. */
 const struct prof_cfi_row *prof_binary_cfi_row(struct prof_binary *binary, uint64_t address);
 /* The value of a symbol of any kind, by a slow search. */

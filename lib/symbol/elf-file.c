@@ -6,6 +6,12 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
+
+#include "base/memory.h"
+
+#define PACKED_BY_ZSTD 2
+#define LARGEST_SECTION ((uint64_t)16 << 30)
 
 /* Closes fd, since a recording can name more files than a process may keep open. */
 static bool adopt(struct prof_elf *file, const char *path, int fd)
@@ -54,7 +60,48 @@ void prof_elf_close(struct prof_elf *file)
 {
 	elf_end(file->elf);
 	free(file->path);
+	for (size_t i = 0; i < file->unpacked_count; i++)
+		free(file->unpacked[i]);
+	free(file->unpacked);
 	*file = (struct prof_elf){ 0 };
+}
+
+static bool unpack_section(struct prof_elf *file, Elf_Scn *section, GElf_Shdr *header)
+{
+	GElf_Chdr packing;
+	if (!gelf_getchdr(section, &packing))
+		return false;
+	if (packing.ch_type != PACKED_BY_ZSTD)
+		return packing.ch_type == ELFCOMPRESS_ZLIB;
+	/* Versions of libdw differ in which of the two they read. */
+	Elf_Data *views[] = { elf_rawdata(section, NULL), elf_getdata(section, NULL) };
+	size_t skipped = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT), size = packing.ch_size;
+	if (!views[0] || !views[1] || views[0]->d_size < skipped ||
+	    packing.ch_size > LARGEST_SECTION ||
+	    !PROF_GROW(file->unpacked, file->unpacked_capacity, file->unpacked_count + 1))
+		return false;
+	void *content = file->unpacked[file->unpacked_count++] = malloc(size + 1);
+	if (!content || ZSTD_decompress(content, size, (const char *)views[0]->d_buf + skipped,
+					views[0]->d_size - skipped) != size)
+		return false;
+	for (size_t i = 0; i < PROF_COUNT_OF(views); i++) {
+		views[i]->d_buf = content;
+		views[i]->d_size = size;
+		views[i]->d_type = ELF_T_BYTE;
+	}
+	header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+	header->sh_size = size;
+	return gelf_update_shdr(section, header);
+}
+
+bool prof_elf_unpack_sections(struct prof_elf *file)
+{
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED &&
+		    header.sh_type == SHT_PROGBITS && !unpack_section(file, section, &header))
+			return false;
+	return true;
 }
 
 Elf_Scn *prof_elf_section(const struct prof_elf *file, const char *name, GElf_Shdr *header)

@@ -101,12 +101,26 @@ static bool try_own_vdso(struct search *search)
 	return prof_elf_open_memory(search->file, "[vdso]", bytes) && keep_if_wanted(search);
 }
 
+bool prof_locate_stays_inside(const char *path)
+{
+	size_t depth = 0;
+	for (struct prof_text rest = prof_text_of(path); rest.data;) {
+		struct prof_text part = prof_text_cut(&rest, '/');
+		if (!prof_text_is(part, ".."))
+			depth += part.len && !prof_text_is(part, ".");
+		else if (!depth--)
+			return false;
+	}
+	return true;
+}
+
 static bool try_module(struct search *search, const char *module)
 {
 	const char *symfs = prof_symbol_settings.symfs;
 	if (symfs) {
 		const char *base_name = prof_text_base_name(prof_text_of(module)).data;
-		if (try_path(search, "%s/%s", symfs, module) ||
+		if ((prof_locate_stays_inside(module) &&
+		     try_path(search, "%s/%s", symfs, module)) ||
 		    try_path(search, "%s/%s", symfs, base_name))
 			return true;
 		if (!search->id->hex[0])

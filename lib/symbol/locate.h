@@ -9,6 +9,8 @@
 #define PROF_OTHER_BUILD "another build than the one profiled"
 #define PROF_NO_BUILD_ID "no build id to check against; --symfs DIR says where to trust"
 
+/* True if the path stays below a directory that it is appended to. */
+bool prof_locate_stays_inside(const char *path);
 /* Each leaves *file closed if it finds nothing. This one returns NULL, or else the reason. */
 const char *prof_locate_module(struct prof_elf *file, const char *module,
 			       const struct prof_build_id *id);

@@ -59,12 +59,12 @@ static void load_file(struct prof_module *module)
 			prof_name_or_null(prof_text_of(prof_binary_build_id(module->binary)));
 }
 
-/* Anybody can leave a file in /tmp. */
-static bool may_believe(const char *path)
+/* Anybody can leave a file in /tmp, or a link to one that only we may read. */
+static bool may_believe(const char *path, bool of_anybody)
 {
 	struct stat status;
-	return stat(path, &status) == 0 &&
-	       (!status.st_uid || status.st_uid == geteuid() || !geteuid());
+	return lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	       (of_anybody || !status.st_uid || status.st_uid == geteuid() || !geteuid());
 }
 
 static void load_jit_map(struct prof_module *module)
@@ -74,9 +74,11 @@ static void load_jit_map(struct prof_module *module)
 	bool found;
 	if (symfs) {
 		prof_buf_printf(&named, "%s/%s", symfs, path);
-		found = prof_listing_read_jit_map(&module->own_listing, prof_buf_string(&named));
+		found = prof_locate_stays_inside(path) &&
+			may_believe(prof_buf_string(&named), true) &&
+			prof_listing_read_jit_map(&module->own_listing, prof_buf_string(&named));
 	} else {
-		found = module->trusted && may_believe(path) &&
+		found = module->trusted && may_believe(path, false) &&
 			prof_listing_read_jit_map(&module->own_listing, path);
 	}
 	prof_buf_free(&named);

@@ -2,6 +2,7 @@
 
 #include "record/mappings.h"
 #include "symbol/kernel.h"
+#include "symbol/options.h"
 
 /* Bytes of paths in one warning. */
 #define MAX_LIST 900
@@ -58,60 +59,121 @@ int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_mod
 	prof_mapping_describe(&mapping, &attrs);
 	if (key->anchor)
 		prof_attrs_add_text(&attrs, PROF_TEXT("anchor"), key->anchor->text);
+	/* Without a build id, this is how a later program knows the file. */
+	if (!module->build_id && module->binary && key->inode) {
+		prof_attrs_add_uint(&attrs, PROF_TEXT("inode"), key->inode);
+		prof_attrs_add_uint(&attrs, PROF_TEXT("generation"), key->generation);
+	}
 	int result = prof_put_meta(sink, "mapping", NULL, prof_buf_text(&attrs), err);
 	prof_buf_free(&attrs);
 	return result;
 }
 
-static bool is_missing(const struct prof_module *module, const char *why)
+/* A warning about the modules that lack something. */
+struct report {
+	const struct prof_symbolizer *symbolizer;
+	const char *what;
+	const char *(*why)(const struct prof_symbolizer *,
+			   const struct prof_module *); /* or NULL */
+	const char *file;
+	struct prof_sink *sink;
+};
+
+static const char *why_no_symbols(const struct prof_symbolizer *symbolizer,
+				  const struct prof_module *module)
 {
-	return module->why_missing && strcmp(module->why_missing, why) == 0;
+	(void)symbolizer;
+	return module->why_missing;
 }
 
-static int put_list(struct prof_buf *list, const char *why, const char *file,
-		    struct prof_sink *sink, struct prof_error *err)
+static bool is_of_the_system(struct prof_text path)
 {
-	int result = prof_put_warning(sink, file, "unresolved", list->len > 0, err,
-				      "no symbols (%s): %s", why, prof_buf_string(list));
+	return prof_text_starts(path, "/usr/") || prof_text_starts(path, "/lib") ||
+	       prof_text_starts(path, "/bin/") || prof_text_starts(path, "[");
+}
+
+/* The system's libraries seldom have debug information, so that is news only if nothing has. */
+static const char *why_no_lines(const struct prof_symbolizer *symbolizer,
+				const struct prof_module *module)
+{
+	const char *why = module->binary ? prof_binary_why_no_lines(module->binary) : NULL;
+	bool is_usual = why && strcmp(why, PROF_NO_DEBUG_INFO) == 0 && symbolizer->found_lines &&
+			is_of_the_system(module->key.path->text);
+	return is_usual ? NULL : why;
+}
+
+/* Many formats name modules that nothing could verify, and were never meant to be looked up. */
+static const char *why_no_later_lines(const struct prof_symbolizer *symbolizer,
+				      const struct prof_module *module)
+{
+	if (module->why_missing)
+		return module->key.build_id || module->key.inode ? module->why_missing : NULL;
+	return why_no_lines(symbolizer, module);
+}
+
+static int put_list(const struct report *report, struct prof_buf *list, const char *why,
+		    struct prof_error *err)
+{
+	int result = prof_put_warning(report->sink, report->file, "unresolved", list->len > 0, err,
+				      "no %s (%s): %s", report->what, why, prof_buf_string(list));
 	list->len = 0;
 	return result;
 }
 
-static int report_missing(const struct prof_symbolizer *symbolizer, const char *why,
-			  const char *file, struct prof_sink *sink, struct prof_error *err)
+static int report_reason(const struct report *report, const char *why, struct prof_error *err)
 {
+	const struct prof_symbolizer *symbolizer = report->symbolizer;
 	struct prof_map listed = { 0 };
 	struct prof_buf list = { 0 };
 	int result = 0;
 	for (size_t i = 0; i < symbolizer->module_keys.count && result == 0; i++) {
 		const struct prof_name *path = symbolizer->modules[i]->key.path;
-		if (!is_missing(symbolizer->modules[i], why) || prof_map_get(&listed, path->id))
+		const char *its = report->why(symbolizer, symbolizer->modules[i]);
+		if (!its || strcmp(its, why) != 0 || prof_map_get(&listed, path->id))
 			continue;
 		prof_map_put(&listed, path->id, 1);
 		if (list.len + path->text.len > MAX_LIST)
-			result = put_list(&list, why, file, sink, err);
+			result = put_list(report, &list, why, err);
 		prof_buf_printf(&list, "%s%s", list.len ? ", " : "", path->text.data);
 	}
 	if (result == 0)
-		result = put_list(&list, why, file, sink, err);
+		result = put_list(report, &list, why, err);
 	prof_buf_free(&list);
 	prof_map_free(&listed);
+	return result;
+}
+
+static int put_report(const struct report *report, struct prof_error *err)
+{
+	const struct prof_symbolizer *symbolizer = report->symbolizer;
+	struct prof_set reasons = { 0 };
+	int result = prof_memory_check(err);
+	for (size_t i = 0; i < symbolizer->module_keys.count && result == 0; i++) {
+		const char *why = report->why(symbolizer, symbolizer->modules[i]);
+		uint32_t count = reasons.count;
+		if (why && prof_set_add(&reasons, why, strlen(why)) == count)
+			result = report_reason(report, why, err);
+	}
+	prof_set_free(&reasons);
 	return result;
 }
 
 int prof_symbolizer_report(const struct prof_symbolizer *symbolizer, const char *file,
 			   struct prof_sink *sink, struct prof_error *err)
 {
-	struct prof_set reasons = { 0 };
-	int result = prof_memory_check(err);
-	for (size_t i = 0; i < symbolizer->module_keys.count && result == 0; i++) {
-		const char *why = symbolizer->modules[i]->why_missing;
-		uint32_t count = reasons.count;
-		if (why && prof_set_add(&reasons, why, strlen(why)) == count)
-			result = report_missing(symbolizer, why, file, sink, err);
-	}
-	prof_set_free(&reasons);
-	return result;
+	if (put_report(&(struct report){ symbolizer, "symbols", why_no_symbols, file, sink }, err) <
+	    0)
+		return -1;
+	if (!prof_symbol_settings.lines)
+		return 0;
+	return put_report(&(struct report){ symbolizer, "lines", why_no_lines, file, sink }, err);
+}
+
+int prof_symbolizer_report_lines(const struct prof_symbolizer *symbolizer, struct prof_sink *sink,
+				 struct prof_error *err)
+{
+	return put_report(&(struct report){ symbolizer, "lines", why_no_later_lines, "", sink },
+			  err);
 }
 
 /* Replaces the frame's name, which is as stored, with the one to show. */
@@ -177,6 +239,7 @@ union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
 		if (symbolizer->lines && module->binary)
 			depth = prof_binary_lines(module->binary, instruction, &frames);
 	}
+	symbolizer->found_lines |= depth > 0;
 	depth = PROF_MAX(depth, 1);
 	/* The symbol table names the outermost frame, so that --lines renames no function. */
 	if (function)

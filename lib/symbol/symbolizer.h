@@ -16,6 +16,7 @@ struct prof_symbolizer {
 	bool lines; /* files, lines and inlined frames */
 	enum prof_demangle_style style;
 
+	bool found_lines;
 	struct prof_module *kernel; /* the latest that was asked for */
 	struct prof_set module_keys;
 	struct prof_module **modules;
@@ -47,9 +48,13 @@ struct prof_module *prof_symbolizer_module(struct prof_symbolizer *symbolizer,
  * whenever it is not `announced`: two builds of one path take turns. */
 int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_module *module,
 			     struct prof_sink *sink, struct prof_error *err);
-/* Warns of the modules that were needed and not found, grouped by reason. */
+/* Warns of the modules that were needed and not found, grouped by reason, and with --lines of
+ * those that have none. */
 int prof_symbolizer_report(const struct prof_symbolizer *symbolizer, const char *file,
 			   struct prof_sink *sink, struct prof_error *err);
+/* The same for a caller that sought nothing but lines. */
+int prof_symbolizer_report_lines(const struct prof_symbolizer *symbolizer, struct prof_sink *sink,
+				 struct prof_error *err);
 void prof_symbolizer_release(struct prof_symbolizer *symbolizer);
 
 union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,

@@ -5,6 +5,8 @@
 #include <ctype.h>
 
 #include "record/mappings.h"
+#include "symbol/chain.h"
+#include "symbol/options.h"
 
 #define HEADER_WORDS 5
 #define MOST_HANDLER_FRAMES 2
@@ -38,8 +40,8 @@ struct reader {
 
 	struct prof_mappings mappings;
 	struct prof_ranges mapped; /* their rows, whatever the module */
-	const struct prof_frame **frames;
-	size_t frame_capacity;
+	struct prof_symbolizer symbolizer;
+	struct prof_chain chain;
 	struct prof_map by_address;
 	struct prof_buf attrs, path;
 };
@@ -213,13 +215,29 @@ static const struct prof_frame *frame_at(struct reader *reader, uint64_t address
 	return known;
 }
 
+/* The file has nothing to check a program against, so only --symfs can vouch for one. */
+static void add_frames(struct reader *reader, uint64_t address)
+{
+	const struct prof_frame *frame = frame_at(reader, address);
+	const struct prof_module_key key = { .kind = PROF_MODULE_FILE, .path = frame->module };
+	struct prof_module *module = prof_symbol_settings.symfs &&
+						     frame->flags & PROF_FRAME_OFFSET &&
+						     key.path->text.data[0] != '['
+					     ? prof_symbolizer_module(&reader->symbolizer, &key)
+					     : NULL;
+	if (module)
+		prof_chain_add_found(
+			&reader->chain, &reader->symbolizer,
+			prof_symbolizer_find(&reader->symbolizer, module, frame->address, 0));
+	else
+		prof_chain_add_caller(&reader->chain, frame);
+}
+
 static int build_stack(struct reader *reader, struct stack stack, struct prof_record *rec,
 		       struct prof_error *err)
 {
 	if (!stack.depth)
 		return 0;
-	if (!PROF_GROW(reader->frames, reader->frame_capacity, stack.depth))
-		return prof_fail_memory(err);
 	const struct words *words = &reader->words;
 	uint64_t leaf = word_at(words, stack.first);
 	size_t caller = stack.first + 1;
@@ -228,12 +246,11 @@ static int build_stack(struct reader *reader, struct stack stack, struct prof_re
 	/* The leaf may come twice: from the signal, and from unwinding. */
 	caller += caller < stack.next && word_at(words, caller) == leaf;
 
+	add_frames(reader, leaf);
 	/* A return address lies just after its call. */
-	for (size_t i = stack.next; i-- > caller;)
-		reader->frames[rec->depth++] = frame_at(reader, word_at(words, i) - 1);
-	reader->frames[rec->depth++] = frame_at(reader, leaf);
-	rec->stack = reader->frames;
-	return 0;
+	for (; caller < stack.next; caller++)
+		add_frames(reader, word_at(words, caller) - 1);
+	return prof_chain_finish(&reader->chain, rec, err);
 }
 
 static int put_samples(struct reader *reader, struct prof_value period, struct prof_sink *sink,
@@ -279,6 +296,11 @@ static int read_profile(struct reader *reader, struct prof_text file, struct pro
 	find_handler(reader);
 	struct prof_text maps =
 		prof_text_between(file.data + end * words->width, file.data + file.len);
+	const char *binary = maps.len ? memchr(maps.data, '\0', maps.len) : NULL;
+	if (binary)
+		return prof_fail_byte(
+			err, binary - file.data,
+			"other data follows the profile; give each as a file of its own");
 	if (maps.len && !prof_text_ends(maps, "\n"))
 		return prof_fail_byte(err, file.len, "cut short in the list of modules");
 	if (prof_put_meta_metric(sink, prof_metric_samples(), err) < 0 ||
@@ -293,11 +315,15 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 {
 	if (prof_input_fill_all(in, err) < 0)
 		return -1;
-	struct reader reader = { 0 };
+	struct reader reader = { .symbolizer = { .sites = true,
+						 .lines = prof_symbol_settings.lines } };
 	int result = read_profile(&reader, prof_input_window(in), sink, err);
+	if (result == 0)
+		result = prof_symbolizer_report(&reader.symbolizer, in->name, sink, err);
 	prof_mappings_free(&reader.mappings);
 	prof_ranges_free(&reader.mapped);
-	free(reader.frames);
+	prof_chain_free(&reader.chain);
+	prof_symbolizer_release(&reader.symbolizer);
 	prof_map_free(&reader.by_address);
 	prof_buf_free(&reader.attrs);
 	prof_buf_free(&reader.path);
@@ -309,4 +335,5 @@ const struct prof_format prof_gperftools_format = {
 	.name = "gperftools",
 	.probe = probe,
 	.decode = decode,
+	.options = prof_symbol_options,
 };

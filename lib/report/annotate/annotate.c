@@ -2,6 +2,7 @@
 #include "report/annotate/annotate.h"
 
 #include "base/note.h"
+#include "filter/symbolize.h"
 #include "report/annotate/lines.h"
 #include "symbol/assembly.h"
 
@@ -243,8 +244,7 @@ static int put_functions(struct annotator *a, struct prof_error *err)
 			return -1;
 	}
 	if (a->chosen_count && !has_positions)
-		prof_note(a->page.by_line ? "the input has no lines for these functions; "
-					    "prof-symbolize --lines can add them"
+		prof_note(a->page.by_line ? "the input has no lines for these functions"
 					  : "the input has no addresses for these functions");
 	if (a->unchosen_count && a->options->format == PROF_ANNOTATE_TEXT)
 		prof_buf_printf(&a->page.out->buf, "\n... and %zu more; -n 0 shows all\n",
@@ -265,6 +265,11 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 		return prof_fail(err, "no function%s matches '%s'",
 				 a->page.by_line ? "" : " with self cost",
 				 prof_pattern_source(a->options->functions));
+	if (a->page.by_line && a->chosen_count && !a->lines.has_lines)
+		return prof_fail(err,
+				 "no record%s has a line (" PROF_NO_LINES_FOUND
+				 "); try --by instruction",
+				 a->options->functions ? " of these functions" : "");
 	if (!a->page.by_line && disassemble(a, err) < 0)
 		return -1;
 	return put_functions(a, err);
@@ -300,5 +305,6 @@ struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 	if (options->view == PROF_ANNOTATE_INSTRUCTIONS ||
 	    (options->view == PROF_ANNOTATE_AUTO && options->has_one_input))
 		a->sink.takes = PROF_TAKES_LEAVES_WITHOUT_LINES;
-	return prof_cost_for_spots(&a->sink);
+	return prof_cost_for_spots(
+		options->view == PROF_ANNOTATE_LINES ? prof_lines_filter_new(&a->sink) : &a->sink);
 }

@@ -201,7 +201,9 @@ static void find_source(struct lister *l, struct prof_source_files *files, const
 	l->place = last->file;
 	if (!source)
 		return;
-	if (!source->path) {
+	if (source->refusal) {
+		prof_note("%.*s is not shown: %s", PROF_QUOTE(last->file->text), source->refusal);
+	} else if (!source->path) {
 		prof_note("some source files were not found; see --source-root and --prefix-map");
 	} else if ((uint64_t)last->line > source->line_count) {
 		prof_note("%.*s is too short to be the file that was profiled",

@@ -6,6 +6,7 @@
 
 struct prof_source_file {
 	const struct prof_name *path; /* where it was found, or NULL */
+	const char *refusal;	      /* why a file that is there was not read, or NULL */
 	struct prof_text *lines;      /* from line 1 */
 	size_t line_count, line_capacity;
 };

@@ -1,4 +1,5 @@
 #include "analysis/estimate.h"
+#include "filter/groups.h"
 #include "report/topcall/view.h"
 
 int prof_topcall_check(const struct prof_topcall_options *options, struct prof_error *err)
@@ -27,6 +28,6 @@ struct prof_sink *prof_topcall_new(const struct prof_topcall_options *options,
 	view->options = options;
 	view->out = out;
 	view->choice.wanted = options->metric;
-	return prof_cost_of_one(&view->choice,
-				is_tree ? prof_estimate_new(&view->sink) : &view->sink);
+	struct prof_sink *sink = is_tree ? prof_estimate_new(&view->sink) : &view->sink;
+	return prof_cost_of_one(&view->choice, prof_groups_new(&options->grouping, sink));
 }
