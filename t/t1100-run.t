@@ -34,7 +34,7 @@ empty byte 0: the file is empty
 unknown byte 0: not a known
 utf16 byte 0: the text is UTF-16
 utf16-bare byte 0: the text is UTF-16
-packed.xz byte 0: this is xz
+packed.xz byte 0: this is xz data; unpack it first
 folder is a directory
 absent cannot open: No such file
 EOF

@@ -28,9 +28,8 @@ test_expect_success '--every reopens spans, repeats metas and skips empty interv
 	EOF
 '
 
-test_expect_success 'a piece left from a longer split is reported' '
-	prof-split --every 20ns in 2>err &&
-	grep "piece-0004.prof is left" err
+test_expect_success 'a piece left from a longer split is an error' '
+	fails_with "piece-0004.prof: is left" prof-split --every 20ns in
 '
 
 test_expect_success '--by keeps lanes with their thread, and ids out of the path' '

@@ -1,6 +1,7 @@
 #include "analysis/cost.h"
 
 #include "analysis/counters.h"
+#include "analysis/default-metric.h"
 #include "analysis/metric-roles.h"
 #include "record/meta.h"
 
@@ -10,6 +11,7 @@ struct cost {
 	struct prof_spans spans;
 	struct cost *trunk; /* of a branch, which has its own copy of the choice */
 	struct prof_metric_choice choice;
+	struct prof_default_metric search;
 
 	struct prof_record sample; /* the latest call */
 	struct prof_call call;
@@ -20,13 +22,6 @@ struct cost {
 	size_t value_capacity, total_capacity;
 	struct prof_buf attrs;
 };
-
-static inline void take_default(struct cost *cost, const struct prof_metric *metric)
-{
-	struct prof_metric_choice *choice = cost->roles.choice;
-	if (choice && !choice->metric && !choice->wanted)
-		choice->metric = metric;
-}
 
 /* Copies the values that count to cost->values, in their common units; a call's totals follow
  * suit. Returns how many. */
@@ -48,7 +43,9 @@ static inline int select_values(struct cost *cost, const struct prof_value *valu
 			totals[kept] = total.amount;
 		kept++;
 	}
-	cost->roles.lacking += !kept;
+	if (!kept)
+		prof_metric_roles_leave_out(&cost->roles, values, count);
+	cost->roles.input.has_chosen |= kept;
 	return kept;
 }
 
@@ -65,12 +62,11 @@ static int put_cost(struct cost *cost, const struct prof_record *rec, struct pro
 {
 	if (!rec->value_count)
 		return 0;
-	if (!rec->no_default)
-		take_default(cost, rec->values[0].metric);
 	if (rec->value_count > cost->roles.listed_count)
 		for (uint32_t i = 0; i < rec->value_count; i++)
 			prof_metric_roles_declare(&cost->roles, rec->values[i].metric);
 	bool is_settled = are_settled(cost, rec->values, rec->value_count);
+	cost->roles.input.has_chosen |= is_settled;
 	if (is_settled && (rec->value_count == 1 || !cost->roles.choice))
 		return prof_sink_put(cost->sink.next, rec, err);
 	struct prof_record selected = *rec;
@@ -90,8 +86,7 @@ static int put_cost(struct cost *cost, const struct prof_record *rec, struct pro
 static int open_span(void *context, struct prof_track *track, const struct prof_record *enter,
 		     struct prof_error *err)
 {
-	struct cost *cost = context;
-	take_default(cost, cost->self_time.metric);
+	(void)context;
 	return enter->value_count ? prof_counters_open(track->state, track, err) : 0;
 }
 
@@ -170,6 +165,7 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	if ((span->value_count || leave->value_count || !are_settled(cost, &cost->self_time, 1)) &&
 	    (count = settle_call(cost, track, leave, err)) <= 0)
 		return count;
+	cost->roles.input.has_chosen = true;
 	sample->value_count = (uint32_t)count;
 	sample->time = span->start;
 	sample->thread = track->thread;
@@ -190,8 +186,7 @@ PROF_OUT_OF_LINE static int put_other(struct cost *cost, const struct prof_recor
 				      struct prof_error *err)
 {
 	if (rec->kind == PROF_META) {
-		if (prof_meta_is(rec, "metric"))
-			prof_metric_roles_declare(&cost->roles, prof_meta_metric(rec));
+		prof_metric_roles_describe(&cost->roles, rec);
 		return prof_sink_put(cost->sink.next, rec, err);
 	}
 	if (cost->spans.track_count && prof_spans_put(&cost->spans, rec, err) < 0)
@@ -207,9 +202,36 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 	return put_other(cost, rec, err);
 }
 
+static int settle_default(struct cost *cost, const struct prof_metric *metric,
+			  struct prof_error *err)
+{
+	cost->roles.choice->metric = metric;
+	cost->sink.put = put;
+	return prof_queue_drain(&cost->search.store, &cost->search.held, &cost->sink, err);
+}
+
+static int put_seeking_default(struct prof_sink *self, const struct prof_record *rec,
+			       struct prof_error *err)
+{
+	struct cost *cost = (struct cost *)self;
+	struct prof_default_metric *search = &cost->search;
+	bool is_found = prof_default_metric_see(search, rec);
+	if (!search->first)
+		return put(self, rec, err);
+	if (!is_found && !cost->roles.choice->keeps_first)
+		return prof_default_metric_hold(search, rec, err);
+	return settle_default(cost, search->first, err) < 0 ? -1 : put(self, rec, err);
+}
+
 static int end_input(struct prof_sink *self, struct prof_error *err)
 {
-	return prof_spans_end_input(&((struct cost *)self)->spans, err);
+	struct cost *cost = (struct cost *)self;
+	if (self->put == put_seeking_default && cost->search.first &&
+	    settle_default(cost, prof_default_metric_settle(&cost->search), err) < 0)
+		return -1;
+	if (prof_spans_end_input(&cost->spans, err) < 0)
+		return -1;
+	return prof_metric_roles_end_input(&cost->roles, err);
 }
 
 static int finish(struct prof_sink *self, struct prof_error *err)
@@ -223,6 +245,7 @@ static void release(struct prof_sink *self)
 {
 	struct cost *cost = (struct cost *)self;
 	prof_metric_roles_free(&cost->roles);
+	prof_default_metric_free(&cost->search);
 	prof_spans_free(&cost->spans);
 	free(cost->values);
 	free(cost->totals);
@@ -232,11 +255,9 @@ static void release(struct prof_sink *self)
 static int join(struct prof_sink *self, struct prof_error *err)
 {
 	struct cost *branch = (struct cost *)self;
-	if (end_input(self, err) < 0)
+	if (prof_spans_end_input(&branch->spans, err) < 0)
 		return -1;
-	branch->trunk->roles.lacking += branch->roles.lacking;
-	for (size_t i = 0; i < branch->roles.listed_count; i++)
-		prof_metric_roles_declare(&branch->trunk->roles, branch->roles.listed[i]);
+	prof_metric_roles_join(&branch->trunk->roles, &branch->roles);
 	return 0;
 }
 
@@ -271,6 +292,8 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 		return NULL;
 	cost->sink.takes = next->takes & ~PROF_TAKES_SPELLED_STACKS;
 	cost->roles.choice = choice;
+	if (choice && !choice->wanted && !choice->metric)
+		cost->sink.put = put_seeking_default;
 	cost->self_time.metric = prof_metric_time();
 	cost->sample =
 		(struct prof_record){ .kind = PROF_SAMPLE, .has_time = true, .call = &cost->call };

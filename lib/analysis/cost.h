@@ -18,7 +18,10 @@ struct prof_call {
 struct prof_metric_choice {
 	const char *wanted;		  /* --metric, or NULL for the input's default */
 	const struct prof_metric *metric; /* once known; still NULL at the end for empty input */
-	bool name_others; /* in a note, even if every record has the default: for emitters */
+	bool name_others;
+	/* The first metric is the default even without cost, since another profile may have some.
+	 */
+	bool keeps_first;
 };
 
 #define PROF_METRIC_OPTION(wanted)                                 \
@@ -30,6 +33,6 @@ struct prof_metric_choice {
 /* Passes on every metric. */
 struct prof_sink *prof_cost_of_all(struct prof_sink *next);
 /* Passes on the chosen metric as the only value, and drops the records that lack it. It fails if
- * the input has metrics but not the wanted one. A metric that is set beforehand fixes the unit. */
+ * an input has metrics but not that one. A metric that is set beforehand fixes the unit. */
 struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct prof_sink *next);
 #endif

@@ -1,6 +1,9 @@
 #include "analysis/metric-roles.h"
 
+#include <inttypes.h>
+
 #include "base/note.h"
+#include "record/meta.h"
 
 void prof_metric_roles_declare(struct prof_metric_roles *roles, const struct prof_metric *metric)
 {
@@ -46,16 +49,89 @@ const struct prof_metric *prof_metric_role_decide(struct prof_metric_roles *role
 	return role->counted_as;
 }
 
-static const char *list_others(const struct prof_metric_roles *roles, struct prof_buf *list)
+void prof_metric_roles_describe(struct prof_metric_roles *roles, const struct prof_record *meta)
+{
+	if (prof_meta_is(meta, "metric")) {
+		roles->input.has_chosen |= prof_metric_role(roles, prof_meta_metric(meta)) != NULL;
+	} else if (prof_meta_is(meta, "format")) {
+		struct prof_buf scratch = { 0 };
+		roles->input.format = prof_name(prof_attrs_text(meta->attrs, "name", &scratch));
+		prof_buf_free(&scratch);
+	}
+}
+
+static void mark_left_out(struct prof_metric_roles *roles, const struct prof_metric *metric)
+{
+	roles->has_left_out = roles->input.has_left_out = true;
+	if (metric->id < roles->id_capacity)
+		roles->by_id[metric->id].left_out_in = roles->input.index + 1;
+}
+
+void prof_metric_roles_leave_out(struct prof_metric_roles *roles, const struct prof_value *values,
+				 uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		if (!prof_num_is_zero(values[i].amount))
+			mark_left_out(roles, values[i].metric);
+}
+
+void prof_metric_roles_join(struct prof_metric_roles *roles, const struct prof_metric_roles *part)
+{
+	roles->input.has_chosen |= part->input.has_chosen;
+	for (size_t i = 0; i < part->listed_count; i++) {
+		prof_metric_roles_declare(roles, part->listed[i]);
+		if (part->by_id[part->listed[i]->id].left_out_in)
+			mark_left_out(roles, part->listed[i]);
+	}
+}
+
+/* All of them, or those that were left out of the present input. */
+static const char *list_others(const struct prof_metric_roles *roles, bool of_input,
+			       struct prof_buf *list)
 {
 	const struct prof_metric *chosen = roles->choice->metric;
 	for (size_t i = 0; i < roles->listed_count && list->len < 500; i++) {
 		const struct prof_metric *metric = roles->listed[i];
-		if (!chosen || metric->name != chosen->name)
+		if (of_input ? roles->by_id[metric->id].left_out_in == roles->input.index + 1
+			     : !chosen || metric->name != chosen->name)
 			prof_buf_printf(list, "%s%.*s", list->len ? ", " : "",
 					PROF_QUOTE(metric->name->text));
 	}
 	return prof_buf_string(list);
+}
+
+static int fail_left_out(const struct prof_metric_roles *roles, struct prof_error *err)
+{
+	const struct prof_metric_choice *choice = roles->choice;
+	struct prof_buf list = { 0 }, input = { 0 };
+	if (roles->input.index)
+		prof_buf_printf(&input, "input %" PRIu32, roles->input.index + 1);
+	else
+		prof_buf_puts(&input, "the input");
+	if (roles->input.index && roles->input.format)
+		prof_buf_printf(&input, " (%.*s)", PROF_QUOTE(roles->input.format->text));
+	const char *others = list_others(roles, roles->input.index, &list);
+	if (choice->wanted || choice->metric)
+		prof_error_set(err, PROF_PLACE_NONE, 0, "no metric '%s' in %s, which has: %s",
+			       choice->wanted ? choice->wanted : choice->metric->name->text.data,
+			       prof_buf_string(&input), others);
+	else
+		prof_error_set(err, PROF_PLACE_NONE, 0,
+			       "no record has a default metric; choose one with --metric: %s",
+			       others);
+	prof_buf_free(&list);
+	prof_buf_free(&input);
+	return -1;
+}
+
+int prof_metric_roles_end_input(struct prof_metric_roles *roles, struct prof_error *err)
+{
+	if (roles->input.has_left_out && !roles->input.has_chosen)
+		return fail_left_out(roles, err);
+	roles->input.index += roles->input.has_chosen || roles->input.format;
+	roles->input.has_chosen = roles->input.has_left_out = false;
+	roles->input.format = NULL;
+	return 0;
 }
 
 int prof_metric_roles_finish(struct prof_metric_roles *roles, struct prof_error *err)
@@ -67,17 +143,12 @@ int prof_metric_roles_finish(struct prof_metric_roles *roles, struct prof_error 
 	for (size_t i = 0; i < roles->listed_count; i++)
 		has_chosen |= as_chosen(choice, roles->listed[i]) != NULL;
 	struct prof_buf list = { 0 };
-	const char *others = list_others(roles, &list);
+	const char *others = list_others(roles, false, &list);
 	int result = 0;
 	if (!has_chosen && choice->wanted && roles->listed_count)
 		result = prof_fail(err, "no metric '%s' in the input, which has: %s",
 				   choice->wanted, others);
-	else if (!choice->metric && roles->lacking)
-		result = prof_fail(err,
-				   "no record has a default metric; choose one with --metric: %s",
-				   others);
-	else if (*others && choice->metric && !choice->wanted &&
-		 (roles->lacking || choice->name_others))
+	else if (roles->has_left_out && choice->metric && !choice->wanted)
 		prof_note("only the metric %.*s is counted; --metric chooses another: %s",
 			  PROF_QUOTE(choice->metric->name->text), others);
 	prof_buf_free(&list);

@@ -7,11 +7,18 @@
 /* Zero it and set the choice, or leave that NULL to count every metric. */
 struct prof_metric_roles {
 	struct prof_metric_choice *choice;
-	uint64_t lacking; /* records without the chosen metric; the caller counts them */
+	bool has_left_out; /* some cost that was in other metrics alone */
+	struct {
+		uint32_t index;
+		const struct prof_name *format;
+		bool has_chosen; /* the caller sets this for each record that counts */
+		bool has_left_out;
+	} input;
 
 	struct prof_metric_role {
 		const struct prof_metric *counted_as;
 		bool is_decided, is_listed;
+		uint32_t left_out_in; /* the latest such input's index, plus 1 */
 	} * by_id;
 	size_t id_capacity;
 	struct prof_map first_by_name;
@@ -33,6 +40,15 @@ static inline const struct prof_metric *prof_metric_role(struct prof_metric_role
 
 /* The input has this metric, though perhaps no record does. */
 void prof_metric_roles_declare(struct prof_metric_roles *roles, const struct prof_metric *metric);
+/* Takes what a meta says of the input. */
+void prof_metric_roles_describe(struct prof_metric_roles *roles, const struct prof_record *meta);
+/* A record has these values, and none of them counts. */
+void prof_metric_roles_leave_out(struct prof_metric_roles *roles, const struct prof_value *values,
+				 uint32_t count);
+/* Adds what was met in a part of the same input. */
+void prof_metric_roles_join(struct prof_metric_roles *roles, const struct prof_metric_roles *part);
+/* Fails if all of the input's cost was left out. */
+int prof_metric_roles_end_input(struct prof_metric_roles *roles, struct prof_error *err);
 /* Fails if the input has metrics but not the wanted one, and notes what was left out. */
 int prof_metric_roles_finish(struct prof_metric_roles *roles, struct prof_error *err);
 void prof_metric_roles_free(struct prof_metric_roles *roles);

@@ -2,10 +2,11 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <glob.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/note.h"
+#include "base/set.h"
 #include "base/signals.h"
 #include "base/temporary.h"
 #include "format/emit-option.h"
@@ -51,11 +52,16 @@ static void put_label(struct prof_buf *path, struct prof_text id)
 		prof_buf_putc(path, isalnum((unsigned char)id.data[i]) ? id.data[i] : '_');
 }
 
+static const char *extension_of(const char *pattern)
+{
+	const char *base = prof_text_base_name(prof_text_of(pattern)).data;
+	return strchrnul(base + (*base == '.'), '.');
+}
+
 static const char *name_piece(struct prof_buf *path, const char *pattern, size_t number,
 			      size_t count, const struct prof_thread *thread)
 {
-	const char *base = prof_text_base_name(prof_text_of(pattern)).data;
-	const char *extension = strchrnul(base + (*base == '.'), '.');
+	const char *extension = extension_of(pattern);
 	int digits = snprintf(NULL, 0, "%zu", count);
 	path->len = 0;
 	prof_buf_put_text(path, prof_text_between(pattern, extension));
@@ -87,6 +93,46 @@ static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, con
 	return failed ? prof_error_in(err, path) : prof_output_close(piece->out, err);
 }
 
+static void put_glob_literal(struct prof_buf *glob, struct prof_text text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		prof_buf_put(glob, "\\", strchr("*?[\\", text.data[i]) != NULL);
+		prof_buf_putc(glob, text.data[i]);
+	}
+}
+
+/* A piece of an earlier split that we do not replace would be read with ours, and count twice. A
+ * series has no gaps, so a file with a much higher number is something else. */
+static int refuse_leftovers(const struct prof_pieces *pieces, const char *pattern, size_t count,
+			    struct prof_error *err)
+{
+	struct prof_set ours = { 0 };
+	for (size_t i = 0; i < pieces->count; i++)
+		if (pieces->items[i]->out)
+			prof_set_add(&ours, pieces->items[i]->out->name,
+				     strlen(pieces->items[i]->out->name));
+	struct prof_text stem = prof_text_between(pattern, extension_of(pattern));
+	struct prof_buf wanted = { 0 };
+	put_glob_literal(&wanted, stem);
+	prof_buf_puts(&wanted, "-[0-9][0-9][0-9][0-9]*");
+	put_glob_literal(&wanted, prof_text_of(pattern + stem.len));
+	glob_t found = { 0 };
+	glob(prof_buf_string(&wanted), 0, NULL, &found);
+	int result = 0;
+	for (size_t i = 0; i < found.gl_pathc && !result; i++) {
+		const char *path = found.gl_pathv[i];
+		if (strtoull(path + stem.len + 1, NULL, 10) <= count + 1 &&
+		    prof_set_find(&ours, path, strlen(path)) == PROF_SET_NONE)
+			result = prof_fail_file(
+				err, path,
+				"is left from an earlier split; remove its pieces first");
+	}
+	globfree(&found);
+	prof_buf_free(&wanted);
+	prof_set_free(&ours);
+	return result;
+}
+
 static int write_pieces(struct prof_pieces *pieces, const char *pattern,
 			const struct prof_format *format, struct prof_error *err)
 {
@@ -108,10 +154,8 @@ static int write_pieces(struct prof_pieces *pieces, const char *pattern,
 				name_piece(&path, pattern, ++number, count, piece->thread), format,
 				err);
 	}
-	if (!access(name_piece(&path, pattern, count + 1, count, NULL), F_OK))
-		prof_warn(1, "%s is left from an earlier split", prof_buf_string(&path));
 	prof_buf_free(&path);
-	return result;
+	return result ? result : refuse_leftovers(pieces, pattern, count, err);
 }
 
 int prof_pieces_write(struct prof_pieces *pieces, const char *target,

@@ -1,4 +1,5 @@
 /* Tells an input's format by its content, and decodes it. */
+#include "format/foreign.h"
 #include "format/format.h"
 #include "format/stream/stream.h"
 #include "record/meta.h"
@@ -73,26 +74,6 @@ static bool holds_nothing(const struct prof_input *in)
 	return in->ended;
 }
 
-static int fail_unknown(struct prof_text start, struct prof_error *err)
-{
-	static const struct {
-		const char *magic, *what;
-	} containers[] = {
-		{ "\xfd"
-		  "7zXZ",
-		  "xz data" },
-		{ "BZh", "bzip2 data" },
-		{ "PK\x03\x04", "a zip archive" },
-		{ "\x04\x22\x4d\x18", "lz4 data" },
-		{ "\x1f\x8b", "gzipped twice" },
-	};
-	for (size_t i = 0; i < PROF_COUNT_OF(containers); i++)
-		if (prof_text_starts(start, containers[i].magic))
-			return prof_fail_byte(err, 0, "this is %s; unpack it first",
-					      containers[i].what);
-	return prof_fail_byte(err, 0, "not a known profile or trace format (--from names one)");
-}
-
 static int choose_format(struct prof_input *in, const struct prof_format **format,
 			 struct prof_error *err)
 {
@@ -122,20 +103,30 @@ static int choose_format(struct prof_input *in, const struct prof_format **forma
 				      "lines end in CR alone; convert them with tr '\\r' '\\n'");
 	if (!*format && holds_nothing(in))
 		*format = &prof_stream_format;
-	return *format ? 0 : fail_unknown(start, err);
+	if (*format)
+		return 0;
+	const struct prof_foreign *foreign = prof_foreign_like(start);
+	return foreign ? prof_foreign_fail(foreign, err)
+		       : prof_fail_byte(err, 0,
+					"not a known profile or trace format (--from names one)");
 }
 
 int prof_decode(struct prof_input *in, const struct prof_format *format, struct prof_sink *sink,
 		struct prof_error *err)
 {
+	bool was_named = format;
 	if (choose_format(in, &format, err) < 0)
 		return prof_error_in(err, in->name);
+	const struct prof_foreign *foreign =
+		was_named ? NULL : prof_foreign_like(prof_input_window(in));
 	if ((format == &prof_stream_format ||
 	     prof_put_meta_text(sink, "format", NULL, "name", prof_text_of(format->name), err) ==
 		     0) &&
 	    format->decode(in, sink, err) >= 0 && prof_input_check_cut(in, err) == 0 &&
 	    prof_sink_end_input(sink, err) == 0 && prof_memory_check(err) == 0)
 		return 0;
+	if (foreign && *foreign->starts && !err->file[0])
+		prof_foreign_fail(foreign, err);
 	/* A cut or a failed allocation is the true cause of whatever went wrong after it. */
 	prof_input_check_cut(in, err);
 	if (prof_memory_check(err) < 0 || in->is_directory)

@@ -86,14 +86,15 @@ int prof_run_check_strict(struct prof_run *run)
 	return 0;
 }
 
-/* Where someone reads our stream as it is written, or -1. */
-static int stream_descriptor(const struct prof_run *run)
+/* Where someone reads our text as it is written, or -1. */
+static int reader_descriptor(const struct prof_run *run)
 {
 	bool to_stdout = !run->output_path || strcmp(run->output_path, "-") == 0;
 	int fd = to_stdout ? STDOUT_FILENO : -1;
 	if (run->out && !run->out->temporary && !run->out->packer)
 		fd = run->out->fd;
-	if (run->product != PROF_WRITES_STREAM || fd < 0 || isatty(fd) ||
+	if ((run->product != PROF_WRITES_STREAM && run->product != PROF_WRITES_TEXT) || fd < 0 ||
+	    isatty(fd) ||
 	    prof_inputs_guard(to_stdout ? NULL : run->output_path, &(struct prof_error){ 0 }) < 0)
 		return -1;
 	return fd;
@@ -107,18 +108,23 @@ static void put_error_line(int fd, const char *before, const char *program, cons
 	write_parts(fd, parts, PROF_COUNT_OF(parts));
 }
 
-/* Whoever reads our stream must fail too. This goes past the output's buffer, which holds whole
+/* Whoever reads our stream must fail too. In other text that has begun, the line is one that no
+ * format allows. This goes past the output's buffer, which holds whole
  * lines but may be unusable for lack of memory. */
 static void put_error_record(const struct prof_run *run, const char *message)
 {
-	int fd = stream_descriptor(run);
-	if (fd < 0)
+	int fd = reader_descriptor(run);
+	bool is_stream = run->product == PROF_WRITES_STREAM;
+	if (fd < 0 || !(is_stream || (run->out && run->out->flushed)))
 		return;
-	if (run->out)
+	if (run->out && is_stream)
 		prof_output_flush(run->out, &(struct prof_error){ 0 });
 	struct prof_buf attrs = { 0 };
 	prof_attrs_add_text(&attrs, PROF_TEXT("message"), prof_text_of(message));
-	put_error_line(fd, run->out && run->out->flushed ? "" : PROF_STREAM_OPENING,
+	put_error_line(fd,
+		       !is_stream		       ? "\n"
+		       : run->out && run->out->flushed ? ""
+						       : PROF_STREAM_OPENING,
 		       run->command->name, or_plain(&attrs, "message=out of memory"), "");
 	prof_buf_free(&attrs);
 }
@@ -147,7 +153,7 @@ void prof_run_report_signals(const struct prof_run *run)
 {
 	static struct prof_last_act act = { .handler = put_signal_record };
 	listener.program = run->command->name;
-	if ((listener.fd = stream_descriptor(run)) >= 0)
+	if ((listener.fd = reader_descriptor(run)) >= 0)
 		prof_on_fatal_signal(&act);
 }
 

@@ -1,0 +1,94 @@
+#include "format/foreign.h"
+
+#include "base/memory.h"
+#include "base/wire.h"
+
+#define SOON 4096
+
+#define UNPACK "unpack it first"
+#define TRACECONV "convert it with traceconv json FILE OUT"
+#define PYPROF "convert it with pyprof2calltree -i FILE -o OUT"
+
+static const struct prof_foreign signed_files[] = {
+	{ "\3757zXZ", "", "xz data", UNPACK },
+	{ "BZh", "1AY&SY", "bzip2 data", UNPACK },
+	{ "PK\3\4", "", "a zip archive", UNPACK },
+	{ "\4\"M\30", "", "lz4 data", UNPACK },
+	{ "\37\213", "", "gzipped twice", UNPACK },
+	{ "\177ELF", "", "a program", "name its profile" },
+	{ "FLR", "", "a Java Flight Recorder file",
+	  "convert it with jfrconv -o collapsed FILE OUT" },
+	{ "JAVA PROFILE", "", "a Java heap dump", NULL },
+	{ "NVIDIA Tegra Profiler Report", "", "an Nsight Systems report", NULL },
+	{ "SQLite format 3", "", "an SQLite database, such as an Nsight Systems export", NULL },
+	{ "Nettrace", "", "a .NET trace",
+	  "convert it with dotnet-trace convert --format Chromium" },
+	{ "gmon", "", "a gprof profile", NULL },
+	{ "memray", "", "a Memray capture", NULL },
+	{ "\201rforpl\377", "", "an LLVM instrumentation profile", NULL },
+	{ "\27\10Dtracing", "", "a trace-cmd recording", NULL },
+	{ "*version\n", "", "an Android method trace", NULL },
+	{ "v8-version,", "", "a V8 log", "record with node --cpu-prof" },
+	{ "# ninja log v", "", "a ninja log", "convert it with ninjatracing FILE" },
+	{ "# tracer: ", "", "ftrace text", TRACECONV },
+	{ "TRACE:\n", "", "an atrace recording", TRACECONV },
+	{ "version = ", "\ncpus=", "the text of trace-cmd report", NULL },
+	{ "<!DOCTYPE html>", "Android System Trace", "a systrace page", TRACECONV },
+	{ "<?xml", "<svg", "an SVG picture", "name the profile that it shows" },
+	{ "v ", "\nX ", "a heaptrack recording", "convert it with heaptrack_print -F OUT FILE" },
+	{ "desc: ", "\ntime_unit: ", "a massif profile", NULL },
+	{ "heap_v2/", "", "a jemalloc profile", "convert it with jeprof --collapsed PROGRAM FILE" },
+	{ "goroutine ", "]:\n", "a goroutine dump", NULL },
+	{ "Attaching ", "\n@", "bpftrace output", "convert it with stackcollapse-bpftrace.pl" },
+	{ "{", "\"dhatFileVersion\"", "a DHAT profile", NULL },
+	{ "{\"head\":", "\"selfSize\"", "a V8 heap profile", NULL },
+	{ "{\"snapshot\":", "", "a V8 heap snapshot", NULL },
+	{ "{\"libs\":", "", "a Gecko profile", NULL },
+	{ "{\"meta\":", "\"categories\"", "a Firefox Profiler file", NULL },
+	{ "{\n  \"meta\":", "\"interval\"", "a Firefox Profiler file", NULL },
+	{ "\373)\3", "", "a Python pstats file", PYPROF },
+	{ "\373\251\3", "", "a Python pstats file", PYPROF },
+	{ "{(\3", "", "a Python pstats file", PYPROF },
+	{ "\n", "\22\16/host:metadata", "an XSpace profile", NULL },
+	{ "\n", "\22\11/host:CPU", "an XSpace profile", NULL },
+	{ "\n", "\22\15/device:", "an XSpace profile", NULL },
+	{ "", "Full thread dump", "a Java thread dump", "convert it with stackcollapse-jstack.pl" },
+	{ "", "[Thread debugging using", "gdb output", "convert it with stackcollapse-gdb.pl" },
+	{ "", "[New LWP ", "gdb output", "convert it with stackcollapse-gdb.pl" },
+	{ "", "FUNCTION:NAME\n", "DTrace output", "convert it with stackcollapse.pl" },
+	{ "\n\n              ", "`", "DTrace output", "convert it with stackcollapse.pl" },
+	{ "", "\n    -                ", "bcc output", "record with -f, which folds the stacks" },
+	{ "", "ustar  ", "a tar archive", UNPACK },
+};
+
+/* It has no signature, but is nothing except packets in field 1. */
+static bool is_perfetto(struct prof_text start)
+{
+	struct prof_wire_field field;
+	unsigned packets = 0;
+	enum prof_wire_status status;
+	while ((status = prof_wire_take(&start, &field)) == PROF_WIRE_FIELD) {
+		if (field.number != 1 || field.type != PROF_WIRE_BYTES)
+			return false;
+		packets++;
+	}
+	return packets > 1 && status != PROF_WIRE_MALFORMED;
+}
+
+const struct prof_foreign *prof_foreign_like(struct prof_text start)
+{
+	static const struct prof_foreign perfetto = { "", "", "a Perfetto trace", TRACECONV };
+	struct prof_text soon = { start.data, PROF_MIN(start.len, SOON) };
+	for (size_t i = 0; i < PROF_COUNT_OF(signed_files); i++)
+		if (prof_text_starts(soon, signed_files[i].starts) &&
+		    prof_text_holds(soon, signed_files[i].holds))
+			return &signed_files[i];
+	return is_perfetto(start) ? &perfetto : NULL;
+}
+
+int prof_foreign_fail(const struct prof_foreign *foreign, struct prof_error *err)
+{
+	return prof_fail_byte(err, 0, "this is %s%s%s", foreign->what,
+			      foreign->advice ? "; " : ", which prof does not read",
+			      foreign->advice ? foreign->advice : "");
+}
