@@ -24,7 +24,7 @@ BUILD_PACKAGES = gcc libc6-dev binutils pkg-config lowdown libisal-dev zlib1g-de
 	libdw-dev libelf-dev libiberty-dev libotf2-trace-dev linux-libc-dev-i386-cross
 TEST_PACKAGES = perl sharness libcmocka-dev g++ python3 python3-yaml jq zstd mawk gawk valgrind \
 	linux-perf otf2-tools protobuf-compiler graphviz libxml2-utils chromium parallel time \
-	lld clang dwz xz-utils
+	lld clang dwz xz-utils strace
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
 FUZZ_PACKAGES = clang libclang-rt-14-dev
 BENCH_PACKAGES = clang uftrace nodejs python3-otf2
@@ -159,11 +159,17 @@ programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1:=/*.c)))
 UNIT_TESTS = $(call programs_in,t/unit)
 TEST_TOOLS = $(call programs_in,t/tools)
 PROVE = PROF_BUILD='$(abspath $(BUILD))' CMOCKA_MESSAGE_OUTPUT=TAP \
-	prove --exec '' --directives -j$$(nproc)
+	PERL_TEST_HARNESS_DUMP_TAP=$(BUILD)/tap prove --exec '' --directives -j$$(nproc)
 
 T = $(UNIT_TESTS) $(wildcard t/*.t)
 test: $(PROGRAMS) $(UNIT_TESTS) $(TEST_TOOLS)
+	@rm -rf $(BUILD)/tap
 	$(PROVE) $(T)
+
+# After `make test`, on a machine that has every judge.
+check-skips:
+	awk -v sanitized='$(PROF_SANITIZED)' -f t/tools/check-skips.awk t/expected-skips.tsv \
+		$$(find $(BUILD)/tap -type f)
 
 FILES = $(call find,cmd lib t,*.[ch])
 SCRIPTS = .ci/run $(call find,lib t,*.t) $(call find,lib t,*.sh) \
@@ -206,7 +212,7 @@ fuzz: fuzzer $(PROGRAMS) $(TEST_TOOLS)
 damage: $(PROGRAMS) $(TEST_TOOLS)
 	$(WITH_PATH) perl t/tools/damage.pl 50 ../shared/corpus
 
-.PHONY: all man deps clean demo install uninstall dist test lint lint-c lint-shell lint-manuals \
+.PHONY: all man deps clean demo install uninstall dist test check-skips lint lint-c lint-shell lint-manuals \
 	bench-tools bench bench-matrix fuzzer fuzz damage
 .SECONDARY:
 .DELETE_ON_ERROR:
