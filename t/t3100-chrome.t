@@ -146,6 +146,11 @@ test_expect_success 'an E that names a span closes that one' '
 	folds_to in.json "a 9000" "b 19000"
 '
 
+test_expect_success 'pairs that are written when they end need no repair' '
+	edges "B child 0" "E child 4" "B parent 0" "E parent 9" >in.json &&
+	folds_to in.json "parent 5000" "parent;child 4000"
+'
+
 test_expect_success 'an E that is missing, or one too many, costs no other span its time' '
 	edges "B main 0" "B a 1" "B thrown 2" "E a 5" "B c 6" "E c 7" "E main 9" >in.json &&
 	folded in.json >actual 2>stderr &&

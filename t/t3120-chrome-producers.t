@@ -1,5 +1,5 @@
 #!/bin/sh
-test_description='events of PyTorch and clang that do not mean what their phase says'
+test_description='events of PyTorch, Chromium and clang that do not mean what their phase says'
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/t/lib-chrome.sh"
 
@@ -30,6 +30,20 @@ test_expect_success 'neither a wait nor another kernel takes time from a kernel'
 	EOF
 	folds_to in.json "big 100000" "early 5000" "step 7000" "step;gemm 30000" "step;relu 10000" &&
 	survives in.json
+'
+
+test_expect_success "spans that outlast Chromium's recording end with their thread, unless the file is cut" '
+	trace >in.json <<-\EOF &&
+	{"ph":"M","cat":"__metadata","name":"thread_name","pid":1,"tid":1,"args":{"name":"CrRendererMain"}}
+	{"ph":"E","name":"began before","pid":1,"tid":1,"ts":1}
+	{"ph":"B","name":"RunLoop::Run","pid":1,"tid":1,"ts":2}
+	{"ph":"B","name":"task","pid":1,"tid":1,"ts":3}
+	{"ph":"E","name":"task","pid":1,"tid":1,"ts":8}
+	EOF
+	folds_to in.json "RunLoop::Run 1000" "RunLoop::Run;task 5000" &&
+	grep "^leave.*RunLoop::Run.*end.unclosed:=true" folding.prof &&
+	head -n 4 in.json >cut.json &&
+	fails_with "cut off\|still open" prof-topcall --strict cut.json
 '
 
 # header NAME START END: as clang 19 writes it.

@@ -12,7 +12,7 @@ EOF
 
 test_expect_success 'samples are on the profiled thread, in time order, after the spans' '
 	prof-decode --strict in.json >decoded &&
-	tail -n 4 decoded | cut -f1-6 >actual &&
+	sed "/^#/d" decoded | tail -n 4 | cut -f1-6 >actual &&
 	stream >expect <<-\EOF &&
 	sample|105000|1/1/|20000|cpu:ns|main;work
 	sample|125000|1/1/|10000|cpu:ns|main;work

@@ -89,7 +89,7 @@ test_expect_success 'a damaged file is refused with its place and cause' '
 test_expect_success SHARED 'no Chrome trace is taken for speedscope, a CPU profile or an LNT report' '
 	echo "{\"tests\": [], \"nodes\": [], \"samples\": [1], \"shared\": {\"frames\": []}, \"traceEvents\": []}" >in &&
 	for file in in "$CORPUS"/chrome/*; do
-		prof-decode "$file" 2>err | sed -n 2p >format &&
+		prof-decode "$file" 2>err | grep "^meta.*${TAB}format$TAB" >format &&
 		grep "name=chrome$" format || return 1
 	done
 '

@@ -48,7 +48,7 @@ test_expect_success JQ 'the report for programs' '
 '
 
 test_expect_success JQ 'empty input, and names that are not text' '
-	prof-stat --format json </dev/null >stat.json &&
+	prof-stat --format json <"$NO_RECORDS" >stat.json &&
 	jq -e ".formats == [\"stream\"] and .time == null and .metrics == []" stat.json &&
 	printf "%s\n" "sample|-|-|1|\"\\xff\\x1b:count|f" | stream >odd &&
 	prof-stat --format json odd >stat.json &&

@@ -216,7 +216,8 @@ int prof_spans_end_input(struct prof_spans *spans, struct prof_error *err)
 	prof_warn(spans->closed_by_parent, "a span was closed because one around it ended");
 	prof_warn(spans->closed_by_time,
 		  "a span was closed because its thread's time ran backwards");
-	prof_warn(unclosed, "a span still open at the end was closed at its thread's last time");
+	prof_warn_cut(unclosed,
+		      "a span still open at the end was closed at its thread's last time");
 	spans->dropped = spans->declared = spans->closed_by_parent = spans->closed_by_time = 0;
 	return 0;
 }

@@ -189,6 +189,9 @@ static int put_warnings(const struct decoder *decoder, struct prof_error *err)
 	/* An array may be left open, but a writer that finished has closed its spans. */
 	bool is_cut = decoder->is_cut || in->was_cut ||
 		      (decoder->is_left_open && decoder->trace.unclosed);
+	if (decoder->is_left_open && !is_cut &&
+	    prof_put_meta(sink, "unended", NULL, PROF_TEXT(""), err) < 0)
+		return -1;
 	if (prof_put_warning(sink, in->name, "truncated", is_cut, err,
 			     "cut off at byte %" PRIu64 "; every complete event was read",
 			     in->end_offset) < 0 ||
@@ -224,6 +227,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	prof_buf_free(&decoder.key);
 	prof_buf_free(&decoder.attrs);
 	prof_buf_free(&decoder.scratch);
+	decoder.trace.is_whole = !decoder.is_cut && !decoder.is_left_open && !in->was_cut;
 	const struct prof_chrome_tally *tally = &decoder.trace.tally;
 	if (result == 0 && tally->malformed && !tally->events) {
 		*err = tally->first_fault;

@@ -18,6 +18,7 @@ struct pairing {
 	/* By a frame's id: BALANCED, plus its B events, less the E events that name it. */
 	struct prof_map balances;
 	bool has_nameless_ends;
+	struct prof_num last_time;
 	/* Strays, all of one time and packed. A B of that time may yet claim one. */
 	struct prof_buf held;
 	struct prof_num held_time;
@@ -160,6 +161,8 @@ static int take_end(struct pairing *pairing, const struct prof_interval *edge,
 static int pair(void *context, const struct prof_interval *interval, struct prof_error *err)
 {
 	struct pairing *pairing = context;
+	if (prof_num_less(pairing->last_time, interval->times.end))
+		pairing->last_time = interval->times.end;
 	if (pairing->held_count && prof_num_less(pairing->held_time, interval->times.start) &&
 	    release_held(pairing, err) < 0)
 		return -1;
@@ -178,6 +181,7 @@ int prof_chrome_pair_edges(struct prof_chrome_trace *trace, const struct prof_sp
 	struct pairing pairing = {
 		.trace = trace,
 		.spans = spans,
+		.last_time = prof_num_of(INT64_MIN),
 		.span_flags = prof_came_children_first(track) ? PROF_INTERVAL_CHILD_FIRST : 0,
 	};
 	int result =
@@ -185,9 +189,13 @@ int prof_chrome_pair_edges(struct prof_chrome_trace *trace, const struct prof_sp
 	if (result == 0 &&
 	    (result = prof_spool_read(&trace->events, track, pair, &pairing, err)) == 0)
 		result = release_held(&pairing, err);
+	const struct prof_interval last = { .times.start = pairing.last_time,
+					    .attrs = PROF_TEXT(PROF_CHROME_UNCLOSED) };
+	/* Where every end has a name, the order of the file decides nothing. */
+	trace->edges_out_of_order += pairing.has_nameless_ends ? track->edges.backwards : 0;
 	trace->unclosed += pairing.pairs.depth;
 	while (result == 0 && pairing.pairs.depth)
-		result = close_innermost(&pairing, NULL, err);
+		result = close_innermost(&pairing, trace->is_window ? &last : NULL, err);
 	prof_chrome_pairs_free(&pairing.pairs);
 	prof_map_free(&pairing.balances);
 	prof_buf_free(&pairing.held);

@@ -131,6 +131,8 @@ static int put_front(void *context, const struct prof_interval *interval, struct
 	struct prof_chrome_thread *known = prof_chrome_trace_thread(trace, thread);
 	if (!known)
 		return prof_fail_memory(err);
+	trace->is_window |=
+		trace->is_whole && prof_text_starts(interval->attrs, "ph=M;cat=__metadata;");
 	const struct prof_name *name = prof_chrome_given_name(interval->attrs, "thread_name");
 	if (name)
 		known->named = prof_thread(thread->pid->text, thread->tid->text, name->text);
@@ -216,7 +218,8 @@ static int replay_thread(struct replay *replay, const struct prof_spool_track *t
 	replay->thread = known->named;
 	bool names_nest = !known->nesting.is_broken && !track->edges.backwards;
 	int result;
-	if (names_nest && !(track->kinds & 1u << PROF_INTERVAL_SPAN)) {
+	bool needs_ends = trace->is_window && known->nesting.count > known->nesting.early;
+	if (names_nest && !needs_ends && !(track->kinds & 1u << PROF_INTERVAL_SPAN)) {
 		result = prof_spool_read(&trace->events, track, put_edge, replay, err);
 		trace->unclosed += replay->pairs.depth;
 		replay->pairs.depth = replay->pairs.attrs.len = 0;
@@ -246,14 +249,13 @@ static int replay_async(struct replay *replay, const struct prof_spool *spans,
 	return 0;
 }
 
-static int put_warnings(const struct prof_chrome_trace *trace, uint64_t backwards,
-			struct prof_error *err)
+static int put_warnings(const struct prof_chrome_trace *trace, struct prof_error *err)
 {
 	const struct {
 		uint64_t count;
 		const char *text;
 	} repairs[] = {
-		{ backwards,
+		{ trace->edges_out_of_order,
 		  "a thread's time ran backwards, so its B and E events were put in time "
 		  "order (--file-order keeps their order)" },
 		{ trace->spans_out_of_order, "an X event starts before an earlier one ends, and "
@@ -294,10 +296,8 @@ static int replay_tracks(struct replay *replay, const struct prof_spool *async_s
 		return -1;
 	for (size_t i = 0; i < trace->thread_count; i++)
 		trace->unclosed += trace->threads[i].pairs.depth;
-	uint64_t backwards = 0;
 	const struct prof_spool_track *profiles = NULL;
 	for (track = held->tracks; track < held->tracks + held->track_count; track++) {
-		backwards += track->edges.backwards;
 		if (track->key == &profile_key)
 			profiles = track;
 		else if (track->key != &front_key && replay_thread(replay, track, err) < 0)
@@ -311,7 +311,7 @@ static int replay_tracks(struct replay *replay, const struct prof_spool *async_s
 	    (profiles && prof_chrome_put_profiles(trace, profiles, err) < 0) ||
 	    (!list_leads && prof_chrome_put_sample_list(trace, err) < 0))
 		return -1;
-	return put_warnings(trace, backwards, err);
+	return put_warnings(trace, err);
 }
 
 int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error *err)

@@ -17,6 +17,10 @@ struct prof_chrome_thread {
 
 struct prof_chrome_trace {
 	bool in_file_order, pairs_async; /* options, to be set before the first event */
+	bool is_whole;			 /* the file was; to be set before the replay */
+	/* Chromium records a window of time, so spans that are open at its end are no sign of a
+	 * cut. */
+	bool is_window;
 	const char *file;
 	struct prof_outlet outlet;
 	struct prof_chrome_tally tally;
@@ -26,7 +30,7 @@ struct prof_chrome_trace {
 	struct prof_chrome_thread *threads;
 	size_t thread_count, thread_capacity;
 	struct prof_map by_identity;
-	uint64_t spans_out_of_order, stray_ends;
+	uint64_t spans_out_of_order, edges_out_of_order, stray_ends;
 	uint64_t unclosed; /* B events without an E, once replayed */
 };
 
