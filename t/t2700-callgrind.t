@@ -207,4 +207,52 @@ test_expect_success VALGRIND 'fresh recordings agree with callgrind_annotate' '
 		test_cmp expect actual || return 1
 	done
 '
+# The root of a recording is charged with the last block before the exit, and no line is.
+test_expect_success VALGRIND 'a recording with --cache-sim is clean, and no total exceeds the whole' '
+	valgrind -q --tool=callgrind --cache-sim=yes --callgrind-out-file=fresh ls / >/dev/null &&
+	sed -n "s/^totals: \([0-9]*\).*/\1/p" fresh >expect &&
+	prof-topcall --strict --sort total -n 1 --format tsv fresh >top &&
+	sed 1d top | cut -f2 >actual &&
+	test_cmp expect actual &&
+	prof-decode --strict fresh | prof-topcall --strict --sort total -n 1 --format tsv >piped &&
+	test_cmp top piped &&
+	prof-emit-pprof --strict fresh -o fresh.pb.gz 2>err &&
+	test_must_be_empty err
+'
+test_expect_success 'the levels of a mutual recursion count once, also after a pipe and a merge' '
+	tr "|@" "\n\047" >in <<-\EOF &&
+	events: n|fn=main|cfn=a|calls=1 1|1 110|cfn=b|calls=1 1|1 110
+	fn=a|1 100|cfn=b|calls=1 1|1 10|cfn=(1) b@2|calls=1 1|1 10|fn=a@2|1 10
+	fn=b|1 100|cfn=a|calls=1 1|1 10|cfn=a@2|calls=1 1|1 10|fn=(1)|1 10
+	EOF
+	printf "%s\t%s\n" total name 120 a 120 b 220 main >expect &&
+	prof-decode in >decoded &&
+	prof-merge in >merged &&
+	prof-emit-callgrind in >written &&
+	prof-emit-callgrind --per-thread in >held &&
+	for file in in decoded merged written held; do
+		prof-topcall --strict --metric n --format tsv $file | cut -f2,4 >actual &&
+		test_cmp expect actual || return 1
+	done
+'
+test_expect_success 'files that cat has joined share nothing, and a cut one among them fails' '
+	printf "%s\n" "events: Ir" "fn=other" "3 9" >plain &&
+	for pair in "whole whole" "whole plain" "plain whole"; do
+		prof-decode $pair | grep -v -e ^meta -e ^# >expect &&
+		test_line_count -ge 6 expect &&
+		cat $pair | prof-decode --strict | grep -v -e ^meta -e ^# >actual &&
+		test_cmp expect actual || return 1
+	done &&
+	{ head -n 14 whole && cat whole; } >in &&
+	fails_with "in:15: the file is cut short" prof-topcall in
+'
+test_expect_success SHARED 'a cut shows in the files of early Xdebug and of Python too' '
+	for file in xdebug-memory.out.gz python-lsprof.out.gz; do
+		gzip -dc "$CORPUS/callgrind/$file" >full &&
+		prof-decode --strict full >decoded &&
+		awk "NR > 400 && /^fn=/ { exit } 1" full >cut &&
+		prof-decode cut >decoded &&
+		grep "^meta.*kind=truncated" decoded || return 1
+	done
+'
 test_done

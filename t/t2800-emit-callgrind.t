@@ -91,6 +91,44 @@ done <<-\EOF
 	pprof/go-unnamed-metric.pb.gz
 EOF
 
+# comes_back FILE: the self and total costs are those of the stacks, however often it is rewritten.
+comes_back() {
+	prof-topcall -n 0 --format tsv "$1" >stacks.tsv &&
+		cut -f1,2,4 stacks.tsv >expect &&
+		test_line_count -gt 2 expect &&
+		prof-emit-callgrind "$1" >once.cg &&
+		prof-decode once.cg >decoded &&
+		prof-emit-callgrind <decoded >twice.cg &&
+		for file in once.cg decoded twice.cg; do
+			prof-topcall -n 0 --format tsv "$file" | cut -f1,2,4 >actual &&
+				test_cmp expect actual || return 1
+		done
+}
+test_expect_success ANNOTATE 'totals survive the round trip under any recursion' '
+	for seed in $(seq 20); do
+		awk "BEGIN { srand($seed); for (i = 0; i < 4 * $seed; i++) { s = \"\"
+			for (d = 1 + int(rand() * 9); d; d--) s = s \";\" substr(\"abcdef\", 1 + int(rand() * 6), 1)
+			print substr(s, 2), 1 + int(rand() * 100) } }" >random &&
+		comes_back random &&
+		perl "$ROOT/t/tools/check-callgrind.pl" once.cg samples stacks.tsv &&
+		perl "$ROOT/t/tools/check-callgrind.pl" twice.cg samples stacks.tsv || return 1
+	done
+'
+test_expect_success SHARED 'so they do for real profiles' '
+	comes_back "$CASES/faults/mutual-recursion.folded" &&
+	grep "^110.120.a\$" actual &&
+	comes_back "$CORPUS/folded/py-spy-deep.folded.gz" &&
+	comes_back "$CORPUS/perf-script/firefox.txt.gz" &&
+	comes_back "$CORPUS/pprof/go-cpu-labels.pb.gz"
+'
+test_expect_success 'events have names that KCachegrind takes whole, and the metrics come back' '
+	echo "sample|-|-|5|cpu-clock:ns|f|+cpu/clock.u:count=2;+cpu_clock:count=3" | stream >in &&
+	prof-emit-callgrind in >out.cg &&
+	grep "^events: cpu_clock cpu_clock_u cpu_clock_2\$" out.cg &&
+	grep "^event: cpu_clock : cpu-clock (ns)\$" out.cg &&
+	prof-decode out.cg >decoded &&
+	grep "5.cpu-clock:ns.f.graph:=true;+cpu/clock.u:count=2;+cpu_clock:count=3" decoded
+'
 test_expect_success 'odd names stay one line of text, and come back' '
 	printf "sample\t-\t-\t1\tmy metric:km/h\t%s\n" "(1) x" "\\x20lead" "a\\x0afn=b" "go'\''2" "???" >odd &&
 	prof-emit-callgrind odd >out.cg &&
@@ -145,7 +183,7 @@ test_expect_success 'a stack 5000 deep in one function' '
 	grep "f.5000\$" out.cg
 '
 test_expect_success 'an empty stream gives a valid file, and too large a sum none' '
-	prof-emit-callgrind </dev/null >out.cg &&
+	prof-emit-callgrind "$NO_RECORDS" >out.cg &&
 	grep "^totals: 0\$" out.cg &&
 	prof-topcall --strict out.cg &&
 	printf "%s 9223372036854775807\n" a b >in &&

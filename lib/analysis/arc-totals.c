@@ -1,7 +1,6 @@
 #include "analysis/arc-totals.h"
 
 #include "base/memory.h"
-#include "base/note.h"
 
 #define PLACED UINT32_MAX
 
@@ -11,6 +10,7 @@ struct visit {
 	uint32_t order, lowest; /* 0 before the visit; lowest is PLACED once its cycle is known */
 	uint32_t parent, below;
 	struct prof_num cycle_total; /* in the node that gives the cycle its number */
+	struct prof_num repeated;    /* what the recursive calls to the node cost */
 };
 
 struct search {
@@ -68,6 +68,17 @@ static void add_saturating(struct prof_num *sum, struct prof_num amount)
 		*sum = prof_num_of(amount.whole < 0 ? INT64_MIN : INT64_MAX);
 }
 
+/* If a filter has dropped the calls that led to the recursion, the self cost is all that is known.
+ */
+static void take_off_repeats(struct prof_arc_node *node, struct prof_num repeated)
+{
+	if (prof_num_is_zero(repeated) || node->total.whole == INT64_MAX)
+		return;
+	if (!prof_num_subtract(&node->total, repeated) ||
+	    (repeated.whole >= 0 && prof_num_less(node->total, node->self)))
+		node->total = node->self;
+}
+
 static int add_up(const struct search *search, uint32_t node_count, uint32_t arc_count,
 		  struct prof_error *err)
 {
@@ -83,23 +94,25 @@ static int add_up(const struct search *search, uint32_t node_count, uint32_t arc
 	}
 	for (const struct prof_arc *arc = search->arcs; arc_count; arc++, arc_count--) {
 		uint32_t cycle = nodes[arc->caller].cycle;
-		if (arc->caller != arc->callee)
+		if (arc->caller != arc->callee) {
 			add_saturating(&nodes[arc->caller].total, arc->cost);
+			add_saturating(&search->visits[arc->callee].repeated, arc->recursive);
+		}
 		if (cycle != nodes[arc->callee].cycle &&
 		    !prof_num_add(&search->visits[cycle].cycle_total, arc->cost))
 			return prof_fail_overflow(err);
 	}
-	uint64_t capped = 0;
 	for (struct prof_arc_node *node = nodes; node < nodes + node_count; node++) {
+		take_off_repeats(node, search->visits[node - nodes].repeated);
 		if (prof_num_less(search->visits[node->cycle].cycle_total, node->total))
 			node->total = search->visits[node->cycle].cycle_total;
-		/* Where memory is freed, a part can rightly exceed the whole. */
-		if (!any_negative && prof_num_less(all, node->total)) {
+		/* Profilers charge calls a little more than they charge lines: callgrind the last
+		 * block before the exit, others their own overhead. But where memory is freed, a
+		 * part can rightly exceed the whole. */
+		node->is_whole = !any_negative && prof_num_less(all, node->total);
+		if (node->is_whole)
 			node->total = all;
-			capped++;
-		}
 	}
-	prof_warn(capped, "a total from arcs was capped at the sum of all self costs");
 	return 0;
 }
 

@@ -216,7 +216,10 @@ PROF_OUT_OF_LINE static int add_arc(struct prof_graph *graph, const struct prof_
 	struct prof_arc *arc = &work->arcs[edge - graph->edges];
 	arc->caller = edge->caller;
 	arc->callee = edge->callee;
+	/* A function that calls itself need not come back to the same line or file. */
+	bool is_recursive = graph->grouping.by == PROF_BY_FUNCTION && prof_arc_is_recursive(rec);
 	if (!prof_num_add(&arc->cost, rec->values[0].amount) ||
+	    (is_recursive && !prof_num_add(&arc->recursive, rec->values[0].amount)) ||
 	    !add_calls(&edge->calls, rec->calls) ||
 	    !add_calls(&graph->nodes[edge->callee].calls, rec->calls))
 		return prof_fail_overflow(err);
@@ -312,10 +315,10 @@ static int add_arc_totals(struct prof_graph *graph, struct prof_error *err)
 		const struct prof_arc *arc = &work->arcs[i];
 		const struct prof_arc_node *caller = &work->arc_nodes[arc->caller];
 		/* The levels of a recursion add up to more than was ever spent. */
-		bool repeats = caller->cycle == work->arc_nodes[arc->callee].cycle &&
-			       !prof_num_is_zero(arc->cost) &&
-			       prof_num_less(caller->total, arc->cost);
-		fits &= prof_num_add(&graph->edges[i].total, repeats ? caller->total : arc->cost);
+		bool is_held =
+			(caller->is_whole || caller->cycle == work->arc_nodes[arc->callee].cycle) &&
+			!prof_num_is_zero(arc->cost) && prof_num_less(caller->total, arc->cost);
+		fits &= prof_num_add(&graph->edges[i].total, is_held ? caller->total : arc->cost);
 	}
 	return fits ? 0 : prof_fail_overflow(err);
 }

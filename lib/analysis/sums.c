@@ -54,8 +54,14 @@ int64_t prof_rounder_next(struct prof_rounder *rounder, struct prof_num amount)
 	if (!amount.billionths)
 		return amount.whole;
 	rounder->rounded++;
+	rounder->size += amount.whole < 0 ? -(double)amount.whole : (double)amount.whole;
 	rounder->carried += amount.billionths;
 	bool up = rounder->carried >= PROF_BILLION / 2 && amount.whole < INT64_MAX;
 	rounder->carried -= up ? PROF_BILLION : 0;
 	return amount.whole + up;
+}
+
+uint64_t prof_rounder_losses(const struct prof_rounder *rounder)
+{
+	return rounder->size < 1e4 * (double)rounder->rounded ? rounder->rounded : 0;
 }

@@ -37,7 +37,11 @@ static inline struct prof_num prof_sums_get(const struct prof_sums *sums, size_t
 struct prof_rounder {
 	int64_t carried;  /* billionths */
 	uint64_t rounded; /* how many amounts had a fraction */
+	double size;	  /* the sum of their magnitudes */
 };
 
 int64_t prof_rounder_next(struct prof_rounder *rounder, struct prof_num amount);
+/* How many amounts to warn of: none if, on average, rounding touched no more than their fifth
+ * digit. */
+uint64_t prof_rounder_losses(const struct prof_rounder *rounder);
 #endif

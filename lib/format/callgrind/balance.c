@@ -73,10 +73,10 @@ static bool list_arcs(struct balance *balance)
 			continue;
 		}
 		callee->is_called = true;
-		if (!balance->homes[callee->name])
+		if (!balance->homes[callee->name] && !line->is_recursive)
 			balance->homes[callee->name] = line->callee + 1;
 		balance->arcs[balance->arc_count] =
-			(struct prof_arc){ caller, callee->name, { 0 } };
+			(struct prof_arc){ .caller = caller, .callee = callee->name };
 		balance->calls[balance->arc_count++].line = i;
 	}
 	return true;
@@ -104,8 +104,9 @@ static bool fit_calls(struct balance *balance, uint32_t column, bool within_cycl
 {
 	for (uint32_t i = 0; i < balance->arc_count; i++) {
 		const struct prof_arc *arc = &balance->arcs[i];
-		if (within_cycles !=
-		    (balance->nodes[arc->caller].cycle == balance->nodes[arc->callee].cycle))
+		if (balance->profile->lines[balance->calls[i].line].is_recursive ||
+		    within_cycles != (balance->nodes[arc->caller].cycle ==
+				      balance->nodes[arc->callee].cycle))
 			continue;
 		int64_t *missing = &missing_of(balance, arc->callee)[column];
 		int64_t kept = PROF_MIN(arc->cost.whole, *missing);
@@ -127,9 +128,12 @@ static int fit_column(struct balance *balance, uint32_t column, struct prof_erro
 			balance->nodes[balance->functions[line->function].name].self.whole +=
 				prof_callgrind_costs(profile, i)[column];
 	}
-	for (uint32_t i = 0; i < balance->arc_count; i++)
-		balance->arcs[i].cost.whole =
-			prof_callgrind_costs(profile, balance->calls[i].line)[column];
+	for (uint32_t i = 0; i < balance->arc_count; i++) {
+		uint32_t line = balance->calls[i].line;
+		balance->arcs[i].cost.whole = prof_callgrind_costs(profile, line)[column];
+		if (profile->lines[line].is_recursive)
+			balance->arcs[i].recursive = balance->arcs[i].cost;
+	}
 	if (prof_arc_totals(balance->nodes, balance->name_count, balance->arcs, balance->arc_count,
 			    err) < 0)
 		return -1;

@@ -1,5 +1,6 @@
 #include "format/callgrind/body.h"
 
+#include "analysis/arc-totals.h"
 #include "format/callgrind/numbers.h"
 
 /* Completes *site and returns the frame to put. */
@@ -73,6 +74,10 @@ static int put_arc(struct prof_callgrind_body *body, struct prof_error *err)
 		.thread = body->header->thread,
 		.calls = body->header->calls_uncounted ? -1 : body->calls,
 	};
+	/* A call of a function to itself needs no mark. */
+	if (body->is_recursive && stack[0]->name != stack[1]->name)
+		arc.attrs = PROF_TEXT(PROF_RECURSIVE_ARC);
+	body->is_recursive &= body->header->creator != PROF_CALLGRIND_BY_PROF;
 	bool skip = body->skip_call;
 	body->in_call = body->skip_call = body->has_target_object = body->has_target_file = false;
 	if (take_values(body, body->header->event_count, &arc, err) < 0)
@@ -119,7 +124,7 @@ const char *prof_callgrind_read_costs(struct prof_callgrind_body *body, const ch
 				      const char *end, uint64_t *line, struct prof_error *err)
 {
 	/* A sink that wants neither only sums. */
-	bool line_by_line = body->sink->wants & (PROF_WANT_SITES | PROF_WANT_ATTRS);
+	bool line_by_line = body->sink->wants & (PROF_WANT_SITES | PROF_WANT_EVENT_ATTRS);
 	body->file_has_cost = true;
 	for (;; ++*line) {
 		at = read_position(body->header->position_count, at, body->position, err);
@@ -194,7 +199,11 @@ int prof_callgrind_read_spec(struct prof_callgrind_body *body, struct prof_text 
 		return 0;
 	if (prof_text_skip(&line, "cfn=")) {
 		body->has_callee = true;
-		return read_name(body, &body->functions, line, &body->callee, err);
+		int result = read_name(body, &body->functions, line, &body->callee, err);
+		/* Our own files use levels for more than recursion, so they say it in a comment. */
+		if (body->header->creator != PROF_CALLGRIND_BY_PROF)
+			body->is_recursive = body->functions.was_deeper;
+		return result;
 	}
 	if (prof_text_skip(&line, "cfi=") || prof_text_skip(&line, "cfl=")) {
 		body->has_target_file = true;

@@ -10,6 +10,7 @@ struct prof_callgrind_body {
 	struct prof_sink *sink;
 	bool in_call;		    /* the next cost line is a call's */
 	bool skip_call, skip_count; /* that call, or its count, is only there for other readers */
+	bool is_recursive;	    /* its callee was running already */
 	prof_wide total; /* of the first event's whole numbers, as the file spells them */
 
 	struct prof_callgrind_names objects, files, functions;

@@ -8,6 +8,7 @@
 #define PROF_CALLGRIND_UNCOUNTED "Call counts: not measured"
 #define PROF_CALLGRIND_NO_CALL "# not a call"
 #define PROF_CALLGRIND_NO_COUNT "# no count"
+#define PROF_CALLGRIND_RECURSIVE "# recursive"
 
 extern const struct prof_format prof_callgrind_format;
 #endif

@@ -1,6 +1,8 @@
 /* Functions that return a site or a line return -1 if memory ran out. */
 #include "format/callgrind/calls.h"
 
+#include "analysis/arc-totals.h"
+
 /* A frame at one level of recursion. */
 struct prof_callgrind_site {
 	const struct prof_frame *frame;
@@ -70,6 +72,8 @@ static int64_t find_line(struct prof_callgrind_calls *calls, uint32_t from, uint
 					    .callee = callee,
 					    .in_graph = in_graph,
 					    .is_made_up = site->function == PROF_CALLGRIND_ROOT };
+	line.is_recursive =
+		callee != PROF_CALLGRIND_SELF && calls->profile->functions[callee].level > 1;
 	number = prof_callgrind_add_line(calls->profile, line);
 	return number < 0 || !prof_map_put(&calls->lines, key, (uint64_t)number + 1) ? -1 : number;
 }
@@ -151,6 +155,8 @@ static int64_t graph_line(struct prof_callgrind_calls *calls, const struct prof_
 	profile->has_graph = true;
 	if (last < 0 || rec->kind != PROF_ARC)
 		return last < 0 ? -1 : find_line(calls, (uint32_t)last, PROF_CALLGRIND_SELF, true);
+	if (prof_arc_is_recursive(rec) && (last = deeper_site(calls, rec->stack[1], 2)) < 0)
+		return -1;
 	uint32_t callee = calls->sites[last].function;
 	profile->functions[callee].entry = rec->stack[1];
 	int64_t caller = first_site(calls, rec->stack[0]);

@@ -5,6 +5,7 @@
 #include "format/callgrind/emit.h"
 #include "record/meta.h"
 
+#define FIRST_LINE "# callgrind format"
 /* Xdebug writes it before each run when it appends to a file. */
 #define NEXT_RUN "==== NEW PROFILING FILE"
 
@@ -14,6 +15,9 @@ struct decoder {
 	uint64_t line;
 	bool has_ending; /* "totals:" or "summary:" has come since the last cost */
 	bool has_summary;
+	bool in_body;	  /* more than header lines have come since this file or part began */
+	int64_t promised; /* by a summary before the body, until "totals:" comes */
+	uint64_t lacking_summaries;
 	uint64_t wrong_totals;
 	struct prof_callgrind_header header;
 	struct prof_callgrind_body body;
@@ -24,7 +28,7 @@ static bool probe(const struct prof_input *in)
 {
 	for (struct prof_text rest = prof_input_window(in); rest.data;) {
 		struct prof_text line = prof_text_trim(prof_text_cut(&rest, '\n'));
-		if (prof_text_is(line, "# callgrind format") || prof_text_starts(line, NEXT_RUN))
+		if (prof_text_is(line, FIRST_LINE) || prof_text_starts(line, NEXT_RUN))
 			return true;
 		if (!line.len || line.data[0] == '#')
 			continue;
@@ -39,42 +43,107 @@ static bool probe(const struct prof_input *in)
 	return false;
 }
 
-static int read_header_line(struct decoder *decoder, struct prof_text key, struct prof_text value,
-			    struct prof_error *err)
-{
-	if (prof_callgrind_flush(&decoder->body, err) < 0)
-		return -1;
-	bool is_totals = prof_text_is(key, "totals");
-	bool is_summary = prof_text_is(key, "summary");
-	/* Callgrind puts its summary first, and cachegrind last. */
-	bool summary_is_first = decoder->header.creator == PROF_CALLGRIND_BY_CALLGRIND ||
-				decoder->header.creator == PROF_CALLGRIND_BY_PROF;
-	decoder->has_ending |= is_totals || (is_summary && !summary_is_first);
-	decoder->has_summary |= is_summary;
-	if (is_totals) {
-		int64_t total;
-		decoder->wrong_totals += prof_parse_int(prof_first_word(&value), &total) &&
-					 total != decoder->body.total;
-		decoder->body.total = 0;
-	}
-	return prof_callgrind_header_read(&decoder->header, key, value, decoder->sink, err);
-}
-
 static int begin_body(struct decoder *decoder, struct prof_error *err)
 {
+	decoder->in_body = true;
 	if (decoder->header.is_settled)
 		return 0;
 	return prof_callgrind_header_settle(&decoder->header, decoder->sink, err);
 }
 
+static int end_part(struct decoder *decoder, struct prof_error *err)
+{
+	bool lacks_ending = decoder->header.creator && !decoder->has_ending;
+	if (decoder->body.in_call)
+		return prof_fail(err, "the file is cut short: a call lacks its cost line");
+	/* Xdebug's summary stands in the middle, or is missing when a script was stopped. */
+	if (lacks_ending && decoder->header.creator != PROF_CALLGRIND_BY_XDEBUG)
+		return prof_fail(err,
+				 "the file is cut short: its last line, the total, is missing");
+	if (begin_body(decoder, err) < 0 || prof_callgrind_flush(&decoder->body, err) < 0)
+		return -1;
+	/* Other writers have no closing line. Their summary may hold some overhead, but not much.
+	 */
+	decoder->wrong_totals += !decoder->header.creator && decoder->promised > 0 &&
+				 decoder->body.total < decoder->promised - decoder->promised / 20;
+	decoder->promised = 0;
+	decoder->lacking_summaries += lacks_ending && !decoder->has_summary;
+	decoder->in_body = decoder->has_summary = decoder->has_ending = false;
+	return 0;
+}
+
+static void start_file(struct decoder *decoder)
+{
+	decoder->header = (struct prof_callgrind_header){ 0 };
+	decoder->body = (struct prof_callgrind_body){ .header = &decoder->header,
+						      .sink = decoder->sink,
+						      .functions.are_functions = true };
+}
+
+/* Files that cat or Xdebug has joined share nothing: no names, positions, events or process. */
+static int next_file(struct decoder *decoder, struct prof_error *err)
+{
+	if (!decoder->in_body)
+		return 0;
+	if (end_part(decoder, err) < 0)
+		return -1;
+	prof_callgrind_header_free(&decoder->header);
+	prof_callgrind_body_free(&decoder->body);
+	start_file(decoder);
+	return 0;
+}
+
+/* A header line after a body starts a file, or a part that shares the names of the one before. */
+static int follow_body(struct decoder *decoder, struct prof_text key, struct prof_error *err)
+{
+	if (prof_text_is(key, "version") || prof_text_is(key, "creator"))
+		return next_file(decoder, err);
+	if (!decoder->header.creator)
+		return 0;
+	if (prof_text_is(key, "part") || prof_text_is(key, "pid") || prof_text_is(key, "thread"))
+		return end_part(decoder, err);
+	return next_file(decoder, err);
+}
+
+static int read_header_line(struct decoder *decoder, struct prof_text key, struct prof_text value,
+			    struct prof_error *err)
+{
+	bool is_totals = prof_text_is(key, "totals");
+	bool is_summary = prof_text_is(key, "summary");
+	if (prof_callgrind_flush(&decoder->body, err) < 0 ||
+	    (decoder->in_body && !is_totals && !is_summary && follow_body(decoder, key, err) < 0))
+		return -1;
+	/* Callgrind puts its summary first, and cachegrind last. */
+	bool summary_is_first = decoder->header.creator == PROF_CALLGRIND_BY_CALLGRIND ||
+				decoder->header.creator == PROF_CALLGRIND_BY_PROF;
+	decoder->has_ending |= is_totals || (is_summary && !summary_is_first);
+	decoder->has_summary |= is_summary;
+	decoder->in_body |= is_totals;
+	int64_t total = 0;
+	bool has_total =
+		(is_totals || is_summary) && prof_parse_int(prof_first_word(&value), &total);
+	if (is_summary && !decoder->in_body)
+		decoder->promised = total;
+	if (is_totals) {
+		decoder->wrong_totals += has_total && total != decoder->body.total;
+		decoder->body.total = decoder->promised = 0;
+	}
+	return prof_callgrind_header_read(&decoder->header, key, value, decoder->sink, err);
+}
+
 static int read_other_line(struct decoder *decoder, struct prof_text line, struct prof_error *err)
 {
+	prof_text_skip(&line, PROF_UTF8_BOM);
 	if (!line.len || line.data[0] == '\r')
 		return 0;
+	if (prof_text_starts(line, FIRST_LINE) || prof_text_starts(line, NEXT_RUN))
+		return next_file(decoder, err);
 	if (line.data[0] == '#') {
 		if (decoder->header.creator == PROF_CALLGRIND_BY_PROF) {
 			decoder->body.skip_call |= prof_text_starts(line, PROF_CALLGRIND_NO_CALL);
 			decoder->body.skip_count |= prof_text_starts(line, PROF_CALLGRIND_NO_COUNT);
+			decoder->body.is_recursive |=
+				prof_text_starts(line, PROF_CALLGRIND_RECURSIVE);
 		}
 		return 0;
 	}
@@ -83,10 +152,6 @@ static int read_other_line(struct decoder *decoder, struct prof_text line, struc
 	struct prof_text key = prof_callgrind_header_key(&line);
 	if (key.len)
 		return read_header_line(decoder, key, line, err);
-	if (prof_text_starts(line, NEXT_RUN)) {
-		decoder->has_summary = false;
-		return 0;
-	}
 	if (begin_body(decoder, err) < 0)
 		return -1;
 	return prof_callgrind_read_spec(&decoder->body, line, err);
@@ -160,23 +225,17 @@ static int finish(struct decoder *decoder, bool unended, struct prof_error *err)
 {
 	const char *name = decoder->in->name;
 	struct prof_sink *sink = decoder->sink;
-	bool lacks_ending = decoder->header.creator && !decoder->has_ending;
-	if (decoder->body.in_call)
-		return prof_fail(err, "the file is cut short: a call lacks its cost line");
-	/* Xdebug's summary stands in the middle, or is missing when a script was stopped. */
-	if (lacks_ending && decoder->header.creator != PROF_CALLGRIND_BY_XDEBUG)
-		return prof_fail(err,
-				 "the file is cut short: its last line, the total, is missing");
-	if (begin_body(decoder, err) < 0 || prof_callgrind_flush(&decoder->body, err) < 0)
+	unended &= !decoder->has_ending;
+	if (end_part(decoder, err) < 0)
 		return -1;
-	if (lacks_ending && !decoder->has_summary)
-		return prof_put_warning(sink, name, "truncated", 1, err,
+	if (decoder->lacking_summaries)
+		return prof_put_warning(sink, name, "truncated", decoder->lacking_summaries, err,
 					"the summary is missing: the script did not end, or the "
 					"file is cut short");
-	if (unended && !decoder->has_ending)
+	if (unended)
 		return prof_put_warning(sink, name, "truncated", 1, err,
 					"the last line has no newline, so it may be cut");
-	return prof_put_warning(sink, name, "lost", decoder->wrong_totals, err,
+	return prof_put_warning(sink, name, "truncated", decoder->wrong_totals, err,
 				"the costs do not add up to the file's total");
 }
 
@@ -197,9 +256,8 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	if (!decoder)
 		return prof_fail_memory(err);
 	decoder->in = in;
-	decoder->sink = decoder->body.sink = sink;
-	decoder->body.header = &decoder->header;
-	decoder->body.functions.are_functions = true;
+	decoder->sink = sink;
+	start_file(decoder);
 	int result = read_file(decoder, err);
 	if (result < 0)
 		prof_error_at(err, PROF_PLACE_LINE, decoder->line);

@@ -1,5 +1,6 @@
 #include "format/callgrind/emit.h"
 
+#include "analysis/arc-totals.h"
 #include "analysis/cost.h"
 #include "analysis/stacks.h"
 #include "base/note.h"
@@ -12,6 +13,7 @@ enum kind {
 	STACK,
 	GRAPH_SAMPLE,
 	ARC,
+	RECURSIVE_ARC,
 	KINDS
 };
 
@@ -76,12 +78,14 @@ static void read_meta(struct writer *writer, const struct prof_record *rec)
 
 static int hold(struct writer *writer, const struct prof_record *rec, struct prof_error *err)
 {
-	uint32_t tag = rec->kind == PROF_ARC ? ARC : rec->graph ? GRAPH_SAMPLE : STACK;
+	uint32_t tag = rec->graph ? GRAPH_SAMPLE : STACK;
+	if (rec->kind == PROF_ARC)
+		tag = prof_arc_is_recursive(rec) ? RECURSIVE_ARC : ARC;
 	if (writer->per_thread) {
 		struct thread *thread = find_thread(writer, rec->thread);
 		if (!thread)
 			return prof_fail_memory(err);
-		for (uint32_t i = 0; i < rec->value_count && tag != ARC; i++)
+		for (uint32_t i = 0; i < rec->value_count && tag < ARC; i++)
 			if (rec->values[i].metric == writer->profile.tallies[0].metric)
 				thread->weight += prof_num_to_double(rec->values[i].amount);
 		tag += thread->number * KINDS;
@@ -169,9 +173,11 @@ static int add_held(void *context, uint32_t row, struct prof_error *err)
 	struct prof_value *values = writer->values;
 	struct prof_stacks *held = &writer->held;
 	uint32_t tag = prof_stacks_tag(held, row);
-	struct prof_record rec = { .kind = tag % KINDS == ARC ? PROF_ARC : PROF_SAMPLE,
+	struct prof_record rec = { .kind = tag % KINDS >= ARC ? PROF_ARC : PROF_SAMPLE,
 				   .graph = tag % KINDS == GRAPH_SAMPLE,
 				   .calls = writer->held_calls[row] - 1 };
+	if (tag % KINDS == RECURSIVE_ARC)
+		rec.attrs = PROF_TEXT(PROF_RECURSIVE_ARC);
 	int64_t shared = prof_stacks_lend(held, row, &rec, err);
 	if (shared < 0)
 		return -1;

@@ -199,7 +199,8 @@ int prof_callgrind_make_columns(struct prof_callgrind_profile *profile, struct p
 				count))
 			result = prof_fail_overflow(err);
 	for (uint32_t i = 0; i < profile->metric_columns; i++)
-		prof_warn(rounders[i].rounded, "callgrind holds no fractions: a cost was rounded");
+		prof_warn(prof_rounder_losses(&rounders[i]),
+			  "callgrind holds no fractions: a cost was rounded");
 	free(order);
 	free(profile->costs);
 	profile->costs = costs;

@@ -130,6 +130,9 @@ int prof_callgrind_header_read(struct prof_callgrind_header *header, struct prof
 	if (prof_text_is(key, "version") &&
 	    prof_scan_uint(value.data, value.data + value.len, &version) && version > 1)
 		return prof_fail(err, "callgrind version %.*s is not known", PROF_QUOTE(value));
+	/* Early Xdebug names no creator, but writes a version that nothing else does. */
+	if (prof_text_is(key, "version") && prof_text_is(value, "0.9.6"))
+		header->creator = PROF_CALLGRIND_BY_XDEBUG;
 	if (prof_text_is(key, "creator"))
 		read_creator(header, value);
 	if (prof_text_is(key, "pid") && value.len)

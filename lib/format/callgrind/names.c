@@ -27,6 +27,8 @@ static const struct prof_name *intern(struct prof_callgrind_names *table, struct
 		return NULL;
 	struct prof_text mark =
 		table->are_functions ? prof_callgrind_recursion_mark(text) : PROF_TEXT("");
+	/* With callers after the mark, the function may be running under another name. */
+	table->was_deeper = mark.len && mark.data + mark.len == text.data + text.len;
 	if (mark.len) {
 		table->stripped.len = 0;
 		prof_buf_put_text(&table->stripped, prof_text_between(text.data, mark.data));
@@ -83,7 +85,8 @@ static int define(struct prof_callgrind_names *table, uint64_t number, struct pr
 	    !prof_map_put(&table->numbers, number, table->count + 1))
 		return prof_fail_memory(err);
 	*name = intern(table, is_chain ? prof_buf_text(&table->chain) : text, escaped);
-	table->entries[table->count++] = (struct prof_callgrind_entry){ *name, is_chain };
+	table->entries[table->count++] =
+		(struct prof_callgrind_entry){ *name, is_chain, table->was_deeper };
 	return 0;
 }
 
@@ -91,6 +94,7 @@ int prof_callgrind_name(struct prof_callgrind_names *table, struct prof_text tex
 			const struct prof_name **name, struct prof_error *err)
 {
 	text = prof_text_trim(text);
+	table->was_deeper = false;
 	struct prof_text rest = text;
 	uint64_t number;
 	if (!cut_number(&rest, &number)) {
@@ -104,6 +108,7 @@ int prof_callgrind_name(struct prof_callgrind_names *table, struct prof_text tex
 	if (!place && table->are_functions)
 		return prof_fail(err, "function %.*s was never named", PROF_QUOTE(text));
 	*name = place ? table->entries[place - 1].name : NULL;
+	table->was_deeper = place && table->entries[place - 1].is_deeper;
 	return 0;
 }
 

@@ -7,10 +7,12 @@
 /* Objects, files and functions each have a table. Zeroed is empty. */
 struct prof_callgrind_names {
 	bool are_functions;
+	bool was_deeper; /* the name that was read last was a further level of a recursion */
 	struct prof_map numbers;
 	struct prof_callgrind_entry {
 		const struct prof_name *name;
 		bool is_chain; /* made of other entries */
+		bool is_deeper;
 	} * entries;
 	size_t count, capacity;
 	struct prof_buf chain, stripped, unescaped;

@@ -48,8 +48,9 @@ struct prof_callgrind_line {
 	const struct prof_frame *site; /* or NULL */
 	uint32_t function, callee;
 	int64_t calls;
-	bool in_graph;	 /* it came from an arc or a graph sample */
-	bool is_made_up; /* a call that never happened */
+	bool in_graph;	   /* it came from an arc or a graph sample */
+	bool is_made_up;   /* a call that never happened */
+	bool is_recursive; /* a call to a function that was running; balance.c also uses levels */
 };
 
 /* Zeroed is empty. */

@@ -89,6 +89,8 @@ static void put_call(struct printer *printer, const struct prof_callgrind_line *
 		prof_buf_puts(printer->to, PROF_CALLGRIND_NO_CALL "\n");
 	else if (!line->calls && profile->has_calls)
 		prof_buf_puts(printer->to, PROF_CALLGRIND_NO_COUNT "\n");
+	if (line->is_recursive && callee->name != caller->name)
+		prof_buf_puts(printer->to, PROF_CALLGRIND_RECURSIVE "\n");
 	if (callee->module != caller->module)
 		put_path(printer->to, "cob", &printer->objects, callee->module);
 	if (callee->file != caller->file)
@@ -119,7 +121,8 @@ static void put_line(struct printer *printer, size_t index)
 	prof_buf_putc(printer->to, '\n');
 }
 
-/* A word that callgrind_annotate's --show and --sort can name, and that no other event has. */
+/* A word that no other event has. In an "event:" line KCachegrind takes only letters, digits and
+ * underscores for the name. */
 static void add_event_name(struct prof_set *names, struct prof_text metric)
 {
 	struct prof_buf name = { 0 };
@@ -127,7 +130,7 @@ static void add_event_name(struct prof_set *names, struct prof_text metric)
 		prof_buf_puts(&name, metric.len ? "e" : "cost");
 	for (size_t i = 0; i < metric.len; i++) {
 		char c = metric.data[i];
-		prof_buf_putc(&name, isgraph((unsigned char)c) && !strchr(":,=()", c) ? c : '_');
+		prof_buf_putc(&name, isalnum((unsigned char)c) ? c : '_');
 	}
 	size_t len = name.len;
 	for (uint32_t count = names->count, copy = 2;
