@@ -13,9 +13,13 @@ test_expect_success 'equal stacks are summed and sorted' '
 	EOF
 	printf "%s\n" "(no stack) 6" "main 4" "main;a:z\\x0a 5" "main;b 3.5" >expect &&
 	prof-emit-folded in >actual 2>err &&
-	test_cmp expect actual && grep "a name was changed" err &&
+	test_cmp expect actual && test_must_be_empty err &&
 	prof-emit-folded --per-thread in >actual &&
 	grep -x "one;main;b 1.5" actual && grep -x "two;main;b 2" actual
+'
+test_expect_success 'a name is respelled in silence, unless it then equals another' '
+	printf "sample\t-\t-\t1\tn:count\t%s\n" "a\\x3bz" "a:z" >clash &&
+	fails_with "two names became one" prof-emit-folded --strict clash
 '
 test_expect_success 'the order is that of an independent sort' '
 	awk "BEGIN { srand(1); for (i = 0; i < 20000; i++) { s = \"r\"
@@ -36,7 +40,18 @@ test_expect_success 'a callee is shared among its callers as the arcs say' '
 	EOF
 	printf "(estimated);main%s\n" " 10" ";a;shared 30" ";b;shared 70" >expect &&
 	prof-emit-folded arcs >actual 2>err &&
-	test_cmp expect actual && grep estimated err
+	test_cmp expect actual && test_must_be_empty err
+'
+test_expect_success '--per-thread estimates each thread from its own calls' '
+	stream >threads <<-\EOF &&
+	sample|-|1/1/one|30|Ir:count|shared|graph:=true
+	arc|-|1/1/one|30|Ir:count|a;shared
+	sample|-|1/2/two|70|Ir:count|shared|graph:=true
+	arc|-|1/2/two|70|Ir:count|b;shared
+	EOF
+	printf "%s\n" "one;(estimated);a;shared 30" "two;(estimated);b;shared 70" >expect &&
+	prof-emit-folded --strict --per-thread threads >actual &&
+	test_cmp expect actual
 '
 test_expect_success 'a dense graph with cycles gives few stacks and exact self costs' '
 	awk "BEGIN { srand(2); OFS = \"\t\"; for (i = 0; i < 300; i++) {

@@ -112,8 +112,7 @@ test_expect_success 'spans give their self time' '
 	35|time:ns|outer;inner|pid:=1;tid:=2
 	EOF
 	test_cmp expect actual &&
-	test_line_count = 1 stderr &&
-	grep "no timeline" stderr
+	test_must_be_empty stderr
 '
 test_expect_success 'a call graph gives estimated stacks' '
 	through 4,6 >actual <<-\EOF &&
@@ -151,7 +150,7 @@ test_expect_success 'a sum that pprof cannot hold is an error' '
 	fails_with "does not fit" prof-emit-pprof -o out.pb.gz everything.pb everything.pb
 '
 test_expect_success 'no records give a valid profile' '
-	prof-emit-pprof </dev/null >out.pb.gz &&
+	prof-emit-pprof "$NO_RECORDS" >out.pb.gz &&
 	pprof_to_text out.pb.gz | grep "^string: \"samples\""
 '
 test_expect_success PPROF 'pprof shows names as they are, and looks for no binary' '
@@ -213,5 +212,34 @@ test_expect_success '--split leaves no file after a failure' '
 	! test -e failed &&
 	fails_with "no/such: cannot create" prof-emit-pprof --split no/such everything.pb &&
 	test_expect_code 2 prof-emit-pprof --split parts -o out.pb.gz in.prof
+'
+test_expect_success '--split keeps the processes of call graphs apart' '
+	printf "pid: 7\nevents: n\nfn=f\n1 2\n" >seven &&
+	printf "pid: 8\nevents: n\nfn=f\n1 3\n" >eight &&
+	prof-emit-pprof --strict --split graphs seven eight >actual &&
+	printf "graphs/%s.pb.gz\n" 7 8 >expect &&
+	test_cmp expect actual &&
+	samples 4,6 graphs/7.pb.gz graphs/8.pb.gz >actual &&
+	printf "%s|(estimated);f\n" 2 3 >expect &&
+	test_cmp expect actual
+'
+test_expect_success 'rounding that changes no more than the fifth digit is silent' '
+	printf "%s\n" "a 100000.5" "b 200000.25" >large &&
+	prof-emit-pprof --strict -o large.pb.gz large &&
+	samples 4,6 large.pb.gz >actual &&
+	printf "%s\n" "100001|a" "200000|b" >expect &&
+	test_cmp expect actual
+'
+test_expect_success '--split replaces no input, and then writes nothing' '
+	mkdir d &&
+	printf "sample|-|%s|1|n:count|f\n" 6/6/app 7/7/app 8/8/app | stream | gzip >d/app-7.pb.gz &&
+	echo old >d/app-6.pb.gz && echo notes >d/notes &&
+	cp -r d before &&
+	fails_with "d/app-7.pb.gz: .*input" prof-emit-pprof --split d d/app-7.pb.gz &&
+	fails_with "d/app-7.pb.gz: .*input" prof-emit-pprof --split d <d/app-7.pb.gz &&
+	diff -r before d &&
+	prof-emit-pprof --split d before/app-7.pb.gz >list &&
+	test_line_count = 3 list &&
+	test_cmp before/notes d/notes
 '
 test_done

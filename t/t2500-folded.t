@@ -88,4 +88,39 @@ test_expect_success 'a first line that is longer than the probe is recognised' '
 	prof-emit-folded <in >actual &&
 	test_cmp in actual
 '
+# reads_as METRIC LINE...: in silence, given the file and piped, with this metric as the default.
+reads_as() {
+	metric=$1 && shift &&
+		printf '%s\n' "$@" >in &&
+		prof-decode --strict in >decoded &&
+		prof-emit-folded --strict --metric "$metric" <decoded >piped &&
+		prof-emit-folded --strict in >actual &&
+		test_cmp actual piped
+}
+test_expect_success 'a number that ends a name is not taken for a second count' '
+	reads_as samples "main;Thread 1 5" "main;Thread 2 7" && test_cmp in actual &&
+	reads_as samples "Thread 1 5" "Thread 1;step 2 7" && test_cmp in actual &&
+	reads_as samples "a;frame 07 5" "b;tile 3 7" && test_cmp in actual
+'
+test_expect_success 'a diff is told by a stack that vanished, or a leaf that also calls' '
+	reads_as after "main;a 3 0" "main;a 4 1" "main;b 1 2" &&
+	printf "%s\n" "main;a 1" "main;b 2" >expect && test_cmp expect actual &&
+	reads_as after "main 3 4" "main;a 1 2" "main 3 4" "main;a 1 2" &&
+	printf "%s\n" "main 8" "main;a 4" >expect && test_cmp expect actual
+'
+test_expect_success 'where the counts cannot be told, the message names the option' '
+	printf "%s\n" "main;a 1 2" "main;b 3 4" >in &&
+	prof-emit-folded in >actual 2>err &&
+	grep -e "warning.*--folded-counts" err &&
+	printf "%s\n" "main;a 2" "main;b 4" >expect && test_cmp expect actual &&
+	prof-emit-folded --strict --folded-counts 2 in >actual && test_cmp expect actual &&
+	printf "%s\n" "main 9 1" "main;a 1 2" "main;a 3 4" >in &&
+	fails_with "in:1: .*--folded-counts" prof-topcall in
+'
+test_expect_success 'files that cat has joined add up, though each has a BOM' '
+	printf "\357\273\277main;a 3\n" >in &&
+	cat in in | prof-emit-folded --strict >actual &&
+	echo "main;a 6" >expect &&
+	test_cmp expect actual
+'
 test_done

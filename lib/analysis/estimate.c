@@ -14,8 +14,10 @@
 #define DEEPEST 1000
 #define GOLDEN_RATIO 0.6180339887498949
 
+/* Of one call graph: a thread's, or that of them all. */
 struct estimate {
-	struct prof_sink sink;
+	struct prof_sink *next;
+	const struct prof_thread *thread;
 	struct prof_stacks sites; /* self costs; the columns number the metrics */
 	bool drops_addresses;
 	struct prof_graph *graphs; /* one per metric */
@@ -28,6 +30,15 @@ struct estimate {
 		struct prof_num cost;
 	} * call_sites;
 	size_t call_site_capacity;
+};
+
+struct estimator {
+	struct prof_sink sink;
+	bool by_thread;
+	struct prof_set threads;
+	struct estimate *estimates; /* beside the threads */
+	size_t capacity;
+	struct estimate *last;
 };
 
 struct piece {
@@ -118,11 +129,32 @@ static void note_call_site(struct estimate *estimate, const struct prof_record *
 					    arc->values[0].amount };
 }
 
+/* NULL if memory ran out. */
+static struct estimate *estimate_for(struct estimator *estimator, const struct prof_thread *thread)
+{
+	if (estimator->last && estimator->last->thread == thread)
+		return estimator->last;
+	if (!PROF_GROW(estimator->estimates, estimator->capacity, estimator->threads.count + 1))
+		return NULL;
+	uint32_t number = prof_set_add(&estimator->threads, &thread, sizeof thread);
+	if (number == PROF_SET_NONE)
+		return NULL;
+	struct estimate *estimate = estimator->last = &estimator->estimates[number];
+	estimate->next = estimator->sink.next;
+	estimate->thread = thread;
+	estimate->sites.by_name = !(estimate->next->wants & PROF_WANT_SITES);
+	return estimate;
+}
+
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
-	struct estimate *estimate = (struct estimate *)self;
+	struct estimator *estimator = (struct estimator *)self;
 	if (rec->kind != PROF_ARC && !(rec->graph && rec->depth))
 		return pass_on(self->next, rec, err);
+	struct estimate *estimate =
+		estimate_for(estimator, estimator->by_thread ? rec->thread : NULL);
+	if (!estimate)
+		return prof_fail_memory(err);
 	struct prof_record part = *rec;
 	if (rec->kind == PROF_SAMPLE) {
 		part.stack += part.depth - 1;
@@ -211,6 +243,7 @@ static int put_stacks(struct climb *climb, struct piece piece, struct prof_error
 	struct prof_value value = { .metric = sites->sums.columns[climb->column].metric };
 	struct prof_record sample = {
 		.kind = PROF_SAMPLE,
+		.thread = climb->estimate->thread,
 		.stack = leaf - piece.depth,
 		.depth = piece.depth + 1,
 		.values = &value,
@@ -227,7 +260,7 @@ static int put_stacks(struct climb *climb, struct piece piece, struct prof_error
 			prof_num_less(climb->left, piece.amount) ? climb->left : piece.amount;
 		prof_num_subtract(&climb->left, value.amount);
 		prof_num_subtract(&piece.amount, value.amount);
-		if (prof_sink_put(climb->estimate->sink.next, &sample, err) < 0)
+		if (prof_sink_put(climb->estimate->next, &sample, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -305,20 +338,18 @@ static int estimate_metric(struct estimate *estimate, uint32_t column, struct pr
 
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
-	struct estimate *estimate = (struct estimate *)self;
-	uint32_t count = estimate->sites.sums.column_count;
-	if (count)
-		prof_note("the input has a call graph and no stacks, so stacks are estimated; "
-			  "self costs are exact");
-	for (uint32_t column = 0; column < count; column++)
-		if (estimate_metric(estimate, column, err) < 0)
-			return -1;
+	struct estimator *estimator = (struct estimator *)self;
+	for (uint32_t i = 0; i < estimator->threads.count; i++) {
+		struct estimate *estimate = &estimator->estimates[i];
+		for (uint32_t column = 0; column < estimate->sites.sums.column_count; column++)
+			if (estimate_metric(estimate, column, err) < 0)
+				return -1;
+	}
 	return 0;
 }
 
-static void release(struct prof_sink *self)
+static void free_estimate(struct estimate *estimate)
 {
-	struct estimate *estimate = (struct estimate *)self;
 	for (size_t i = 0; i < estimate->graph_capacity; i++)
 		prof_graph_free(&estimate->graphs[i]);
 	free(estimate->graphs);
@@ -327,14 +358,27 @@ static void release(struct prof_sink *self)
 	free(estimate->call_sites);
 }
 
+static void release(struct prof_sink *self)
+{
+	struct estimator *estimator = (struct estimator *)self;
+	for (uint32_t i = 0; i < estimator->threads.count; i++)
+		free_estimate(&estimator->estimates[i]);
+	free(estimator->estimates);
+	prof_set_free(&estimator->threads);
+}
+
 struct prof_sink *prof_estimate_new(struct prof_sink *next)
 {
 	static const struct prof_sink methods = {
 		.takes = PROF_TAKES_LENT_FRAMES, .put = put, .finish = finish, .release = release
 	};
-	struct estimate *estimate = prof_filter_new(sizeof *estimate, &methods, next);
-	if (!estimate)
-		return NULL;
-	estimate->sites.by_name = !(next->wants & PROF_WANT_SITES);
-	return &estimate->sink;
+	return prof_filter_new(sizeof(struct estimator), &methods, next);
+}
+
+struct prof_sink *prof_estimate_by_thread_new(struct prof_sink *next)
+{
+	struct prof_sink *sink = prof_estimate_new(next);
+	if (sink)
+		((struct estimator *)sink)->by_thread = true;
+	return sink;
 }

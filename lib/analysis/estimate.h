@@ -6,4 +6,6 @@
 #include "record/sink.h"
 
 struct prof_sink *prof_estimate_new(struct prof_sink *next);
+/* This one estimates for each thread apart, and its stacks keep their threads. */
+struct prof_sink *prof_estimate_by_thread_new(struct prof_sink *next);
 #endif

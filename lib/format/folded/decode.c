@@ -1,11 +1,9 @@
-#include "base/words.h"
+#include "format/folded/counts.h"
 #include "format/folded/emit.h"
 #include "format/folded/folded.h"
 #include "record/blocks.h"
 #include "record/meta.h"
 
-/* How much is read ahead to see whether every line has two counts. */
-#define LOOK_AHEAD ((size_t)16 << 20)
 #define MAX_COUNTS 2
 
 static enum {
@@ -32,74 +30,6 @@ struct worker {
 	uint32_t depth;
 	struct prof_text previous;
 };
-
-/* Takes the last word off the line, and the one blank before it: a frame may be blank. */
-static struct prof_text cut_last_word(struct prof_text *line)
-{
-	struct prof_text word = prof_last_word(line);
-	line->len -= line->len > 0;
-	return word;
-}
-
-/* How many of a trimmed line's last two words are numbers. */
-static unsigned trailing_numbers(struct prof_text line)
-{
-	struct prof_num unused;
-	unsigned count = 0;
-	while (count < MAX_COUNTS &&
-	       prof_num_parse(cut_last_word(&line), 0, &unused) != PROF_PARSE_MALFORMED)
-		count++;
-	return count;
-}
-
-/* Ruby's "#<Class:A>#run 3" is a stack, and Austin's "# duration: 23873" is not. */
-static bool is_comment(struct prof_text line)
-{
-	return prof_text_starts(line, "#") &&
-	       (line.len == 1 || prof_is_blank(line.data[1]) || !trailing_numbers(line));
-}
-
-/* The next trimmed line that is neither blank nor a comment. False if no whole one is left. */
-static bool next_stack_line(struct prof_text *rest, bool ended, struct prof_text *line)
-{
-	while (rest->data) {
-		*line = prof_text_trim(prof_text_cut(rest, '\n'));
-		if (line->len && !is_comment(*line))
-			return rest->data || ended;
-	}
-	return false;
-}
-
-static bool probe(const struct prof_input *in)
-{
-	struct prof_text rest = prof_input_window(in), line;
-	if (!rest.len || memchr(rest.data, 0, PROF_MIN(rest.len, 4096)))
-		return false;
-	if (next_stack_line(&rest, in->ended, &line))
-		return trailing_numbers(line) > 0;
-	/* A first line that is longer than the window. */
-	return !in->ended && memchr(line.data, ';', line.len);
-}
-
-/* 1 if every line has two counts, as far as LOOK_AHEAD reaches. */
-static int has_two_counts(struct prof_input *in, struct prof_error *err)
-{
-	for (size_t want = PROF_PROBE_SIZE;; want *= 4) {
-		if (prof_input_fill(in, want, err) < 0)
-			return -1;
-		struct prof_text rest = prof_input_window(in), line;
-		bool has_stack = false;
-		while (next_stack_line(&rest, in->ended, &line)) {
-			if (trailing_numbers(line) < 2)
-				return 0;
-			cut_last_word(&line);
-			cut_last_word(&line);
-			has_stack |= line.len > 0;
-		}
-		if (in->ended || want >= LOOK_AHEAD)
-			return has_stack;
-	}
-}
 
 /* How many of the previous line's frames this stack starts with: in a sorted file, most. */
 static uint32_t shared_frames(const struct worker *worker, struct prof_text stack)
@@ -139,7 +69,7 @@ static int read_counts(const struct folded *folded, struct prof_text *line,
 		       struct prof_value *values, struct prof_error *err)
 {
 	for (uint32_t i = 0; i < folded->count; i++) {
-		struct prof_text word = cut_last_word(line);
+		struct prof_text word = prof_folded_cut_word(line);
 		values[i].metric = folded->metrics[i];
 		enum prof_parse result = prof_num_parse(word, 0, &values[i].amount);
 		if (result == PROF_PARSE_RANGE)
@@ -163,11 +93,11 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 	struct prof_record rec = { .values = values, .value_count = folded->count };
 	worker->previous.len = 0;
 	for (struct prof_text rest = block->text; rest.len;) {
-		struct prof_text line = prof_text_trim(prof_text_cut(&rest, '\n'));
+		struct prof_text line = prof_folded_cut_line(&rest);
 		rec.line = ++block->lines;
 		if (!line.len)
 			continue;
-		if (is_comment(line)) {
+		if (line.data[0] == '#' && prof_folded_is_comment(line)) {
 			prof_text_skip(&line, "#");
 			line = prof_text_trim(line);
 			if (line.len &&
@@ -198,12 +128,15 @@ static void release(void *context, void *state)
 
 static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
 {
-	int two = counts_option == COUNTS_AUTO ? has_two_counts(in, err)
-					       : counts_option == COUNTS_TWO;
-	if (two < 0)
+	enum prof_folded_counts counts =
+		counts_option == COUNTS_TWO ? PROF_FOLDED_TWO : PROF_FOLDED_ONE;
+	if ((counts_option == COUNTS_AUTO && prof_folded_find_counts(in, &counts, err) < 0) ||
+	    prof_put_warning(sink, in->name, "repaired", counts == PROF_FOLDED_MAYBE_TWO, err,
+			     "the two numbers on each line were read as before and after; give "
+			     "--folded-counts 1 if the first ends a name, or 2 if not") < 0)
 		return -1;
 	struct folded folded = { 1, { prof_metric_samples() } };
-	if (two) {
+	if (counts != PROF_FOLDED_ONE) {
 		folded =
 			(struct folded){ 2,
 					 { prof_metric(PROF_TEXT("after"), PROF_TEXT("count")),
@@ -226,7 +159,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 
 const struct prof_format prof_folded_format = {
 	.name = "folded",
-	.probe = probe,
+	.probe = prof_folded_probe,
 	.decode = decode,
 	.emit = prof_folded_writer_new,
 	.options = options,

@@ -14,8 +14,8 @@ struct folded {
 	struct prof_metric_choice choice;
 	struct prof_stacks stacks; /* a tag is 0, or a thread's name: its number here, plus one */
 	struct prof_set thread_names;
-	struct prof_arena spellings;
-	uint64_t respelled;
+	struct prof_set spellings; /* of the names that had to change */
+	uint64_t clashes;	   /* names that are now spelled like another */
 };
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
@@ -53,10 +53,11 @@ static struct prof_text spell(struct folded *folded, struct prof_text name)
 	if (!copied)
 		return name;
 	prof_buf_put(&spelled, name.data + copied, name.len - copied);
-	name = prof_arena_copy(&folded->spellings, prof_buf_text(&spelled));
+	uint32_t known = folded->spellings.count;
+	uint32_t number = prof_set_add(&folded->spellings, spelled.data, spelled.len);
 	prof_buf_free(&spelled);
-	folded->respelled++;
-	return name;
+	folded->clashes += number < known;
+	return number == PROF_SET_NONE ? name : folded->spellings.keys[number];
 }
 
 /* The frames' names, then the threads'. */
@@ -67,6 +68,11 @@ static struct prof_text *spell_names(struct folded *folded)
 		prof_alloc((size_t)stacks->frame_count + folded->thread_names.count, sizeof *names);
 	for (uint32_t i = 0; names && i < stacks->frame_count; i++)
 		names[i] = spell(folded, stacks->frames[i]->name->text);
+	for (uint32_t i = 0; folded->spellings.count && i < stacks->frame_count; i++) {
+		struct prof_text name = stacks->frames[i]->name->text;
+		folded->clashes +=
+			prof_set_find(&folded->spellings, name.data, name.len) != PROF_SET_NONE;
+	}
 	for (uint32_t i = 0; names && i < folded->thread_names.count; i++)
 		names[stacks->frame_count + i] = spell(folded, folded->thread_names.keys[i]);
 	return names;
@@ -107,8 +113,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 		put_line(folded, names, rows[i]);
 		result = prof_output_drain(folded->out, err);
 	}
-	prof_warn(folded->respelled,
-		  "a name was changed, as folded stacks cannot hold a semicolon, "
+	prof_warn(folded->clashes,
+		  "two names became one, as folded stacks cannot hold a semicolon, "
 		  "a control character or a leading #");
 	free(names);
 	free(rows);
@@ -120,7 +126,7 @@ static void release(struct prof_sink *self)
 	struct folded *folded = (struct folded *)self;
 	prof_stacks_free(&folded->stacks);
 	prof_set_free(&folded->thread_names);
-	prof_arena_free(&folded->spellings);
+	prof_set_free(&folded->spellings);
 }
 
 struct prof_sink *prof_folded_new(const struct prof_folded_options *options,
@@ -137,7 +143,9 @@ struct prof_sink *prof_folded_new(const struct prof_folded_options *options,
 	folded->choice =
 		(struct prof_metric_choice){ .wanted = options->metric, .name_others = true };
 	folded->stacks.by_name = true;
-	return prof_cost_of_one(&folded->choice, prof_estimate_new(&folded->sink));
+	return prof_cost_of_one(&folded->choice,
+				options->per_thread ? prof_estimate_by_thread_new(&folded->sink)
+						    : prof_estimate_new(&folded->sink));
 }
 
 struct prof_sink *prof_folded_writer_new(struct prof_output *out)

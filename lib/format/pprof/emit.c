@@ -23,7 +23,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 struct prof_sink *prof_pprof_emitter_new(struct prof_output *out)
 {
 	struct prof_pprof_summary *summary;
-	struct prof_sink *sink = prof_pprof_summary_new(sizeof(struct emitter), finish, &summary);
+	struct prof_sink *sink =
+		prof_pprof_summary_new(sizeof(struct emitter), false, finish, &summary);
 	if (sink)
 		((struct emitter *)summary)->out = out;
 	return sink;

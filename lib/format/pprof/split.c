@@ -170,7 +170,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 struct prof_sink *prof_pprof_splitter_new(struct prof_pprof_split *split)
 {
 	struct prof_pprof_summary *summary;
-	struct prof_sink *sink = prof_pprof_summary_new(sizeof(struct splitter), finish, &summary);
+	struct prof_sink *sink =
+		prof_pprof_summary_new(sizeof(struct splitter), true, finish, &summary);
 	if (sink)
 		((struct splitter *)summary)->split = split;
 	return sink;

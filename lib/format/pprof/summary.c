@@ -27,7 +27,6 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 		return prof_pprof_describe(&summary->about, rec, err);
 	if (!summary->default_metric && !rec->no_default)
 		summary->default_metric = rec->values[0].metric;
-	summary->has_spans |= rec->call != NULL;
 	/* A span's attrs tell of one call, and would keep every call apart. */
 	struct prof_text attrs = rec->call ? PROF_TEXT("") : rec->attrs;
 	uint32_t tag = prof_pprof_tag(&summary->labels, kept_thread(summary, rec->thread), attrs);
@@ -44,7 +43,7 @@ static void release(struct prof_sink *self)
 	prof_pprof_description_free(&summary->about);
 }
 
-struct prof_sink *prof_pprof_summary_new(size_t size,
+struct prof_sink *prof_pprof_summary_new(size_t size, bool by_thread,
 					 int (*finish)(struct prof_sink *, struct prof_error *),
 					 struct prof_pprof_summary **summary)
 {
@@ -56,5 +55,6 @@ struct prof_sink *prof_pprof_summary_new(size_t size,
 	};
 	struct prof_sink *sink = prof_sink_new(size, &methods);
 	*summary = (struct prof_pprof_summary *)sink;
-	return prof_cost_of_all(prof_estimate_new(sink));
+	return prof_cost_of_all(by_thread ? prof_estimate_by_thread_new(sink)
+					  : prof_estimate_new(sink));
 }

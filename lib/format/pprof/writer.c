@@ -47,9 +47,6 @@ int prof_pprof_writer_init(struct prof_pprof_writer *writer, struct prof_pprof_s
 	if (!writer->rows || !writer->labels_by_tag ||
 	    !prof_pprof_locations_init(&writer->locations, &summary->stacks))
 		return prof_fail_memory(err);
-	if (summary->has_spans)
-		prof_note("pprof has no timeline: spans are summed by stack, without their times "
-			  "and attrs, and marks are left out");
 	prof_mappings_sort(&summary->about.mappings);
 	return choose_columns(writer, err);
 }
@@ -158,7 +155,7 @@ int prof_pprof_write(struct prof_pprof_writer *writer, const uint32_t *rows, siz
 			return -1;
 	}
 	for (uint32_t i = 0; i < writer->column_count; i++) {
-		prof_warn(writer->columns[i].rounder.rounded,
+		prof_warn(prof_rounder_losses(&writer->columns[i].rounder),
 			  "pprof holds no fractions: a value is rounded, keeping the total");
 		writer->columns[i].rounder = (struct prof_rounder){ 0 };
 	}
