@@ -25,16 +25,14 @@ static const struct prof_option options[] = {
 
 static int check(struct prof_run *run, struct prof_error *err)
 {
-	const struct prof_file_type *type = prof_file_type_of(format);
-	if (format != &prof_stream_format)
-		run->product = type->is_gzipped	 ? PROF_WRITES_GZIP
-			       : type->is_binary ? PROF_WRITES_BINARY
-						 : PROF_WRITES_TEXT;
+	prof_run_write_as(run, format);
 	if (timeline && (merge.scale.times != merge.scale.over || merge.no_sites ||
 			 merge.keep.thread || merge.keep.process || prof_keeps_attrs(&merge.keep)))
 		return prof_fail(
 			err,
 			"--timeline sums nothing, so it takes no --keep, --scale or --no-sites");
+	if (!timeline && format == prof_format_named("chrome"))
+		return prof_fail(err, "sums have no times, so a Chrome trace needs --timeline");
 	return 0;
 }
 

@@ -62,6 +62,38 @@ test_expect_success '--keep' '
 	test_expect_code 2 prof-merge --keep threads in
 '
 
+test_expect_success 'labels stay, and the attrs of single events do not' '
+	stream >labelled <<-\EOF &&
+	sample|-|-|1|n:count|f|api=a;size:=8;size.unit=bytes
+	sample|-|-|2|n:count|f|api=b
+	sample|-|1/1/|4|n:count|f|cpu:=1
+	sample|5|-|8|n:count|f|cpu:=2
+	EOF
+	gives prof-merge labelled labelled <<-\EOF &&
+	sample|-|-|24|n:count|f
+	sample|-|-|2|n:count|f|api=a;size:=8;size.unit=bytes
+	sample|-|-|4|n:count|f|api=b
+	EOF
+	gives prof-merge --keep attr:size labelled <<-\EOF
+	sample|-|-|14|n:count|f
+	sample|-|-|1|n:count|f|size:=8;size.unit=bytes
+	EOF
+'
+
+test_expect_success 'the name of the output chooses its format' '
+	for pair in pprof:m.pb.gz pprof:m.pprof callgrind:callgrind.out.m folded:m.folded chrome:m.json; do
+		format=${pair%:*} file=${pair#*:} options= input=labelled &&
+		if test $format = chrome; then options=--timeline input=$DATA/examples/trace.json; fi &&
+		prof-merge $options -o $file "$input" &&
+		prof-merge $options "$input" | prof-emit-$format >expect &&
+		cmp expect $file &&
+		prof-decode $file >decoded &&
+		grep "format.name=$format\$" decoded || return 1
+	done &&
+	test_expect_code 2 prof-merge -o sums.json "$DATA/examples/trace.json" 2>err &&
+	grep "needs --timeline" err
+'
+
 test_expect_success '--no-sites goes by names' '
 	printf "sample|-|-|1|n:count|f|-|f.c,%s\n" 1 2 | stream >in &&
 	gives prof-merge in <in &&

@@ -61,6 +61,20 @@ test_expect_success SHARED,PPROF 'a merge' '
 	test_cmp expect actual
 '
 
+test_expect_success SHARED,PPROF 'a merge keeps the labels that pprof keeps, with their units' '
+	for names in "go-cpu-labels.pb.gz go-cpu-labels.pb.gz" "go-heap.pb.gz go-heap-delta.pb.gz" \
+		"rust-pprof-rs.pb rust-pprof-rs.pb"; do
+		set -- "$CORPUS/pprof/${names% *}" "$CORPUS/pprof/${names#* }" &&
+		pprof -symbolize=none -tags "$@" | sort >expect &&
+		grep Total expect &&
+		prof-merge --to pprof -o direct.pb.gz "$@" &&
+		prof-decode "$@" | prof-merge | prof-emit-pprof -o piped.pb.gz &&
+		cmp direct.pb.gz piped.pb.gz &&
+		pprof -symbolize=none -tags direct.pb.gz | sort >actual &&
+		test_cmp expect actual || return 1
+	done
+'
+
 test_expect_success GO,PPROF 'Go finds the same PGO edges in our merge as in that of pprof' '
 	set -- "$DATA/examples/cpu.pb.gz" "$DATA/examples/cpu.pb.gz" &&
 	pprof -symbolize=none -proto -output theirs.pgo "$@" &&

@@ -1,6 +1,6 @@
 #include "filter/merge-groups.h"
 
-#include "record/attrs.h"
+#include "analysis/arc-totals.h"
 
 /* Sorted and without repeats, so that the order on the command line does not show. */
 static int keep_attr(struct prof_keep *keep, struct prof_text key, struct prof_error *err)
@@ -46,12 +46,23 @@ static bool belongs_to(struct prof_text key, struct prof_text wanted)
 		prof_text_is(prof_text_between(stem.data + stem.len, key.data + key.len), ".unit"));
 }
 
-static struct prof_text kept_attrs(struct prof_groups *groups, struct prof_text attrs)
+/* A sample without time and thread is a sum already, and its attrs are the labels that its producer
+ * kept it apart by. Those of other samples describe one event, and would keep each of them apart.
+ */
+static bool has_labels(const struct prof_record *rec)
+{
+	return rec->kind == PROF_SAMPLE && !rec->has_time && !rec->thread && !rec->call;
+}
+
+static struct prof_text kept_attrs(struct prof_groups *groups, const struct prof_record *rec)
 {
 	const struct prof_keep *keep = groups->keep;
-	if (keep->all_attrs)
+	struct prof_text attrs = rec->attrs;
+	if (!attrs.len || keep->all_attrs || (!keep->attr_count && has_labels(rec)))
 		return attrs;
 	groups->attrs.len = 0;
+	if (rec->kind == PROF_ARC && prof_arc_is_recursive(rec))
+		prof_attrs_append(&groups->attrs, PROF_TEXT(PROF_RECURSIVE_ARC));
 	for (size_t i = 0; i < keep->attr_count; i++) {
 		struct prof_attr attr;
 		for (struct prof_text rest = attrs; prof_attrs_next(&rest, &attr);)
@@ -69,10 +80,10 @@ static const struct prof_thread *kept_thread(const struct prof_keep *keep,
 	return keep->process ? prof_thread(thread->pid->text, PROF_TEXT(""), PROF_TEXT("")) : NULL;
 }
 
-static uint32_t look_up(struct prof_groups *groups, const struct prof_record *rec)
+static uint32_t look_up(struct prof_groups *groups, const struct prof_record *rec,
+			struct prof_text attrs)
 {
 	const struct prof_thread *thread = kept_thread(groups->keep, rec->thread);
-	struct prof_text attrs = kept_attrs(groups, rec->attrs);
 	groups->key.len = 0;
 	prof_buf_putc(&groups->key, rec->kind == PROF_ARC ? '2' : rec->graph ? '1' : '0');
 	prof_buf_put_text(&groups->key, thread ? thread->column : PROF_TEXT(""));
@@ -99,10 +110,12 @@ static uint32_t look_up(struct prof_groups *groups, const struct prof_record *re
 uint32_t prof_groups_find(struct prof_groups *groups, const struct prof_record *rec)
 {
 	struct prof_record *last = &groups->last;
-	if (!groups->keys.count || prof_keeps_attrs(groups->keep) || rec->kind != last->kind ||
-	    rec->graph != last->graph || rec->thread != last->thread) {
+	struct prof_text attrs = kept_attrs(groups, rec);
+	if (groups->last_group >= groups->keys.count || rec->kind != last->kind ||
+	    rec->graph != last->graph || rec->thread != last->thread ||
+	    !prof_text_equal(attrs, groups->records[groups->last_group].attrs)) {
 		*last = *rec;
-		groups->last_group = look_up(groups, rec);
+		groups->last_group = look_up(groups, rec, attrs);
 	}
 	return groups->last_group;
 }

@@ -1,4 +1,4 @@
-/* What keeps equal stacks apart in a merge: the kind of record, and what --keep names. */
+/* What keeps equal stacks apart in a merge: the kind of record, labels, and what --keep names. */
 #ifndef PROF_FILTER_MERGE_GROUPS_H
 #define PROF_FILTER_MERGE_GROUPS_H
 #include "base/option.h"

@@ -240,9 +240,8 @@ struct prof_sink *prof_merge_new(const struct prof_merge_options *options, struc
 	if (!self)
 		return NULL;
 	self->sink.next = NULL;
-	self->sink.wants &=
-		(options->no_sites ? 0 : PROF_WANT_SITES) |
-		(prof_keeps_attrs(&options->keep) ? PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS : 0);
+	self->sink.wants &= (options->no_sites ? 0 : PROF_WANT_SITES) | PROF_WANT_ATTRS |
+			    (prof_keeps_attrs(&options->keep) ? PROF_WANT_EVENT_ATTRS : 0);
 	self->options = options;
 	self->out = next;
 	self->stacks.by_name = options->no_sites;
