@@ -60,16 +60,72 @@ test_expect_success '--simplify drops what differs between builds' '
 	app[3f2a9c81d4e5b607]::main::{closure#1} => app::main::{closure}
 	Foo$$Lambda$12/0x0000000800c0a208.run => Foo$$Lambda.run
 	Foo.lambda$main$3 => Foo.lambda$main
-	java/util/List.add(I[B)V_[j] => java/util/List.add_[j]
+	java/util/List.add(I[B)V_[j] => java/util/List.add
 	Foo.split(Ljava/lang/String:)[Ljava/lang/String: => Foo.split
 	main.run.func2.1 => main.run.func
 	slices.Sort[go.shape.[]int,go.shape.int] => slices.Sort
 	EOF
 '
 
+test_expect_success '--simplify gives one name to all tiers, copies and lines of a function' '
+	renames --simplify <<-\EOF
+	com.x.Job$$Lambda+0x00007f11a8004000.run => com.x.Job$$Lambda.run
+	Svc$$Lambda$14.0x0000000800c01000.run_[1] => Svc$$Lambda.run
+	java/lang/invoke/LambdaForm$MH.0x0000000800c01400.invoke => java/lang/invoke/LambdaForm$MH.invoke
+	java.lang.invoke.LambdaForm$DMH/1831932724.invokeStatic => java.lang.invoke.LambdaForm$DMH.invokeStatic
+	jdk.proxy2.$Proxy41.find_[i] => jdk.proxy2.$Proxy.find
+	jdk/internal/reflect/GeneratedMethodAccessor17.invoke_[0] => jdk/internal/reflect/GeneratedMethodAccessor.invoke
+	Svc$$EnhancerBySpringCGLIB$$5d1f0c2e.work => Svc$$EnhancerBySpringCGLIB.work
+	JS:~fib /app/n.js:1:13 => fib /app/n.js:1:13
+	JS:^fib /app/n.js:1:13 => fib /app/n.js:1:13
+	LazyCompile:*fib /app/n.js:1:13 => fib /app/n.js:1:13
+	JS:* /app/n.js:1:79 => (anonymous /app/n.js:1:79)
+	void [App] App.Job::Run(int32)[InstrumentedTier] => void [App] App.Job::Run
+	f (a.py:12) => f (a.py)
+	<module> (<frozen importlib._bootstrap>:153) => <module> (<frozen importlib._bootstrap>)
+	/app/a.py:Job.run:12 => /app/a.py:Job.run
+	block in run - /app/a.rb:12 => block in run - /app/a.rb
+	sock_read.part.13_[k] => sock_read_[k]
+	core::fmt::write::h0123456789abcdef.llvm.1234567 => core::fmt::write
+	rayon::join::{{closure}}.1319 => rayon::join::{{closure}}
+	runtime.memmove.abi0 => runtime.memmove
+	fopen@@GLIBC_2.2.5 => fopen
+	EOF
+'
+
+test_expect_success '--simplify tells nameless lambdas apart by their callers' '
+	printf "%s\n" "main;f;operator() 1" "main;g;operator()<int> 2" "main;g;operator();operator() 4" >in &&
+	printf "%s\n" "main;f;f::{lambda}::operator() 1" "main;g;g::{lambda}::operator() 2" \
+		"main;g;g::{lambda}::operator();g::{lambda}::operator() 4" >expect &&
+	prof-rename --simplify in | prof-emit-folded >actual &&
+	test_cmp expect actual &&
+	prof-decode in | prof-rename --simplify | prof-emit-folded >actual &&
+	test_cmp expect actual
+'
+
+test_expect_success 'patterns match characters, and an invalid byte is one' '
+	renames -e "s/[öä]/o/g" <<-\EOF &&
+	größe => große
+	Ärger => Ärger
+	\xff\xfe => \xff\xfe
+	Ä\xc3ö\xb6 => Ä\xc3o\xb6
+	EOF
+	printf "%s\n" "Ärger => x" | renames -e "s/^ä\\w+/x/i" &&
+	printf "%s\n" "ö\\xffb => <ö><\\xff><b>" | renames -e "s/./<\$&>/g" &&
+	printf "%s\n" "a\\xffö => a?ö" | renames -e "s/\\xff/?/" &&
+	printf "%s\n" "a\\xf6ö => a\\xe4ö" | renames -e "$(printf "s/\\366/\\344/g")" &&
+	name=$(printf "\\364\\217\\277\\275") &&
+	printf "%s\n" "a$name => b$name" | renames -e s/a/b/ &&
+	printf "%s\n" "größe 1" "Ärger 2" >in.folded &&
+	prof-filter --focus "[öä]" in.folded | prof-emit-folded >actual &&
+	echo "größe 1" >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success '--simplify keeps brackets that are part of a name' '
 	for name in "net/http.(*conn).serve" "<module>" "Foo.<init>" "(garbage collector)" \
-		"[libc.so.6]" "run (app.py:12)" "core::slice::<impl [T]>::len" "a<b" "-[View draw:]" \
+		"[libc.so.6]" "read_[k]" "fusion.12" "main.init.0" "puts@plt" "<lambda> (a.py:12)" "(anonymous a.js:3)" \
+		"f (a.js:12:3)" "JS::Call" "{lambda a.cc:9}::operator()" "core::slice::<impl [T]>::len" "a<b" "-[View draw:]" \
 		"pkg.cold.run"; do
 		echo "$name => $name"
 	done | renames --simplify

@@ -1,4 +1,6 @@
-/* Regular expressions: PCRE2, on bytes, unanchored. A pattern serves one thread at a time. */
+/* Regular expressions: PCRE2, unanchored, on the characters of UTF-8, where each invalid byte is a
+ * character too. One in plain ASCII that spells a byte above \x7f matches bytes. A pattern serves
+ * one thread at a time. */
 #ifndef PROF_BASE_PATTERN_H
 #define PROF_BASE_PATTERN_H
 #include "base/option.h"

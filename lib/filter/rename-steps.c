@@ -136,18 +136,27 @@ PROF_OPTION_PARSER(prof_option_demangle)
 	return add(option->target, DEMANGLE, err) ? 0 : -1;
 }
 
-PROF_OPTION_PARSER(prof_option_simplify)
+static int add_simplifications(struct prof_rename_steps *steps, const struct prof_simplification *s,
+			       struct prof_error *err)
 {
-	if (prof_option_demangle(option, text, err) || !add(option->target, STRIP_SIGNATURE, err))
-		return -1;
-	for (const struct prof_simplification *s = prof_simplifications; s->pattern; s++) {
-		struct prof_rename_step *step = add_pattern(option->target, REPLACE_ALL,
-							    prof_text_of(s->pattern), 0, "", err);
+	for (; s->pattern; s++) {
+		struct prof_rename_step *step =
+			add_pattern(steps, REPLACE_ALL, prof_text_of(s->pattern), 0, "", err);
 		if (!step)
 			return -1;
 		prof_buf_puts(&step->replacement, s->replacement);
 	}
 	return 0;
+}
+
+PROF_OPTION_PARSER(prof_option_simplify)
+{
+	struct prof_rename_steps *steps = option->target;
+	steps->bare_call = prof_name(PROF_TEXT("operator()"));
+	if (add_simplifications(steps, prof_tier_simplifications, err) ||
+	    prof_option_demangle(option, text, err) || !add(steps, STRIP_SIGNATURE, err))
+		return -1;
+	return add_simplifications(steps, prof_simplifications, err);
 }
 
 /* Appends what the step makes of the name. Returns the number of matches, or -1. */

@@ -7,7 +7,8 @@
 struct prof_rename_steps {
 	struct prof_rename_step *items;
 	size_t count, capacity;
-	const struct prof_name *hidden; /* what a hide rule renames to; NULL if there is none */
+	const struct prof_name *hidden;	   /* what a hide rule renames to; NULL if there is none */
+	const struct prof_name *bare_call; /* "operator()" if the steps simplify, or else NULL */
 	struct prof_buf texts[2];
 };
 

@@ -14,6 +14,7 @@ struct rename {
 	size_t frame_capacity, stack_capacity;
 	struct prof_buf attrs, unescaped, path;
 	struct prof_stack_reader reader;
+	bool has_bare_call;
 
 	const struct prof_prefix_map *paths;
 	pthread_mutex_t lock; /* of what follows */
@@ -76,6 +77,7 @@ static int learn_frame(struct rename *self, const struct prof_frame *frame, stru
 	if (renamed.replaced)
 		copy.linkage_name = NULL;
 	self->by_frame[frame->id] = prof_frame(&copy);
+	self->has_bare_call |= copy.name == self->steps->bare_call;
 	return 0;
 }
 
@@ -96,6 +98,25 @@ static int put_mapping(struct rename *self, const struct prof_record *rec, struc
 	}
 	moved.attrs = prof_buf_text(&self->attrs);
 	return prof_sink_put(self->sink.next, &moved, err);
+}
+
+/* Some tools call every lambda that g++ inlined "operator()". Only its caller tells them apart. */
+static void name_lambdas(struct rename *self, uint32_t depth)
+{
+	const struct prof_name *caller = NULL;
+	for (const struct prof_frame **frame = self->stack; depth--; frame++) {
+		const struct prof_name *name = (*frame)->name;
+		if (name != self->steps->bare_call) {
+			caller = name == self->steps->hidden ? caller : name;
+		} else if (caller) {
+			self->path.len = 0;
+			prof_buf_put_text(&self->path, caller->text);
+			prof_buf_puts(&self->path, "::{lambda}::operator()");
+			struct prof_frame copy = prof_frame_draft(*frame);
+			copy.name = prof_name(prof_buf_text(&self->path));
+			*frame = prof_frame(&copy);
+		}
+	}
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
@@ -122,6 +143,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 			return -1;
 		self->stack[i] = self->by_frame[id];
 	}
+	if (self->has_bare_call && rec->kind == PROF_SAMPLE)
+		name_lambdas(self, renamed.depth);
 	renamed.stack = self->stack;
 	return prof_sink_put(sink->next, &renamed, err);
 }

@@ -2,22 +2,48 @@
 
 #include <ctype.h>
 
-const struct prof_simplification prof_simplifications[] = {
-	/* Copies that a compiler made. */
-	{ " \\[clone [^]]*\\]", "" },
-	{ "(?<=.)(?:\\.cold(?:\\.\\d+)?|\\.(?:isra|constprop|part|lto_priv|llvm|__uniq)\\.\\d+)++$",
+#define V8_KIND "^(?:JS|LazyCompile|Function|InterpretedFunction):(?!:)"
+#define V8_TIER "(?:[~^+*]'?)?"
+/* Python's nameless functions, which only their line tells apart. */
+#define NAMELESS "<(?:lambda|genexpr|(?:list|set|dict)comp)>"
+
+const struct prof_simplification prof_tier_simplifications[] = {
+	/* The JVM, V8's WebAssembly and .NET, then V8's JavaScript. */
+	{ "_\\[[ij01]\\]$|(?<=\\d)-(?:liftoff|turbofan)$|"
+	  "(?<=\\))\\[(?:PreJIT|(?:Quick|MinOpt)Jitted|(?:Optimized|InstrumentedTier)\\w*)\\]$",
 	  "" },
+	{ V8_KIND V8_TIER " (.+)", "(anonymous $1)" },
+	{ V8_KIND V8_TIER "|^(?:Script|Eval):\\K[~^+*]", "" },
+	{ 0 },
+};
+
+const struct prof_simplification prof_simplifications[] = {
+	/* Copies that a compiler made, and versions of a symbol. */
+	{ " \\[clone [^]]*\\]", "" },
+	{ "(?<=.)(?:\\.(?:cold|localalias|abi0)(?:\\.\\d+)?|"
+	  "\\.(?:isra|constprop|part|lto_priv|llvm|__uniq|__part|specialized)\\.\\d+|"
+	  "@@?[A-Z][A-Z0-9]*_[\\w.]+)++(?=$|_\\[k\\]$| )",
+	  "" },
+	{ "::[\\w{}]++\\K\\.\\d+$", "" },
 	/* Rust's hashes of symbols and crates. */
-	{ "::h[0-9a-f]{16}$|(?<=\\w)\\[[0-9a-f]{12,16}\\](?=::)", "" },
-	/* Lambdas and closures: GCC and Rust, Clang twice, Java twice, Go. */
+	{ "::h[0-9a-f]{16}(?=$| )|(?<=\\w)\\[[0-9a-f]{12,16}\\](?=::)", "" },
+	/* Classes that a JVM makes while it runs. */
+	{ "\\$\\$Lambda\\K(?:\\$\\d+)?(?:[/.+_](?:0x[0-9a-f]+|\\d+))?|"
+	  "LambdaForm\\$\\w++\\K[/.+](?:0x[0-9a-f]+|\\d+)|(?<=\\w)[/.+]0x0000[0-9a-f]{12}(?=[.:;])|"
+	  "(?:\\$Proxy|Generated\\w+?Accessor)\\K\\d+|CGLIB\\K\\$\\$[0-9a-f]+(?=[.:;])",
+	  "" },
+	/* Lambdas and closures: GCC and Rust, Clang twice, Java, Go. */
 	{ "(\\{(?:lambda|closure|unnamed type|shim:\\w+))#\\d+\\}", "$1}" },
 	{ "'(lambda|unnamed)\\d+'", "'$1'" },
 	{ "(?<=^|::)\\$_\\d+(?=::|$)", "$$_" },
-	{ "(\\$\\$Lambda)(?:\\$\\d+)?(?:[/.](?:0x[0-9a-f]+|\\d+))?", "$1" },
 	{ "(\\blambda\\$\\w+)\\$\\d+", "$1" },
 	{ "(\\.(?:func|gowrap|deferwrap))\\d+(?:\\.\\d+)*(?=\\.|$)", "$1" },
 	/* Go's type arguments. */
 	{ "(?<=\\w)(\\[(?=go\\.shape|\\.\\.\\.)(?<inside>(?:[^][]++|\\[(?&inside)\\])*+)\\])", "" },
+	/* The line that was running: py-spy, Austin, rbspy. */
+	{ "^(?!" NAMELESS ")[^(]+ \\(.*(?:\\.\\w+|>)\\K:\\d+(?=\\)$)", "" },
+	{ "(?:\\.py|>):(?!" NAMELESS ")[\\w.<>]+\\K:\\d+$", "" },
+	{ " - .+\\.rb\\K:\\d+$", "" },
 	{ 0 },
 };
 

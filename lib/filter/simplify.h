@@ -7,8 +7,9 @@
  * them. Brackets that are part of a name stay: operator<, <module>, (*T).f, <T as Trait>::f. */
 void prof_strip_signature(struct prof_buf *to, struct prof_text name);
 
-/* What to do next: for each of these, replace every match. Ends in a zeroed row. */
+/* For each of these, replace every match: the first list before prof_strip_signature, and the
+ * second after it. Each ends in a zeroed row. */
 extern const struct prof_simplification {
 	const char *pattern, *replacement;
-} prof_simplifications[];
+} prof_tier_simplifications[], prof_simplifications[];
 #endif
