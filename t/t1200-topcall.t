@@ -173,9 +173,10 @@ test_expect_success 'names stay text in every format, by independent parsers' '
 	grep -F "&#60;b&#62;|*c*" odd.html && test "$(grep -c "<td" odd.html)" = 5
 '
 test_expect_success 'an empty profile is an empty table' '
-	top_is </dev/null /dev/null &&
-	top_is --tree </dev/null /dev/null &&
-	prof-topcall --format json /dev/null | jq -e ".total == 0 and .rows == []"
+	top_is "$NO_RECORDS" </dev/null &&
+	top_is --tree --by thread "$NO_RECORDS" </dev/null &&
+	prof-topcall --format json "$NO_RECORDS" >actual &&
+	test "$(jq -c "[.total, .rows]" actual)" = "[0,[]]"
 '
 test_expect_success 'a grouping that no record has is an error that names those there are' '
 	echo "a;b 3" >plain &&

@@ -172,8 +172,9 @@ test_expect_success 'side band is no sample, and lost events are reported down t
 '
 test_expect_success 'a header without samples is an empty profile' '
 	printf "# ========\n# captured on : today\n# ========\n#\n" >in &&
-	prof-emit-folded in >actual &&
-	test_must_be_empty actual
+	prof-decode --strict in >decoded &&
+	grep "^meta.*comment.text=captured on : today" decoded &&
+	! grep ^sample decoded
 '
 test_expect_success 'blocks, threads and pipes do not show in the result' '
 	many 20000 >many &&
@@ -197,6 +198,7 @@ test_expect_success 'a line that the cache has forgotten is read again' '
 test_expect_success 'a BOM, CRLF and blank lines change nothing' '
 	head -n 500 many >clean &&
 	prof-decode clean >expect &&
+	test "$(grep -c ^sample expect)" = 100 &&
 	{ printf "\357\273\277\r\n" && sed "s/\$/\r\n\r/" clean; } >in &&
 	prof-decode --strict in >actual &&
 	test_cmp expect actual

@@ -123,7 +123,7 @@ test_expect_success 'V2 rounds a total and says so; negative cost is refused' '
 '
 test_expect_success 'an empty stream is an empty profile' '
 	for format in v2 v1 yaml; do
-		prof-emit-lnt --format $format </dev/null >out &&
+		prof-emit-lnt --format $format "$NO_RECORDS" >out &&
 		prof-decode out >decoded &&
 		grep name=lnt decoded &&
 		! grep ^sample decoded || return 1

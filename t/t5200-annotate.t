@@ -63,7 +63,7 @@ test_expect_success 'a profile without sites gives its functions and says why no
 	echo "a;b 3" | prof-annotate >actual 2>err &&
 	grep -x "samples 3 (100.0%)" actual &&
 	grep "has no addresses" err &&
-	prof-annotate </dev/null >actual &&
+	prof-annotate "$NO_RECORDS" >actual &&
 	test ! -s actual
 '
 
@@ -209,9 +209,11 @@ test_expect_success SHARED 'the callers in a recording count where another input
 	echo "sample|-|-|1|cycles:count|f|-|f.c,3" | stream >lined &&
 	prof-decode "$CORPUS/perf-data/callgraph.data" >recording &&
 	prof-annotate --function . recording lined >expect &&
+	grep "^cycles .*, total " expect &&
 	prof-annotate --function . "$CORPUS/perf-data/callgraph.data" lined >actual &&
 	test_cmp expect actual &&
 	prof-annotate recording >expect &&
+	grep "^Total cycles" expect &&
 	prof-annotate "$CORPUS/perf-data/callgraph.data" >actual &&
 	test_cmp expect actual
 '

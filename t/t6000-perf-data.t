@@ -195,10 +195,14 @@ test_expect_success 'a change to any one word never crashes' '
 	for file in mutant.*
 	do
 		status=0 &&
-		{ prof-decode "$file" >/dev/null 2>stderr || status=$?; } &&
-		test $status -le 1 &&
+		{ prof-decode "$file" >decoded 2>stderr || status=$?; } &&
+		case $status in
+		0) grep -q "^meta.*name=perf-data" decoded && echo "$file" >>readable ;;
+		*) test $status = 1 && grep "^prof-decode: $file: byte [0-9]*: " stderr ;;
+		esac &&
 		! grep -e Sanitizer -e "runtime error" stderr || return 1
-	done
+	done &&
+	test_line_count -gt 100 readable
 '
 
 test_expect_success 'what is not supported is refused by name' '

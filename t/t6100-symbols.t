@@ -194,12 +194,34 @@ test_expect_success 'C++ names are demangled, and keep their linkage name and fi
 	grep -q "$TAB[^;]*,$line,,[0-9]*,_ZN6shapes5tallyEi;[^;]*,i," frames
 '
 
+test_expect_success 'inlined lambdas are told apart by where they are written' '
+	cat >lambdas.cc <<-\EOF &&
+	volatile int sink;
+	int main() {
+		[](int i) { sink = i; }(1);
+		[](int i) { sink = i + sink; }(2);
+	}
+	EOF
+	mkdir lambdas &&
+	for options in -g "-g -gsplit-dwarf"; do
+		c++ -O2 $options -c -o lambdas/app.o lambdas.cc &&
+		c++ -Wl,--build-id -o lambdas/app lambdas/app.o &&
+		start=$(($(offset_of lambdas/app main))) &&
+		sampled_in lambdas/app $(seq $start $((start + 24))) >lambdas.data &&
+		column 6 prof-decode --lines --symfs lambdas lambdas.data >stacks &&
+		grep -Fx "main;{lambda lambdas.cc:3}::operator()" stacks &&
+		grep -Fx "main;{lambda lambdas.cc:4}::operator()" stacks || return 1
+	done
+'
+
 test_expect_success 'split DWARF gives the same frames' '
 	mkdir split &&
 	c++ -O2 -g -gsplit-dwarf -c -o split/app.o "$DATA/native/shapes.cc" &&
 	c++ -pthread -Wl,--build-id -o split/app split/app.o &&
 	sampled_in split/app $(cat addresses) >split.data &&
-	column 6,8 prof-decode --lines --symfs split split.data | sed "s|[^;$TAB]*/shapes.cc||g" >actual &&
+	column 6,8 prof-decode --strict --lines --symfs split split.data >split.frames &&
+	grep -q "^shapes::tally;" split.frames &&
+	sed "s|[^;$TAB]*/shapes.cc||g" split.frames >actual &&
 	sed "s|[^;$TAB]*/shapes.cc||g" frames | test_cmp - actual
 '
 

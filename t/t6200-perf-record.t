@@ -112,15 +112,18 @@ test_expect_success 'two events, and a group that is read with each sample' '
 
 test_expect_success 'direct and piped reports are the same' '
 	prof-topcall -n 0 fp.data >direct &&
+	grep shapes::descend direct &&
 	prof-decode fp.data | prof-topcall -n 0 >piped &&
 	test_cmp direct piped &&
 	prof-emit-callgrind --lines dwarf.data >direct &&
+	grep shapes.cc direct &&
 	prof-decode --lines dwarf.data | prof-emit-callgrind >piped &&
 	test_cmp direct piped
 '
 
 test_expect_success 'prof-symbolize --lines adds later what the decoder would have' '
 	column 2-8 prof-decode --lines dwarf.data >expect &&
+	grep -q "shapes.cc,[1-9]" expect &&
 	prof-decode dwarf.data >names.prof &&
 	column 2-8 prof-symbolize --lines names.prof >actual &&
 	test_cmp expect actual

@@ -80,6 +80,7 @@ test_expect_success 'the offset of a mapping counts, and a path may hold a space
 
 test_expect_success 'CRLF, blank lines and spaces in place of the tab change nothing' '
 	prof-decode spaced >expect &&
+	grep ^sample expect &&
 	sed "s/\t/    /; s/\$/\r\n/" spaced >saved &&
 	prof-decode saved >actual &&
 	test_cmp expect actual

@@ -110,4 +110,16 @@ test_expect_success 'with --symfs, any program names the frames of a gperftools 
 	grep "family.c:$(addr2line -e app $(address_of app spin) | cut -d: -f2)$" actual
 '
 
+test_expect_success 'the libraries of the system need no lines if the input has others' '
+	{
+		sample main m.c,3 &&
+		sample "???" ",,/usr/lib/bare,$(address_of app spin)"
+	} >in &&
+	strip -g -o bare app &&
+	stacks_are "main spin" prof-symbolize --strict --lines --symfs . in &&
+	sed 1d in >alone &&
+	stacks_are spin prof-symbolize --lines --symfs . alone &&
+	grep "no lines (no debug information): /usr/lib/bare" stderr
+'
+
 test_done

@@ -199,6 +199,9 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	}
 	if (prof_meta_is(rec, "mapping") && note_mapping(self, rec, err) < 0)
 		return -1;
+	for (uint32_t i = 0;
+	     i < rec->depth && self->symbolizer.lines && !self->symbolizer.found_lines; i++)
+		self->symbolizer.found_lines = rec->stack[i]->line;
 	if (rec->kind == PROF_META || (self->only_lines && !lacks_lines(rec)))
 		return prof_sink_put(sink->next, rec, err);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/inputs.h"
 #include "base/memory.h"
 
 #define PACKED_BY_ZSTD 2
@@ -42,6 +43,8 @@ bool prof_elf_open(struct prof_elf *file, const char *path)
 	/* The path comes from a profile, and merely opening a device or a FIFO has effects. */
 	struct stat status;
 	bool regular = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
+	/* If it is also the output, that is refused when it is committed. */
+	prof_inputs_add(path, -1, &(struct prof_error){ 0 });
 	return adopt(file, path, regular ? open(path, O_RDONLY | O_CLOEXEC) : -1);
 }
 

@@ -147,23 +147,61 @@ static const struct prof_name *source_path(struct prof_lines *lines, struct unit
 	return prof_name_or_null(prof_buf_text(&lines->path));
 }
 
+/* dwarf_decl_file would not find the table of a split unit. */
+static const char *file_of(struct unit *unit, Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Files *files;
+	int32_t file = number_of(die, name);
+	return file >= 0 && dwarf_getsrcfiles(&unit->die, &files, NULL) == 0
+		       ? dwarf_filesrc(files, file, NULL, NULL)
+		       : NULL;
+}
+
+static bool follow(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), die);
+}
+
+/* g++ gives no linkage name to a lambda, nor to a method of a template that holds one, so all of
+ * them would be "operator()". The type of `this` tells them apart. */
+static const struct prof_name *method_name(struct prof_lines *lines, struct unit *unit,
+					   Dwarf_Die die, const char *name)
+{
+	if (!follow(&die, DW_AT_object_pointer) || !follow(&die, DW_AT_type) ||
+	    dwarf_peel_type(&die, &die) != 0 || !follow(&die, DW_AT_type) ||
+	    dwarf_peel_type(&die, &die) != 0)
+		return prof_name(prof_text_of(name));
+	const char *type = text_of(&die, DW_AT_name);
+	const char *file = type ? NULL : file_of(unit, &die, DW_AT_decl_file);
+	lines->path.len = 0;
+	if (type)
+		prof_buf_printf(&lines->path, "%s::", type);
+	else if (file)
+		prof_buf_printf(&lines->path,
+				"{lambda %s:%d}::", prof_text_base_name(prof_text_of(file)).data,
+				position_of(&die, DW_AT_decl_line));
+	prof_buf_puts(&lines->path, name);
+	return prof_name(prof_buf_text(&lines->path));
+}
+
 static void describe(struct prof_lines *lines, struct unit *unit, struct scope *scope)
 {
 	static const unsigned names[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
 	scope->described = true;
 	for (size_t i = 0; i < PROF_COUNT_OF(names) && !scope->name; i++) {
 		const char *name = text_of(&scope->die, names[i]);
-		scope->name = name ? prof_name(prof_text_of(name)) : NULL;
+		if (name)
+			scope->name = names[i] == DW_AT_name
+					      ? method_name(lines, unit, scope->die, name)
+					      : prof_name(prof_text_of(name));
 	}
 	scope->start_line = position_of(&scope->die, DW_AT_decl_line);
 	if (!scope->caller)
 		return;
 	scope->call_line = position_of(&scope->die, DW_AT_call_line);
 	scope->call_column = position_of(&scope->die, DW_AT_call_column);
-	Dwarf_Files *files;
-	int32_t file = number_of(&scope->die, DW_AT_call_file);
-	if (file >= 0 && dwarf_getsrcfiles(&unit->die, &files, NULL) == 0)
-		scope->call_file = source_path(lines, unit, dwarf_filesrc(files, file, NULL, NULL));
+	scope->call_file = source_path(lines, unit, file_of(unit, &scope->die, DW_AT_call_file));
 }
 
 static struct prof_frame innermost_site(struct prof_lines *lines, struct unit *unit,

@@ -16,7 +16,7 @@ struct prof_symbolizer {
 	bool lines; /* files, lines and inlined frames */
 	enum prof_demangle_style style;
 
-	bool found_lines;
+	bool found_lines;	    /* the owner also sets it if the input has some */
 	struct prof_module *kernel; /* the latest that was asked for */
 	struct prof_set module_keys;
 	struct prof_module **modules;
