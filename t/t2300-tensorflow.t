@@ -215,6 +215,7 @@ test_expect_success '--ops reads an OpLogProto, old and new' '
 '
 test_expect_success SHARED 'a real log without tracebacks changes nothing' '
 	prof-decode --ops "$CORPUS/tensorflow/gpu/tfprof_log" "$CORPUS/tensorflow/gpu/run_meta" >actual &&
+	grep "node_name=Conv2D_1" actual &&
 	test_cmp gpu.prof actual
 '
 test_expect_success 'a bad --ops file is named, with the place' '

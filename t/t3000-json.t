@@ -14,6 +14,7 @@ test_expect_success 'whole, cut, damaged and loosely written documents in memory
 for piece in 1 5 37; do
 	test_expect_success "the same, with the same offsets, arriving $piece bytes at a time" "
 		json-tokens $piece <documents >actual &&
+		test_line_count -ge 3000 actual &&
 		test_cmp in-memory actual
 	"
 done

@@ -286,6 +286,7 @@ test_expect_success 'known call trees come back, in whichever style they were wr
 
 test_expect_success 'the records are the same for any budget, threads or packing' '
 	prof-decode trees.json >expect &&
+	test "$(grep -c "^leave" expect)" = 15000 &&
 	for options in "-j1" "-j5" "--sort-memory 0" "--sort-memory 700KiB"
 	do
 		prof-decode $options trees.json >actual &&

@@ -64,6 +64,7 @@ test_expect_success "one timestamp too many is DevTools' end, or else the start"
 test_expect_success SHARED 'both layouts of one recording give the same times' '
 	samples "$CORPUS/cpuprofile/chrome65-small.cpuprofile" | cut -d"|" -f1 >expect &&
 	samples "$CORPUS/cpuprofile/head-tree-timestamps.cpuprofile" | cut -d"|" -f1 >actual &&
+	test_line_count -eq 29 actual &&
 	test_cmp expect actual
 '
 test_expect_success SHARED 'the time of a real profile is what jq adds up' '

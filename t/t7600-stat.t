@@ -5,6 +5,11 @@ test_description='prof-stat describes an input'
 
 have jq JQ
 
+# holds ARGUMENT...: jq finds this true. With -e it would also pass an empty file.
+holds() {
+	test "$(jq "$@")" = true
+}
+
 test_expect_success 'setup' '
 	stream >in <<-\EOF
 	meta|-|-|-|-|format|name=chrome
@@ -38,7 +43,7 @@ test_expect_success 'the report for people' '
 
 test_expect_success JQ 'the report for programs' '
 	prof-stat --format json in >stat.json &&
-	jq -e "
+	holds "
 		.formats == [\"chrome\"] and .time == {start: 900, \"end\": 3000} and
 		[.metrics[] | [.name, .unit, .total, .default]] == [[\"time\", \"ns\", 2100, true],
 			[\"cpu\", \"ms\", 2, false], [\"idle\", \"bytes\", 0, false]] and
@@ -49,10 +54,10 @@ test_expect_success JQ 'the report for programs' '
 
 test_expect_success JQ 'empty input, and names that are not text' '
 	prof-stat --format json <"$NO_RECORDS" >stat.json &&
-	jq -e ".formats == [\"stream\"] and .time == null and .metrics == []" stat.json &&
+	holds ".formats == [\"stream\"] and .time == null and .metrics == []" stat.json &&
 	printf "%s\n" "sample|-|-|1|\"\\xff\\x1b:count|f" | stream >odd &&
 	prof-stat --format json odd >stat.json &&
-	jq -e ".metrics[0].total == 1" stat.json &&
+	holds ".metrics[0].total == 1" stat.json &&
 	prof-stat odd >text &&
 	! grep "$(printf "\033")" text
 '
@@ -79,7 +84,7 @@ test_expect_success SHARED,JQ 'totals are the expected ones in every format, dir
 		prof-stat --format json "$CORPUS/$file" >direct.json &&
 		prof-decode "$CORPUS/$file" | prof-stat --format json >piped.json &&
 		test_cmp direct.json piped.json &&
-		jq -e --arg name "$metric" ".metrics[] | select(.name == \$name).total == $total" direct.json ||
+		holds --arg name "$metric" ".metrics[] | select(.name == \$name).total == $total" direct.json ||
 		return 1
 	done <rows
 '

@@ -28,7 +28,7 @@ test_expect_success 'a cut that leaves out the start of the profile' '
 '
 
 test_expect_success 'a thread without the chunks, and events without their args' '
-	prof-emit-folded trace.json >all &&
+	printf "%s\n" "main 15000" "main;secret 20000" >all &&
 	drawn prof-filter --thread ^1/1/ <all &&
 	drawn prof-filter --drop-attr args <all
 '
@@ -37,11 +37,13 @@ test_expect_success 'a name that is hidden or replaced is nowhere in the output'
 	sed s/secret/x/ all | drawn prof-rename -e s/secret/x/ &&
 	! grep secret out.json &&
 	prof-filter --hide secret trace.json >out &&
+	grep "^sample.*main" out &&
 	! grep secret out
 '
 
 test_expect_success 'a flattened trace has no CPU profile' '
 	prof-flatten trace.json >out &&
+	grep "name=chrome" out &&
 	! grep -E "^(sample|mark)" out
 '
 
@@ -49,6 +51,7 @@ test_expect_success 'no piece has a part of the events' '
 	prof-split --by thread -o a.prof trace.json &&
 	prof-split --every 30us -o b.prof trace.json &&
 	prof-split --max-size 1MiB -o c.prof trace.json &&
+	for way in a b c; do grep "^sample.*secret" $way-*.prof || return 1; done &&
 	! grep ph=P ?-*.prof
 '
 
