@@ -71,7 +71,7 @@ test_expect_success 'thousands of locations need few descriptors' '
 '
 test_expect_success SHARED 'all 79 kinds of event are decoded' '
 	prof-decode "$CASES/otf2/every-record" >every &&
-	awk -F"\t" "\$1 != \"meta\" && NR > 1 { print \$1 == \"mark\" ? \$6 : \$1 }" every >kinds &&
+	awk -F"\t" "\$1 != \"meta\" && !/^#/ { print \$1 == \"mark\" ? \$6 : \$1 }" every >kinds &&
 	test_line_count = 90 kinds &&
 	test "$(sort -u kinds | wc -l)" = 79
 '

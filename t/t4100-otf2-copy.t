@@ -59,10 +59,38 @@ test_expect_success 'a stream too large for memory goes through TMPDIR' '
 test_expect_success 'the source is never written over' '
 	writable_copy "$EXAMPLE" own && ln -s own alias &&
 	for source in own own/traces.otf2 alias/ ./own/../alias/traces.otf2; do
-		fails_with "would destroy the input" prof-otf2-rewrite --force -o own $source &&
-		fails_with "would destroy the input" prof-emit-otf2 --force -o alias $source || return 1
+		fails_with "both an input and the output" prof-otf2-rewrite --force -o own $source &&
+		fails_with "both an input and the output" prof-emit-otf2 --force -o alias $source || return 1
+	done &&
+	for file in traces.def traces/0.evt; do
+		fails_with "both an input and the output" prof-topcall -o own/$file alias || return 1
 	done &&
 	diff -r "$EXAMPLE" own
+'
+test_expect_success 'nor is any other input, named or redirected' '
+	writable_copy "$EXAMPLE" holder && prof-decode "$EXAMPLE" >events &&
+	cp events holder/traces.marker && cp events holder/traces/7.evt &&
+	fails_with "traces.marker: is both" prof-emit-otf2 -f -o holder holder/traces.marker &&
+	fails_with "7.evt: is both" prof-emit-otf2 -f -o holder <holder/traces/7.evt &&
+	fails_with "7.evt: is both" prof-otf2-rewrite -f -o holder "$EXAMPLE" - <holder/traces/7.evt &&
+	test_cmp events holder/traces.marker && test_cmp events holder/traces/7.evt
+'
+test_expect_success 'files among those of the locations stay, and so does what links point to' '
+	for program in prof-emit-otf2 prof-otf2-rewrite; do
+		writable_copy "$EXAMPLE" mixed && mkdir mixed/traces/sub &&
+		for file in traces/notes.txt traces/sub/0.evt traces/0.evt.old traces/my.def traces.1x.thumb; do
+			cp events mixed/$file || return 1
+		done &&
+		ln -s ../../events mixed/traces/8.evt && ln -s ../events mixed/traces.marker &&
+		$program -f -o mixed "$EXAMPLE" && is_sound mixed &&
+		(cd mixed && cat traces/notes.txt traces/sub/0.evt traces/0.evt.old traces/my.def traces.1x.thumb) >kept &&
+		cat events events events events events | test_cmp - kept &&
+		test -s events && test ! -h mixed/traces/8.evt && test ! -h mixed/traces.marker || return 1
+	done &&
+	mv mixed/traces elsewhere && ln -s ../elsewhere mixed/traces && cp -r elsewhere before &&
+	prof-emit-otf2 -f -o mixed events && is_sound mixed && diff -r before elsewhere &&
+	mkdir mixed/traces.marker && echo mine >mixed/traces.marker/notes &&
+	fails_with "traces.marker is in the way" prof-emit-otf2 -f -o mixed events
 '
 test_expect_success 'another archive is replaced only with --force, and only the archive' '
 	echo mine >own/notes && echo stale >own/traces.marker && echo stale >own/traces/9.evt &&

@@ -24,7 +24,7 @@ test_expect_success 'the length follows the events' '
 	grep "Global Offset: 6999999999999900," sound.txt
 '
 test_expect_success 'an empty stream leaves only definitions' '
-	prof-otf2-rewrite -o none "$EXAMPLE" - </dev/null &&
+	prof-otf2-rewrite -o none "$EXAMPLE" - <"$NO_RECORDS" &&
 	printed none >actual && test "$(grep -c "# Events: 0," actual)" = 4
 '
 test_expect_success 'a new name gets a definition, and an old one is reused' '
@@ -50,16 +50,16 @@ while IFS='|' read -r script message; do
 		fails_with "edited:$message" edit "$script" && test ! -e out
 	' </dev/null
 done <<EOF
-16s/MPI_COMM_WORLD/nowhere/|16: comm=nowhere: does not name one defined COMM
-16s/comm=[A-Z_]*/comm:=9/|16: comm:=9: does not name
-16s/tag:=7/tag:=4294967296/|16: tag:=4294967296: not a valid UINT32
-16s/tag:=7;//|16: MpiSend needs the attr tag
-9s/0.0.Master/0\/77\/Master/|9: thread 0/77/Master thread is not a location
-9s/+PAPI/region:=99;+PAPI/|9: region:=99: does not name
-9s/count=[0-9]*/count=-1/|9: the value of PAPI_TOT_CYC:count does not fit
-10s/${TAB}1000$TAB/${TAB}1$TAB/|10: time runs backwards on thread 0/0/Master thread
-16s/^mark${TAB}[0-9.]*/mark${TAB}5/|16: time runs backwards
-7s/^enter${TAB}0/enter${TAB}-9000000000000000/|7: the time is outside
+17s/MPI_COMM_WORLD/nowhere/|17: comm=nowhere: does not name one defined COMM
+17s/comm=[A-Z_]*/comm:=9/|17: comm:=9: does not name
+17s/tag:=7/tag:=4294967296/|17: tag:=4294967296: not a valid UINT32
+17s/tag:=7;//|17: MpiSend needs the attr tag
+10s/0.0.Master/0\/77\/Master/|10: thread 0/77/Master thread is not a location
+10s/+PAPI/region:=99;+PAPI/|10: region:=99: does not name
+10s/count=[0-9]*/count=-1/|10: the value of PAPI_TOT_CYC:count does not fit
+11s/${TAB}1000$TAB/${TAB}1$TAB/|11: time runs backwards on thread 0/0/Master thread
+17s/^mark${TAB}[0-9.]*/mark${TAB}5/|17: time runs backwards
+8s/^enter${TAB}0/enter${TAB}-9000000000000000/|8: the time is outside
 EOF
 test_expect_success SHARED 'a region that shares its name keeps its other fields when renamed' '
 	edit "/region:=2/s/${TAB}init$TAB/${TAB}setup$TAB/" "$CASES/otf2/every-record" &&

@@ -15,9 +15,6 @@ static int write_archive(struct prof_run *run, bool has_anchor, struct prof_otf2
 	struct prof_error *err = &run->error;
 	if (has_anchor && prof_otf2_archive_open(archive, run->paths[0], err) < 0)
 		return -1;
-	for (size_t i = 0; i < run->path_count; i++)
-		if (prof_otf2_destination_spare(destination, run->paths[i], err) < 0)
-			return -1;
 	if (prof_otf2_destination_open(destination, err) < 0)
 		return -1;
 

@@ -8,95 +8,101 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/inputs.h"
+#include "base/set.h"
 #include "base/temporary.h"
 
 #define ANCHOR PROF_OTF2_ARCHIVE_NAME ".otf2"
+#define LOCATIONS PROF_OTF2_ARCHIVE_NAME /* the directory of their files */
 #define REPLACED "replaced"
 
-static int is_part(const struct dirent *entry)
-{
-	static const char *const patterns[] = {
-		ANCHOR,
-		PROF_OTF2_ARCHIVE_NAME,
-		PROF_OTF2_ARCHIVE_NAME ".def",
-		PROF_OTF2_ARCHIVE_NAME ".marker",
-		PROF_OTF2_ARCHIVE_NAME ".[0-9]*.thumb",
-	};
-	for (size_t i = 0; i < PROF_COUNT_OF(patterns); i++)
-		if (fnmatch(patterns[i], entry->d_name, 0) == 0)
-			return true;
-	return false;
-}
-
-static int anchor_last(const struct dirent **a, const struct dirent **b)
-{
-	return (strcmp((*a)->d_name, ANCHOR) == 0) - (strcmp((*b)->d_name, ANCHOR) == 0);
-}
-
-/* The parts of the archive in a directory. Without its anchor the rest is no archive. */
+/* The parts of the archive in a directory, as relative paths. The anchor, without which the rest is
+ * no archive, is the last. */
 struct parts {
-	int directory, count;
-	struct dirent **entries;
+	int directory;
+	struct prof_set paths;
+	/* LOCATIONS is a directory, which may hold other files too, so its parts go one by one. */
+	bool is_by_file;
+	bool has_anchor;
 };
 
-static bool list_parts(struct parts *parts, const char *path)
+/* The type of a file, or of the link that has its name; 0 if there is none. */
+static mode_t type_of(const struct parts *parts, const char *path)
+{
+	struct stat status;
+	return fstatat(parts->directory, path, &status, AT_SYMLINK_NOFOLLOW) < 0
+		       ? 0
+		       : status.st_mode & S_IFMT;
+}
+
+static bool add_part(struct parts *parts, const char *path)
+{
+	return prof_set_add(&parts->paths, path, strlen(path)) != PROF_SET_NONE;
+}
+
+static bool add_matches(struct parts *parts, const char *below, const char *pattern)
+{
+	struct dirent **entries;
+	struct prof_buf path = { 0 };
+	int count = scandirat(parts->directory, *below ? below : ".", &entries, NULL, alphasort);
+	bool added = count >= 0;
+	for (int i = 0; i < count; i++) {
+		path.len = 0;
+		prof_buf_printf(&path, "%s%s", below, entries[i]->d_name);
+		if (fnmatch(pattern, entries[i]->d_name, FNM_EXTMATCH) == 0)
+			added &= add_part(parts, prof_buf_string(&path));
+		free(entries[i]);
+	}
+	if (count >= 0)
+		free(entries);
+	prof_buf_free(&path);
+	return added;
+}
+
+static bool list_parts(struct parts *parts, const char *path, bool may_go_by_file)
 {
 	*parts = (struct parts){ .directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
-	parts->count = scandirat(parts->directory, ".", &parts->entries, is_part, anchor_last);
-	return parts->count >= 0;
+	mode_t locations = type_of(parts, LOCATIONS);
+	parts->has_anchor = type_of(parts, ANCHOR) != 0;
+	parts->is_by_file = may_go_by_file && parts->has_anchor && locations == S_IFDIR;
+	return add_matches(parts, "", PROF_OTF2_ARCHIVE_NAME ".@(def|marker|+([0-9]).thumb)") &&
+	       (parts->is_by_file ? add_matches(parts, LOCATIONS "/", "+([0-9]).@(def|evt|snap)")
+				  : !locations || add_part(parts, LOCATIONS)) &&
+	       (!parts->has_anchor || add_part(parts, ANCHOR));
 }
 
 static void free_parts(struct parts *parts)
 {
-	for (int i = 0; i < parts->count; i++)
-		free(parts->entries[i]);
-	free(parts->entries);
+	prof_set_free(&parts->paths);
 	if (parts->directory >= 0)
 		close(parts->directory);
+}
+
+static int check_part(const struct prof_otf2_destination *destination, const struct parts *old,
+		      const char *part, struct prof_error *err)
+{
+	mode_t type = type_of(old, part);
+	if (!old->has_anchor ||
+	    (type != S_IFLNK && (type != S_IFREG || strcmp(part, LOCATIONS) == 0)))
+		return prof_fail_file(err, destination->directory,
+				      "%s is in the way, and belongs to no archive", part);
+	struct prof_buf path = { 0 };
+	prof_buf_printf(&path, "%s/%s", destination->directory, part);
+	int result = prof_inputs_guard(prof_buf_string(&path), err);
+	prof_buf_free(&path);
+	return result;
 }
 
 static int check_replaceable(const struct prof_otf2_destination *destination,
 			     const struct parts *old, struct prof_error *err)
 {
-	if (!old->count)
-		return 0;
-	const char *last = old->entries[old->count - 1]->d_name;
-	if (strcmp(last, ANCHOR) != 0)
-		return prof_fail_file(err, destination->directory,
-				      "%s is in the way, and belongs to no archive", last);
-	if (!destination->force)
+	for (uint32_t i = old->paths.count; i--;)
+		if (check_part(destination, old, old->paths.keys[i].data, err) < 0)
+			return -1;
+	if (old->has_anchor && !destination->force)
 		return prof_fail_file(err, destination->directory,
 				      "holds an archive already; --force replaces it");
 	return 0;
-}
-
-/* True if `path` is directory/name or lies below it, by whatever links. */
-static bool lies_in(const char *path, const char *directory, const char *name)
-{
-	struct prof_buf joined = { 0 };
-	prof_buf_printf(&joined, "%s/%s", directory, name);
-	char *inner = realpath(path, NULL), *outer = realpath(prof_buf_string(&joined), NULL);
-	struct prof_text rest = prof_text_of(inner ? inner : "");
-	bool inside = inner && outer && prof_text_skip(&rest, outer) &&
-		      (!rest.len || rest.data[0] == '/');
-	free(inner);
-	free(outer);
-	prof_buf_free(&joined);
-	return inside;
-}
-
-int prof_otf2_destination_spare(const struct prof_otf2_destination *destination, const char *source,
-				struct prof_error *err)
-{
-	struct prof_buf anchor = { 0 };
-	prof_buf_printf(&anchor, "%s/" ANCHOR, source);
-	bool clashes = lies_in(source, destination->directory, ANCHOR) ||
-		       lies_in(source, destination->directory, PROF_OTF2_ARCHIVE_NAME) ||
-		       lies_in(prof_buf_string(&anchor), destination->directory, ANCHOR);
-	prof_buf_free(&anchor);
-	return clashes ? prof_fail_file(err, destination->directory,
-					"writing here would destroy the input %s", source)
-		       : 0;
 }
 
 int prof_otf2_destination_open(struct prof_otf2_destination *destination, struct prof_error *err)
@@ -110,7 +116,7 @@ int prof_otf2_destination_open(struct prof_otf2_destination *destination, struct
 	struct parts old;
 	struct prof_buf anchor = { 0 };
 	prof_buf_printf(&anchor, "%s/" ANCHOR, destination->directory);
-	if (!list_parts(&old, destination->directory))
+	if (!list_parts(&old, destination->directory, true))
 		prof_fail_file(err, destination->directory, "not a directory that can be read");
 	else if (check_replaceable(destination, &old, err) == 0)
 		destination->staging = prof_temporary_create(prof_buf_string(&anchor), NULL, err);
@@ -119,19 +125,20 @@ int prof_otf2_destination_open(struct prof_otf2_destination *destination, struct
 	return destination->staging ? 0 : -1;
 }
 
-static bool move_part(const struct parts *parts, int step, bool anchor_first, int from, int to)
+static bool move_part(const struct parts *parts, uint32_t step, bool anchor_first, int from, int to)
 {
-	const char *name = parts->entries[anchor_first ? parts->count - 1 - step : step]->d_name;
+	const char *name =
+		parts->paths.keys[anchor_first ? parts->paths.count - 1 - step : step].data;
 	return renameat(from, name, to, name) == 0;
 }
 
 /* Moves all of them or, setting errno, none. */
 static bool move_parts(const struct parts *parts, bool anchor_first, int from, int to)
 {
-	int moved = 0;
-	while (moved < parts->count && move_part(parts, moved, anchor_first, from, to))
+	uint32_t moved = 0;
+	while (moved < parts->paths.count && move_part(parts, moved, anchor_first, from, to))
 		moved++;
-	if (moved == parts->count)
+	if (moved == parts->paths.count)
 		return true;
 	int cause = errno;
 	while (moved--)
@@ -142,7 +149,8 @@ static bool move_parts(const struct parts *parts, bool anchor_first, int from, i
 
 static bool swap_parts(const struct parts *old, const struct parts *new)
 {
-	if (mkdirat(new->directory, REPLACED, S_IRWXU) < 0)
+	if (mkdirat(new->directory, REPLACED, S_IRWXU) < 0 ||
+	    (old->is_by_file && mkdirat(new->directory, REPLACED "/" LOCATIONS, S_IRWXU) < 0))
 		return false;
 	int replaced = openat(new->directory, REPLACED, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (replaced < 0)
@@ -174,8 +182,8 @@ int prof_otf2_destination_commit(struct prof_otf2_destination *destination, stru
 			       ? fail_to_place(destination, err)
 			       : 0;
 	struct parts old, new;
-	bool has_old = list_parts(&old, destination->directory);
-	bool has_new = list_parts(&new, destination->staging);
+	bool has_old = list_parts(&old, destination->directory, true);
+	bool has_new = list_parts(&new, destination->staging, old.is_by_file);
 	int result = has_old && has_new ? check_replaceable(destination, &old, err)
 					: fail_to_place(destination, err);
 	if (result == 0 && !swap_parts(&old, &new))

@@ -1,5 +1,6 @@
 /* Where an archive is written. It is made in a hidden directory and then moved into place, so that
- * it appears whole or not at all. Other files in the directory are left alone. */
+ * it appears whole or not at all. Other files in the directory, and among those of the locations,
+ * are left alone. */
 #ifndef PROF_FORMAT_OTF2_DESTINATION_H
 #define PROF_FORMAT_OTF2_DESTINATION_H
 #include "base/buf.h"
@@ -15,11 +16,7 @@ struct prof_otf2_destination {
 	bool existed;
 };
 
-/* Fails if the archive that would be replaced is or holds `source`, or is in the directory
- * `source`. */
-int prof_otf2_destination_spare(const struct prof_otf2_destination *destination, const char *source,
-				struct prof_error *err);
-/* Makes the hidden directory. */
+/* Makes the hidden directory. Fails if a file that would be replaced is an input. */
 int prof_otf2_destination_open(struct prof_otf2_destination *destination, struct prof_error *err);
 int prof_otf2_destination_commit(struct prof_otf2_destination *destination, struct prof_error *err);
 /* Removes what was not committed, and what was replaced. */
