@@ -55,12 +55,35 @@ test_expect_success 'a Chrome counter becomes a metric for each series' '
 '
 test_expect_success 'what OTF2 cannot hold is said once, and fails --strict' '
 	stream >in <<-EOF &&
-	mark|1.5|1/1/a|-|-|ready|k=1;k=2
+	mark|1.5|1/1/a|-|-|ready|k=1;k=2;peer=0/0
 	sample|2|1/1/a|64|alloc:bytes|main|+objects:count=2|,,libc.so,0x10
 	EOF
-	prof-emit-otf2 -o lossy in 2>err && is_sound lossy && test_line_count = 6 err &&
+	prof-emit-otf2 -o lossy in 2>err && is_sound lossy && test_line_count = 4 err &&
 	grep "^PARAMETER_STRING.*\"mark\".*\"ready\"" sound.txt &&
-	fails_with rounded prof-emit-otf2 --strict -o strict in && test ! -e strict
+	fails_with "MPI message" prof-emit-otf2 --strict -o strict in && test ! -e strict
+'
+test_expect_success 'marks, fractions of a nanosecond and addresses are no cause for a warning' '
+	stream >in <<-EOF &&
+	mark|1.5|1/1/a|-|-|ready
+	sample|2|1/1/a|64|cycles:count|main|-|,,libc.so,0x10
+	EOF
+	prof-emit-otf2 --strict -o quiet in 2>err && is_sound quiet && test_must_be_empty err
+'
+test_expect_success SHARED 'the time of spans that a filter took out is no sample' '
+	source=$CORPUS/otf2/mpi-ping-pong &&
+	for option in "--hide=int main" --show=MPI_Send --min-duration=1h; do
+		prof-filter "$option" "$source" >in && grep -q ^sample in &&
+		prof-otf2-rewrite --strict -f -o rewritten "$source" - <in && is_sound rewritten &&
+		! grep -e ^CALLING_CONTEXT -e ^INTERRUPT_GENERATOR sound.txt &&
+		test "$(grep -c "^ENTER " sound.txt)" = "$(grep -c ^enter in)" &&
+		prof-emit-otf2 -f -o emitted in && is_sound emitted &&
+		! grep -e ^CALLING_CONTEXT -e ^INTERRUPT_GENERATOR sound.txt || return 1
+	done
+'
+test_expect_success 'but a sample that has lost its frames still is one' '
+	printf "sample|%s|1/1/a|5|%s|f|%s\n" 1 cpu:ns - 9 time:ns +samples:count=1 | stream >in &&
+	prof-filter --hide f in | prof-emit-otf2 -o bare && is_sound bare &&
+	test "$(grep -c ^CALLING_CONTEXT_SAMPLE sound.txt)" = 2
 '
 test_expect_success 'records without a time, and spans out of order, are refused' '
 	echo "main;f 3" >untimed &&
@@ -80,7 +103,8 @@ test_expect_success 'a text may be as long as the largest chunk' '
 	fails_with "8388608 bytes is too long" prof-otf2-rewrite -o no "$EXAMPLE" renumbered
 '
 test_expect_success 'an empty stream makes an archive that opens' '
-	prof-emit-otf2 -o empty </dev/null && otf2-print -Werror empty/traces.otf2 && prof-decode empty
+	prof-emit-otf2 -o empty <"$NO_RECORDS" && otf2-print -Werror empty/traces.otf2 &&
+	prof-decode empty >decoded && grep -q "name=otf2" decoded
 '
 test_expect_success 'direct and piped make the same archive' '
 	prof-emit-otf2 -o direct "$DATA/examples/trace.json" &&

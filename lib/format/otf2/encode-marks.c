@@ -78,7 +78,7 @@ int prof_otf2_encode_foreign_mark(struct prof_otf2_encoder *encoder, const struc
 		return prof_otf2_encode_readings(encoder, &mark, err);
 
 	struct prof_otf2_event *event = &encoder->line.event;
-	encoder->lost.marks++;
+	encoder->lost.messages += prof_attrs_text(rec->attrs, "peer", &encoder->value).data != NULL;
 	PROF_OTF2_FIELD(event, ParameterString, parameter) =
 		prof_otf2_register_parameter(&encoder->registry, MARK);
 	PROF_OTF2_FIELD(event, ParameterString, value) =

@@ -1,3 +1,4 @@
+#include "analysis/gap.h"
 #include "base/note.h"
 #include "format/otf2/encoder.h"
 #include "format/otf2/rewrite.h"
@@ -116,6 +117,8 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 		note_process_name(encoder, rec);
 		return 0;
 	}
+	if (rec->has_time && prof_is_gap(rec))
+		return 0;
 	if (rec->kind == PROF_ARC || rec->graph)
 		return prof_fail(err, "OTF2 holds events in time, not a call graph");
 	if (!rec->has_time)
@@ -125,7 +128,6 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 		return prof_fail(err, "the time is outside the archive's clock");
 	if (find_location(encoder, rec->thread, err) < 0 || check_order(encoder, rec, err) < 0)
 		return -1;
-	encoder->lost.times += !encoder->has_source && rec->time.billionths;
 
 	if (prof_is_span(rec))
 		return encode_span(encoder, rec, err);
@@ -146,14 +148,13 @@ static int supply(void *context, const struct prof_otf2_def *location, prof_otf2
 
 static void warn_of_losses(const struct prof_otf2_encoder *encoder)
 {
-	prof_warn(encoder->lost.times, "rounded a time to whole nanoseconds");
-	prof_warn(encoder->lost.marks, "wrote a mark as a value of the parameter \"mark\"");
+	prof_warn(encoder->lost.messages, "an MPI message became a plain mark; prof-otf2-rewrite "
+					  "keeps messages");
 	prof_warn(encoder->lost.attrs, "dropped an attr that is repeated, or past the first %d",
 		  PROF_OTF2_MAX_ATTRIBUTES);
 	prof_warn(encoder->lost.values, "dropped a value that its OTF2 event cannot hold");
 	prof_warn(encoder->lost.units,
 		  "wrote a sample as a count: OTF2 has no other unit but time");
-	prof_warn(encoder->registry.addresses > 0, "dropped modules and addresses: OTF2 has none");
 }
 
 /* A string has to fit in a chunk. Only a new archive is free to have larger ones. */

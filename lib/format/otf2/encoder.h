@@ -42,7 +42,7 @@ struct prof_otf2_encoder {
 	size_t past_capacity, chain_capacity;
 
 	struct {
-		uint64_t times, marks, attrs, values, units;
+		uint64_t messages, attrs, values, units;
 	} lost;
 };
 

@@ -139,7 +139,6 @@ uint64_t prof_otf2_register_region(registry *self, const struct prof_frame *fram
 			: prof_otf2_find_named(self->defs, PROF_OTF2_REGION, frame->name->text);
 	if (!region && !(region = make_region(self, frame, model)))
 		return NOTHING;
-	self->addresses += frame->module || frame->address;
 	prof_map_put(&self->regions, key, prof_otf2_id(region) + 1);
 	return prof_otf2_id(region);
 }

@@ -8,7 +8,6 @@
 /* Zero it and set defs. */
 struct prof_otf2_registry {
 	struct prof_otf2_defs *defs;
-	uint64_t addresses; /* sites whose module or address found no place */
 
 	struct prof_set keys; /* of what was made */
 	struct prof_otf2_def **made;
