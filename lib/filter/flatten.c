@@ -1,6 +1,5 @@
 #include "filter/flatten.h"
 
-#include "base/note.h"
 #include "base/unit.h"
 #include "filter/edges.h"
 #include "filter/embedded.h"
@@ -128,10 +127,9 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
-	(void)err;
 	const struct flatten *self = (struct flatten *)sink;
-	prof_warn(self->saw_record && !self->saw_span,
-		  "the input has no spans, so there are no calls to lay out");
+	if (self->saw_record && !self->saw_span)
+		return prof_fail(err, "the input has no spans, so there are no calls to lay out");
 	return 0;
 }
 
