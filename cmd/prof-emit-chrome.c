@@ -5,7 +5,8 @@
 static const char *metric;
 
 static const struct prof_option options[] = {
-	{ 'm', "metric", "NAME", prof_option_string, &metric, "draw the samples of this metric" },
+	{ 'm', "metric", "NAME", prof_option_string, &metric,
+	  "draw only the samples of this metric" },
 	{ 0 },
 };
 static const struct prof_command command = {

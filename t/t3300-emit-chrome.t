@@ -156,7 +156,8 @@ test_expect_success 'samples that measure time become spans of exactly that widt
 	["E","main",100]
 	EOF
 	grep "without a time" stderr &&
-	grep "another metric" stderr &&
+	jq -c "[.traceEvents[] | select(.tid > 2) | .ts // .args.name]" out.json >actual &&
+	echo "[\"(faults of 1)\",95,1095]" | test_cmp - actual &&
 	prof-emit-chrome --metric faults in >out.json &&
 	test "$(jq -c "[.traceEvents[].ts]" out.json)" = "[95,1095]"
 '
@@ -171,7 +172,94 @@ test_expect_success 'other samples last until the next, but not across a pause' 
 	["B","b",900]
 	["E","b",911]
 	EOF
-	grep "amounts of cycles:count are only in" stderr
+	test_must_be_empty stderr
+'
+
+test_expect_success 'an input without times is refused, also beside another' '
+	echo "main;f 3" >untimed &&
+	fails_with "untimed.*: nothing in this input has a time" prof-emit-chrome -o none.json in untimed &&
+	test ! -e none.json
+'
+
+test_expect_success 'a member that a later input gives anew is kept under another name' '
+	for rank in 0 1 2; do
+		echo "{\"traceEvents\":[],\"unit\":\"ms\",\"rank\":$rank}" >rank-$rank.json || return 1
+	done &&
+	prof-emit-chrome --strict rank-?.json >out.json &&
+	jq -c . out.json >actual &&
+	echo "{\"traceEvents\":[],\"unit\":\"ms\",\"rank\":0,\"rank #2\":1,\"rank #3\":2}" | test_cmp - actual
+'
+
+test_expect_success 'ids that viewers cannot hold become numbers, and then names' '
+	printf "mark|1|%s|-|-|m\n" 1/4294967295/ 1/4294967296/named 1/4294967297/ 1/0/ 1/-1/ 1/text/ 1// \
+		gpu/7/ 5000000000/7/ 1/2000000001/ 0/0/ /0/ | stream >in &&
+	emits "[.pid, .tid, .args.name // empty]" <<-\EOF
+	[1,4294967295]
+	[1,2000000001,"named"]
+	[1,2000000001]
+	[1,2000000002,"4294967297"]
+	[1,2000000002]
+	[1,2000000003,"0"]
+	[1,2000000003]
+	[1,2000000004,"-1"]
+	[1,2000000004]
+	[1,2000000005,"text"]
+	[1,2000000005]
+	[1,2000000006]
+	[2000000001,7,"gpu"]
+	[2000000001,7]
+	[2000000002,7,"5000000000"]
+	[2000000002,7]
+	[1,2000000007,"2000000001"]
+	[1,2000000007]
+	[0,0]
+	[null,2000000008,"0"]
+	[null,2000000008]
+	EOF
+'
+
+test_expect_success SHARED 'B/E and X keep their nesting when a cut gives them the same times' '
+	for case in x-around-b.json:3us b-around-x.json:13us; do
+		prof-cut --start "${case#*:}" --for 2us "$CASES/faults/${case%:*}" >in &&
+		emits "[.ph, .name]" <<-\EOF &&
+		["B","outer"]
+		["B","inner"]
+		["E","inner"]
+		["E","outer"]
+		EOF
+		folded out.json >actual && echo "outer;inner 2000" | test_cmp - actual || return 1
+	done
+'
+
+test_expect_success 'no trace has both an X and a pair without length' '
+	printf "%s|%s000|1/1/|-|-|%s|%s\n" enter 1 empty - leave 1 empty end.k=v | stream >pair &&
+	printf "%s|%s000|1/2/|-|-|x|ph=X\n" enter 1 leave 2 | stream >whole &&
+	prof-decode whole pair >in &&
+	emits "[.ph, .name, .dur, .args]" <<-\EOF &&
+	["X","x",1,null]
+	["X","empty",0,{"end.k":"v"}]
+	EOF
+	prof-decode pair whole >in &&
+	emits "[.ph, .name]" <<-\EOF
+	["B","empty"]
+	["E","empty"]
+	["B","x"]
+	["E","x"]
+	EOF
+'
+
+test_expect_success 'a long X comes before a short one that starts with it' '
+	{
+		printf "enter|0|1/1/|-|-|%s|ph=X\n" outer middle inner &&
+		printf "leave|%s|1/1/|-|-|%s|ph=X\n" 1 inner 2 middle &&
+		seq 3 20000 | sed "s/.*/mark|&|1\/1\/|-|-|tick/" &&
+		echo "leave|30000|1/1/|-|-|outer|ph=X"
+	} | stream >in &&
+	emits "select(.ph == \"X\") | .name" <<-\EOF
+	"outer"
+	"middle"
+	"inner"
+	EOF
 '
 
 test_expect_success 'a span then has its amount in args' '
@@ -193,7 +281,7 @@ test_expect_success 'a sample without a stack is a gap, and does not choose the 
 	["B","main",1]
 	["E","main",6]
 	EOF
-	grep "without a stack" stderr
+	test_must_be_empty stderr
 '
 
 test_expect_success 'samples get a track of their own on a thread that has spans' '

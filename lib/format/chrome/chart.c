@@ -4,9 +4,20 @@
 
 /* The width of a sample that has no time as its value and no neighbour to go by. */
 #define LONE_SAMPLE_NANOSECONDS 1000000
+#define RECENT_GAPS 15
+
+/* The times between the latest samples of one metric that followed each other on a thread. */
+struct prof_chrome_gauge {
+	struct prof_num gaps[RECENT_GAPS];
+	uint64_t gap_count;
+};
 
 struct prof_chrome_chart {
 	bool has_spans, has_sample;
+	const struct prof_metric *metric;
+	int64_t nanoseconds;		    /* in one of its unit; 0 if that is no time */
+	const struct prof_thread *stand_in; /* for the thread, if the metric is a further one */
+	const struct prof_thread *named_after;
 	const struct prof_thread *thread; /* on which the stack is open */
 	const struct prof_frame **stack;  /* bare */
 	uint32_t depth;
@@ -17,10 +28,13 @@ struct prof_chrome_chart {
 	struct prof_num start, end;
 };
 
+/* `further` is NULL for the first metric. */
 static struct prof_chrome_chart *chart_of(struct prof_chrome_charts *charts,
-					  const struct prof_thread *thread)
+					  const struct prof_thread *thread,
+					  const struct prof_metric *further)
 {
-	uint64_t key = thread ? (uint64_t)thread->identity->id + 1 : 0;
+	uint64_t key =
+		prof_map_pair(further ? further->id + 1 : 0, thread ? thread->identity->id + 1 : 0);
 	uint64_t number = prof_map_get(&charts->by_thread, key);
 	if (!number) {
 		number = charts->count + 1;
@@ -56,9 +70,12 @@ static void close_down_to(struct prof_chrome_charts *charts, struct prof_chrome_
 	for (; chart->depth > depth; chart->depth--) {
 		uint32_t level = chart->depth - 1;
 		attrs->len = 0;
-		if (!charts->nanoseconds) {
+		if (!chart->nanoseconds) {
 			struct prof_num *amount = &chart->amounts[level];
-			prof_attrs_add_num(attrs, prof_buf_text(&charts->amount_key), *amount);
+			charts->text.len = 0;
+			prof_buf_puts(&charts->text, PROF_CHROME_END_PREFIX "total ");
+			prof_buf_put_text(&charts->text, chart->metric->name->text);
+			prof_attrs_add_num(attrs, prof_buf_text(&charts->text), *amount);
 			if (level)
 				amount[-1] = saturating_sum(amount[-1], *amount);
 		} else if (chart->stack[level]->name == next) {
@@ -70,14 +87,14 @@ static void close_down_to(struct prof_chrome_charts *charts, struct prof_chrome_
 }
 
 /* The median of the recent gaps between samples of one thread, which tells the sampling period. */
-static struct prof_num usual_gap(const struct prof_chrome_charts *charts)
+static struct prof_num usual_gap(const struct prof_chrome_gauge *gauge)
 {
-	struct prof_num sorted[PROF_CHROME_RECENT_GAPS];
-	size_t count = PROF_MIN(charts->gap_count, PROF_CHROME_RECENT_GAPS);
+	struct prof_num sorted[RECENT_GAPS];
+	size_t count = PROF_MIN(gauge->gap_count, RECENT_GAPS);
 	for (size_t i = 0, place; i < count; i++) {
-		for (place = i; place && prof_num_less(charts->gaps[i], sorted[place - 1]); place--)
+		for (place = i; place && prof_num_less(gauge->gaps[i], sorted[place - 1]); place--)
 			sorted[place] = sorted[place - 1];
-		sorted[place] = charts->gaps[i];
+		sorted[place] = gauge->gaps[i];
 	}
 	return count ? sorted[(count - 1) / 2] : prof_num_of(LONE_SAMPLE_NANOSECONDS);
 }
@@ -88,7 +105,9 @@ static void close_chart(struct prof_chrome_charts *charts, struct prof_chrome_wr
 	if (!chart->has_sample)
 		return;
 	struct prof_num end =
-		charts->nanoseconds ? chart->end : saturating_sum(chart->start, usual_gap(charts));
+		chart->nanoseconds ? chart->end
+				   : saturating_sum(chart->start,
+						    usual_gap(&charts->gauges[chart->metric->id]));
 	if (chart->depth)
 		prof_chrome_use_thread(writer, chart->thread, PROF_CHROME_OWN_LANE, &end);
 	close_down_to(charts, writer, chart, 0, end, NULL);
@@ -100,11 +119,13 @@ static bool follows(struct prof_chrome_charts *charts, const struct prof_chrome_
 		    struct prof_num *time)
 {
 	if (!prof_num_less(chart->end, *time)) {
-		*time = chart->end;
+		/* A pair without length would stay open in newer Perfetto. */
+		*time = chart->nanoseconds ? chart->end
+					   : saturating_sum(chart->end, prof_num_of(1));
 		return true;
 	}
 	prof_wide gap = prof_num_to_wide(*time) - prof_num_to_wide(chart->end);
-	if (charts->nanoseconds) {
+	if (chart->nanoseconds) {
 		/* Moving the sample back keeps every width exact. */
 		bool is_jitter =
 			2 * gap <= prof_num_to_wide(chart->end) - prof_num_to_wide(chart->start);
@@ -112,45 +133,72 @@ static bool follows(struct prof_chrome_charts *charts, const struct prof_chrome_
 			*time = chart->end;
 		return is_jitter;
 	}
-	if (prof_num_from_wide(gap, &charts->gaps[charts->gap_count % PROF_CHROME_RECENT_GAPS]))
-		charts->gap_count++;
-	return gap <= 2 * prof_num_to_wide(usual_gap(charts));
+	struct prof_chrome_gauge *gauge = &charts->gauges[chart->metric->id];
+	if (prof_num_from_wide(gap, &gauge->gaps[gauge->gap_count % RECENT_GAPS]))
+		gauge->gap_count++;
+	return gap <= 2 * prof_num_to_wide(usual_gap(gauge));
 }
 
-/* False if the sample does not belong on the chart. */
-static bool width_of(struct prof_chrome_charts *charts, const struct prof_record *sample,
-		     struct prof_num *width)
+/* Its tid is text, which the writer replaces by a number. */
+static const struct prof_thread *stand_in_for(struct prof_buf *text,
+					      const struct prof_thread *thread,
+					      const struct prof_metric *metric)
 {
-	if (!sample->value_count || sample->no_default)
-		return false;
-	if (!charts->metric) {
-		charts->metric = sample->values[0].metric;
-		const struct prof_unit *unit = prof_unit_find(charts->metric->unit->text);
-		charts->nanoseconds = unit && unit->dimension == PROF_TIME ? unit->factor : 0;
-		prof_buf_puts(&charts->amount_key, PROF_CHROME_END_PREFIX "total ");
-		prof_buf_put_text(&charts->amount_key, charts->metric->name->text);
+	thread = thread ? thread : prof_thread_numbered(0, 0, PROF_TEXT(""));
+	text->len = 0;
+	prof_buf_put_text(text, thread->name->text);
+	prof_buf_put(text, " ", text->len > 0);
+	size_t name_len = text->len;
+	prof_buf_putc(text, '(');
+	prof_buf_put_text(text, metric->name->text);
+	prof_buf_puts(text, " of ");
+	prof_buf_put_text(text, thread->tid->text);
+	prof_buf_putc(text, ')');
+	struct prof_text name = prof_buf_text(text);
+	return prof_thread(thread->pid->text,
+			   prof_text_between(name.data + name_len, name.data + name.len), name);
+}
+
+static struct prof_chrome_chart *chart_for(struct prof_chrome_charts *charts,
+					   const struct prof_record *sample)
+{
+	const struct prof_metric *metric = sample->values[0].metric;
+	if (!charts->first_metric)
+		charts->first_metric = metric;
+	bool is_first = metric == charts->first_metric;
+	struct prof_chrome_chart *chart =
+		chart_of(charts, sample->thread, is_first ? NULL : metric);
+	if (chart && !is_first && (!chart->stand_in || chart->named_after != sample->thread)) {
+		chart->stand_in = stand_in_for(&charts->text, sample->thread, metric);
+		chart->named_after = sample->thread;
 	}
-	*width = charts->nanoseconds ? sample->values[0].amount : prof_num_of(0);
-	return sample->values[0].metric == charts->metric && width->whole >= 0 &&
-	       (charts->nanoseconds <= 1 || prof_num_scale(width, charts->nanoseconds, 1));
+	if (!chart || chart->metric)
+		return chart;
+	if (!PROF_GROW(charts->gauges, charts->gauge_capacity, (size_t)metric->id + 1))
+		return NULL;
+	const struct prof_unit *unit = prof_unit_find(metric->unit->text);
+	chart->metric = metric;
+	chart->nanoseconds = unit && unit->dimension == PROF_TIME ? unit->factor : 0;
+	return chart;
 }
 
 int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
 			   const struct prof_record *sample, struct prof_error *err)
 {
-	struct prof_num width, time = sample->time;
-	/* A sample without a stack is a gap in a chart, and does not choose its metric. */
-	charts->stackless_samples += !sample->depth;
-	if ((!sample->depth && !charts->metric) || !width_of(charts, sample, &width)) {
-		charts->other_samples += sample->depth > 0;
+	/* A sample without a stack is a gap in a chart, and does not choose the first metric. */
+	if (!sample->value_count || sample->no_default || (!sample->depth && !charts->first_metric))
 		return 0;
-	}
-	if (charts->nanoseconds && prof_num_is_zero(width))
-		return 0;
-	struct prof_chrome_chart *chart = chart_of(charts, sample->thread);
+	struct prof_chrome_chart *chart = chart_for(charts, sample);
 	if (!chart || !PROF_GROW(chart->stack, chart->capacity, sample->depth) ||
 	    !PROF_GROW(chart->amounts, chart->amount_capacity, sample->depth))
 		return prof_fail_memory(err);
+	struct prof_num time = sample->time;
+	struct prof_num width = chart->nanoseconds ? sample->values[0].amount : prof_num_of(0);
+	if (chart->nanoseconds > 1 && !prof_num_scale(&width, chart->nanoseconds, 1))
+		return prof_fail_overflow(err);
+	charts->negative_samples += width.whole < 0;
+	if (width.whole < 0 || (chart->nanoseconds && prof_num_is_zero(width)))
+		return 0;
 	if (chart->has_sample && !follows(charts, chart, &time))
 		close_chart(charts, writer, chart);
 	uint32_t shared = 0;
@@ -162,7 +210,8 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	enum prof_chrome_track track =
 		chart->has_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE;
 	if (sample->depth &&
-	    !(chart->thread = prof_chrome_use_thread(writer, sample->thread, track, &time)))
+	    !(chart->thread = prof_chrome_use_thread(
+		      writer, chart->stand_in ? chart->stand_in : sample->thread, track, &time)))
 		return prof_fail_memory(err);
 	while (chart->depth < sample->depth) {
 		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;
@@ -183,7 +232,7 @@ int prof_chrome_charts_make_way(struct prof_chrome_charts *charts,
 				struct prof_chrome_writer *writer, const struct prof_thread *thread,
 				struct prof_error *err)
 {
-	struct prof_chrome_chart *chart = chart_of(charts, thread);
+	struct prof_chrome_chart *chart = chart_of(charts, thread, NULL);
 	if (!chart)
 		return prof_fail_memory(err);
 	if (!chart->has_spans)
@@ -204,7 +253,8 @@ void prof_chrome_charts_free(struct prof_chrome_charts *charts)
 		free(charts->charts[i].stack);
 		free(charts->charts[i].amounts);
 	}
-	prof_buf_free(&charts->amount_key);
+	prof_buf_free(&charts->text);
+	free(charts->gauges);
 	prof_buf_free(&charts->attrs);
 	free(charts->charts);
 	prof_map_free(&charts->by_thread);

@@ -1,4 +1,7 @@
 /* The emitter: decides what each record becomes. */
+#include <inttypes.h>
+
+#include "analysis/gap.h"
 #include "base/note.h"
 #include "format/chrome/chart.h"
 #include "format/chrome/chrome.h"
@@ -9,6 +12,7 @@
 struct emitter {
 	struct prof_sink sink;
 	struct prof_chrome_writer writer;
+	struct prof_chrome_ties ties;
 	struct prof_chrome_slices slices;
 	struct prof_chrome_charts charts;
 	struct prof_chrome_overlays overlays;
@@ -16,9 +20,11 @@ struct emitter {
 
 	struct prof_map process_names; /* as last written, by the pid's id */
 	struct prof_set trailer_keys, trailer_attrs;
-	struct prof_buf trailer, scratch;
+	struct prof_buf trailer, key, scratch;
 	bool has_own_profile; /* this input's CPU profile is written as it came */
-	uint64_t untimed, repeated_members;
+	bool has_timed;	      /* this input has a record that can be drawn */
+	uint64_t untimed;     /* in this input */
+	uint64_t unshown_texts;
 };
 
 static void put_counters(struct emitter *emitter, const struct prof_record *rec,
@@ -31,28 +37,33 @@ static void put_counters(struct emitter *emitter, const struct prof_record *rec,
 }
 
 static void put_event(struct emitter *emitter, const struct prof_record *rec,
-		      const struct prof_thread *thread)
+		      const struct prof_thread *thread, char phase)
 {
 	struct prof_chrome_stamp stamp = { .thread = thread,
-					   .ts = rec->has_time ? &rec->time : NULL };
+					   .ts = rec->has_time ? &rec->time : NULL,
+					   .phase = phase };
 	prof_chrome_write_record(&emitter->writer, rec, &stamp);
 }
 
-static int put_span(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
+static int put_span(struct emitter *emitter, const struct prof_record *rec,
+		    enum prof_chrome_form form, struct prof_error *err)
 {
 	if ((rec->thread != emitter->span_thread || !rec->thread) &&
 	    prof_chrome_charts_make_way(&emitter->charts, &emitter->writer, rec->thread, err) < 0)
 		return -1;
 	emitter->span_thread = rec->thread;
+	if (form == PROF_CHROME_AS_GIVEN)
+		form = prof_chrome_slices_form(&emitter->slices, rec);
 	const struct prof_thread *thread = prof_chrome_use_thread(
-		&emitter->writer, rec->thread, prof_chrome_track_of(rec), &rec->time);
+		&emitter->writer, rec->thread, prof_chrome_track_of(rec, form), &rec->time);
 	if (!thread)
 		return prof_fail_memory(err);
 	put_counters(emitter, rec, thread);
-	return prof_chrome_slices_put(&emitter->slices, rec, thread, err);
+	return prof_chrome_slices_put(&emitter->slices, rec, form, thread, err);
 }
 
-static int put_mark(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
+static int put_mark(struct emitter *emitter, const struct prof_record *rec,
+		    enum prof_chrome_form form, struct prof_error *err)
 {
 	bool is_from_chrome = prof_chrome_phase_of(rec->attrs);
 	if (!rec->has_time && !is_from_chrome) {
@@ -60,12 +71,13 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec, stru
 		return 0;
 	}
 	const struct prof_thread *thread =
-		prof_chrome_use_thread(&emitter->writer, rec->thread, PROF_CHROME_OWN_LANE,
+		prof_chrome_use_thread(&emitter->writer, rec->thread,
+				       is_from_chrome ? PROF_CHROME_NO_TRACK : PROF_CHROME_OWN_LANE,
 				       rec->has_time ? &rec->time : NULL);
 	if (!thread)
 		return prof_fail_memory(err);
 	if (is_from_chrome || !rec->value_count)
-		put_event(emitter, rec, thread);
+		put_event(emitter, rec, thread, form == PROF_CHROME_PAIR ? 'i' : '\0');
 	if (is_from_chrome) {
 		emitter->has_own_profile |=
 			rec->depth && prof_chrome_is_profile_name(rec->stack[0]->name->text);
@@ -78,6 +90,8 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec, stru
 static int put_sample(struct emitter *emitter, const struct prof_record *rec,
 		      struct prof_error *err)
 {
+	if (prof_is_gap(rec))
+		return 0;
 	if (!rec->has_time || rec->kind == PROF_ARC) {
 		emitter->untimed++;
 		return 0;
@@ -102,7 +116,23 @@ static bool add_new(struct prof_set *set, struct prof_text text)
 	return prof_set_add(set, text.data, text.len) == count;
 }
 
-/* The object can have each member once, so the first input's stands. */
+/* The object can have each member once, so a later value goes under a name like "metadata #2". */
+static void keep_repeated(struct emitter *emitter, struct prof_attr attr)
+{
+	struct prof_buf *key = &emitter->key;
+	emitter->unshown_texts += prof_text_is(attr.key, "systemTraceEvents");
+	uint64_t number = PROF_MAX(emitter->writer.ended_inputs + 1, 2);
+	do {
+		key->len = 0;
+		prof_buf_put_text(key, attr.key);
+		prof_buf_printf(key, " #%" PRIu64, number++);
+	} while (prof_set_find(&emitter->trailer_keys, prof_buf_string(key), key->len) !=
+		 PROF_SET_NONE);
+	attr.key = prof_buf_text(key);
+	add_new(&emitter->trailer_keys, attr.key);
+	prof_chrome_put_member(&emitter->writer.members, &emitter->trailer, &attr);
+}
+
 static void keep_for_trailer(struct emitter *emitter, struct prof_text attrs)
 {
 	for (struct prof_attr attr; prof_attrs_next(&attrs, &attr);) {
@@ -114,13 +144,16 @@ static void keep_for_trailer(struct emitter *emitter, struct prof_text attrs)
 			prof_chrome_put_member(&emitter->writer.members, &emitter->trailer, &attr);
 			emitter->has_own_profile |= is_samples;
 		} else {
-			emitter->repeated_members++;
+			keep_repeated(emitter, attr);
 		}
 	}
 }
 
 static int put_meta(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
 {
+	if (prof_meta_is(rec, "format"))
+		emitter->writer.numbering.is_from_chrome = prof_text_is(
+			prof_attrs_text(rec->attrs, "name", &emitter->scratch), "chrome");
 	if (prof_meta_is(rec, PROF_CHROME_TRACE_META))
 		keep_for_trailer(emitter, rec->attrs);
 	bool is_event = prof_meta_is(rec, PROF_CHROME_EVENT_META);
@@ -136,20 +169,22 @@ static int put_meta(struct emitter *emitter, const struct prof_record *rec, stru
 			: prof_name_or_null(prof_attrs_text(rec->attrs, "name", &emitter->scratch));
 	bool is_renamed = name && rename_process(emitter, thread, name);
 	if (is_event)
-		put_event(emitter, rec, thread);
+		put_event(emitter, rec, thread, '\0');
 	else if (is_renamed)
 		prof_chrome_write_name(&emitter->writer, "process_name", thread, name->text);
 	return 0;
 }
 
-static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+static int put_in_form(void *context, const struct prof_record *rec, enum prof_chrome_form form,
+		       struct prof_error *err)
 {
-	struct emitter *emitter = (struct emitter *)self;
+	struct emitter *emitter = context;
 	int result;
+	emitter->has_timed |= rec->has_time;
 	if (prof_is_span(rec))
-		result = put_span(emitter, rec, err);
+		result = put_span(emitter, rec, form, err);
 	else if (rec->kind == PROF_MARK)
-		result = put_mark(emitter, rec, err);
+		result = put_mark(emitter, rec, form, err);
 	else if (rec->kind == PROF_META)
 		result = put_meta(emitter, rec, err);
 	else
@@ -160,14 +195,28 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 						    err);
 }
 
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	return prof_chrome_ties_put(&((struct emitter *)self)->ties, rec, err);
+}
+
 static int end_input(struct prof_sink *self, struct prof_error *err)
 {
 	struct emitter *emitter = (struct emitter *)self;
+	if (prof_chrome_ties_end_input(&emitter->ties, err) < 0)
+		return -1;
+	if (emitter->untimed && !emitter->has_timed)
+		return prof_fail(err, "nothing in this input has a time, so it cannot be a trace; "
+				      "prof-emit-flame draws it");
+	prof_warn(emitter->untimed, "a record without a time has no place in a trace and was left "
+				    "out (prof-emit-flame draws such samples)");
+	emitter->untimed = 0;
 	prof_chrome_charts_end(&emitter->charts, &emitter->writer);
 	if (prof_chrome_slices_end_input(&emitter->slices, err) < 0)
 		return -1;
 	emitter->writer.ended_inputs++;
-	emitter->has_own_profile = false;
+	emitter->has_own_profile = emitter->has_timed = false;
+	emitter->writer.numbering.is_from_chrome = false;
 	return prof_chrome_queue_drain(&emitter->writer.queue, true, err);
 }
 
@@ -180,21 +229,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	prof_chrome_queue_close(&emitter->writer.queue);
 	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->trailer));
 	prof_buf_puts(&out->buf, "}\n");
-	prof_warn(emitter->untimed, "a record without a time has no place in a trace and was left "
-				    "out (prof-emit-flame draws such samples)");
-	if (emitter->charts.stackless_samples)
-		prof_note("samples without a stack are not drawn");
-	if (emitter->charts.metric && !emitter->charts.nanoseconds)
-		prof_warn(1,
-			  "a trace's widths are times, so the amounts of %.*s are only in the "
-			  "spans' args",
-			  PROF_QUOTE(emitter->charts.metric->column));
-	prof_warn(
-		emitter->charts.other_samples,
-		"a sample that is negative or of another metric was left out (--metric picks one)");
-	prof_warn(
-		emitter->repeated_members,
-		"a member beside traceEvents came with another value, and only the first was kept");
+	prof_warn(emitter->charts.negative_samples, "a sample of negative time was left out");
+	prof_warn(emitter->unshown_texts, "viewers show only the first input's systemTraceEvents");
 	return 0;
 }
 
@@ -202,6 +238,7 @@ static void release(struct prof_sink *self)
 {
 	struct emitter *emitter = (struct emitter *)self;
 	prof_chrome_writer_free(&emitter->writer);
+	prof_chrome_ties_free(&emitter->ties);
 	prof_chrome_slices_free(&emitter->slices);
 	prof_chrome_charts_free(&emitter->charts);
 	prof_chrome_overlays_free(&emitter->overlays);
@@ -209,6 +246,7 @@ static void release(struct prof_sink *self)
 	prof_set_free(&emitter->trailer_keys);
 	prof_set_free(&emitter->trailer_attrs);
 	prof_buf_free(&emitter->trailer);
+	prof_buf_free(&emitter->key);
 	prof_buf_free(&emitter->scratch);
 }
 
@@ -224,6 +262,7 @@ struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
 	struct emitter *emitter = prof_sink_new(sizeof *emitter, &methods);
 	if (!emitter)
 		return NULL;
+	emitter->ties = (struct prof_chrome_ties){ .put = put_in_form, .context = emitter };
 	prof_chrome_slices_init(&emitter->slices, &emitter->writer);
 	prof_buf_puts(&out->buf, "{\"traceEvents\":");
 	prof_chrome_queue_init(&emitter->writer.queue, out);

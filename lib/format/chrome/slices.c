@@ -5,6 +5,18 @@
 
 #define NO_PLACE (-1)
 
+/* The state of a track of X events: those that started with their parent and have ended, as a stack
+ * of their texts, each followed by a `struct follower`. They are written right after the parent,
+ * which must come first even if it has had to give up its place. */
+struct followers {
+	struct prof_buf stack;
+};
+
+struct follower {
+	struct prof_num start;
+	size_t len;
+};
+
 static const struct prof_num *cpu_time_of(const struct prof_chrome_slices *slices,
 					  const struct prof_record *rec)
 {
@@ -23,6 +35,10 @@ static struct prof_num unclipped_time(const struct prof_record *span)
 	    !prof_attrs_find(span->attrs, PROF_CLIPPED_FROM, &attr) ||
 	    prof_num_parse(attr.value, 0, &given) != PROF_PARSE_PLAIN)
 		return span->time;
+	struct prof_num end;
+	if (prof_attrs_find(span->attrs, PROF_CLIPPED_TO, &attr) &&
+	    prof_num_parse(attr.value, 0, &end) == PROF_PARSE_PLAIN)
+		return prof_num_compare(end, span->time) == 0 ? given : span->time;
 	/* Its parent and the next span may each have taken some. */
 	prof_wide most =
 		2 * prof_num_to_wide(prof_num_of(prof_clip_limit(PROF_CHROME_TICK, given)));
@@ -55,6 +71,45 @@ static int open_complete(void *context, struct prof_track *track, const struct p
 	return 0;
 }
 
+static void write_followers(struct prof_buf *stack, struct prof_num start, struct prof_buf *to)
+{
+	for (struct follower last; stack->len >= sizeof last;) {
+		memcpy(&last, stack->data + stack->len - sizeof last, sizeof last);
+		if (prof_num_compare(last.start, start) != 0 || last.len > stack->len - sizeof last)
+			return;
+		stack->len -= sizeof last + last.len;
+		prof_buf_put(to, stack->data + stack->len, last.len);
+	}
+}
+
+static void write_complete(struct prof_chrome_writer *writer, struct prof_track *track,
+			   const struct prof_record *enter, const struct prof_chrome_stamp *stamp)
+{
+	struct prof_chrome_queue *queue = &writer->queue;
+	struct prof_buf *stack = &((struct followers *)track->state)->stack;
+	const struct prof_chrome_rendering *rendering = prof_chrome_render(&writer->members, enter);
+	size_t start = queue->fillings.len;
+	if (track->depth > 1 && !prof_num_less(track->spans[track->depth - 2].start, enter->time) &&
+	    !prof_num_is_zero(*stamp->dur)) {
+		size_t before = stack->len;
+		prof_chrome_write(writer, stack, rendering, stamp);
+		struct follower follower = { enter->time, stack->len - before };
+		prof_buf_put(stack, &follower, sizeof follower);
+		prof_chrome_queue_fill(queue, (uint64_t)track->spans[track->depth - 1].note.whole,
+				       start);
+		return;
+	}
+	prof_chrome_write(writer, &queue->fillings, rendering, stamp);
+	write_followers(stack, enter->time, &queue->fillings);
+	prof_chrome_queue_fill(queue, place_of(queue, track), start);
+}
+
+static void release_followers(void *context, struct prof_track *track)
+{
+	(void)context;
+	prof_buf_free(&((struct followers *)track->state)->stack);
+}
+
 static int close_complete(void *context, struct prof_track *track, const struct prof_record *leave,
 			  bool repaired, struct prof_error *err)
 {
@@ -64,8 +119,10 @@ static int close_complete(void *context, struct prof_track *track, const struct 
 	struct prof_record enter = prof_track_enter(track, track->depth - 1);
 	struct prof_num dur = unclipped_time(leave), tdur;
 	struct prof_chrome_stamp stamp = {
-		.thread = prof_chrome_use_thread(writer, track->thread, PROF_CHROME_FIRST_LANE,
+		.thread = prof_chrome_use_thread(writer, track->thread,
+						 prof_chrome_track_of(&enter, PROF_CHROME_COMPLETE),
 						 &leave->time),
+		.phase = 'X',
 		.ts = &enter.time,
 		.dur = &dur,
 		.tts = cpu_time_of(slices, &enter),
@@ -80,10 +137,7 @@ static int close_complete(void *context, struct prof_track *track, const struct 
 	if (!prof_num_subtract(&dur, enter.time) ||
 	    (stamp.tdur && !prof_num_subtract(&tdur, *stamp.tts)))
 		return prof_fail_overflow(err);
-	size_t start = writer->queue.fillings.len;
-	prof_chrome_write(writer, &writer->queue.fillings,
-			  prof_chrome_render(&writer->members, &enter), &stamp);
-	prof_chrome_queue_fill(&writer->queue, place_of(&writer->queue, track), start);
+	write_complete(writer, track, &enter, &stamp);
 	return 0;
 }
 
@@ -113,9 +167,11 @@ void prof_chrome_slices_init(struct prof_chrome_slices *slices, struct prof_chro
 	slices->cpu_time = prof_chrome_cpu_time();
 	slices->complete.handler = (struct prof_span_handler){
 		.context = slices,
+		.state_size = sizeof(struct followers),
 		.keep_attrs = true,
 		.open = open_complete,
 		.close = close_complete,
+		.release = release_followers,
 	};
 	begin_input(slices);
 }
@@ -139,17 +195,59 @@ static int pair(struct prof_chrome_slices *slices, const struct prof_record *spa
 	return track && !track->depth;
 }
 
-int prof_chrome_slices_put(struct prof_chrome_slices *slices, const struct prof_record *span,
-			   const struct prof_thread *thread, struct prof_error *err)
+static bool is_innermost(const struct prof_track *track, const struct prof_record *leave)
 {
-	if (prof_chrome_phase_of(span->attrs) == 'X')
+	return track->depth && track->stack[track->depth - 1]->name == leave->stack[0]->name;
+}
+
+enum prof_chrome_form prof_chrome_slices_form(struct prof_chrome_slices *slices,
+					      const struct prof_record *span)
+{
+	char phase = prof_chrome_phase_of(span->attrs);
+	if (phase != 'X')
+		return phase == 'b' || phase == 'S' ? PROF_CHROME_AS_GIVEN : PROF_CHROME_PAIR;
+	if (!slices->has_changed_form)
+		return PROF_CHROME_COMPLETE;
+	const struct prof_track *begun = prof_spans_track(&slices->begun, span->thread);
+	const struct prof_track *complete = prof_spans_track(&slices->complete, span->thread);
+	if (!begun || !complete || !begun->depth)
+		return PROF_CHROME_COMPLETE;
+	bool is_pair =
+		!is_innermost(complete, span) ||
+		(is_innermost(begun, span) && begun->memo[begun->depth - 1] == complete->depth + 1);
+	return is_pair ? PROF_CHROME_PAIR : PROF_CHROME_COMPLETE;
+}
+
+static int note_changed_form(struct prof_chrome_slices *slices, const struct prof_thread *thread,
+			     struct prof_error *err)
+{
+	struct prof_track *begun = prof_spans_track(&slices->begun, thread);
+	const struct prof_track *complete = prof_spans_track(&slices->complete, thread);
+	if (!begun || !complete)
+		return prof_fail_memory(err);
+	begun->memo[begun->depth - 1] = complete->depth + 1;
+	slices->has_changed_form = true;
+	return 0;
+}
+
+int prof_chrome_slices_put(struct prof_chrome_slices *slices, const struct prof_record *span,
+			   enum prof_chrome_form form, const struct prof_thread *thread,
+			   struct prof_error *err)
+{
+	if (form == PROF_CHROME_COMPLETE)
 		return prof_spans_put(&slices->complete, span, err);
-	slices->time = unclipped_time(span);
+	bool was_complete = prof_chrome_phase_of(span->attrs) == 'X';
+	/* B and E cannot overlap, so what was clipped stays so if it was not given as such. */
+	slices->time = was_complete ? span->time : unclipped_time(span);
 	slices->stamp = (struct prof_chrome_stamp){ .thread = thread,
 						    .ts = &slices->time,
 						    .tts = cpu_time_of(slices, span) };
-	int is_wanted =
-		prof_chrome_track_of(span) == PROF_CHROME_OWN_LANE ? pair(slices, span, err) : 1;
+	if (was_complete)
+		slices->stamp.phase = span->kind == PROF_ENTER ? 'B' : 'E';
+	int is_wanted = form == PROF_CHROME_PAIR ? pair(slices, span, err) : 1;
+	if (is_wanted > 0 && was_complete && span->kind == PROF_ENTER &&
+	    note_changed_form(slices, span->thread, err) < 0)
+		return -1;
 	if (is_wanted > 0)
 		prof_chrome_write_record(slices->writer, span, &slices->stamp);
 	return PROF_MIN(is_wanted, 0);

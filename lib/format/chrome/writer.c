@@ -8,22 +8,51 @@
 #define BIT PROF_CHROME_BIT
 /* For a member with a time: the key, the digits of prof_format_num, a point and zeros. */
 #define TIME_ROOM (16 + PROF_NUMBER_ROOM)
-/* Side tracks need numbers, since speedscope takes all other tids for one. */
-#define FIRST_SIDE_TID 2000000000
 
-/* As a number where it is spelled like one. */
-static void put_id(struct prof_buf *to, const char *key, struct prof_text id)
+/* The new number if there is one, or else the id: as a number where it is spelled like one. */
+static void put_id(struct prof_buf *to, const char *key, struct prof_text id, uint32_t new_number)
 {
-	char digits[PROF_NUMBER_ROOM];
-	int64_t number;
-	if (!id.len)
+	int64_t number = new_number;
+	if (!id.len && !new_number)
 		return;
 	prof_buf_puts(to, key);
-	if (prof_parse_int(id, &number) &&
-	    prof_text_equal(id, prof_text_between(digits, prof_format_int(digits, number))))
-		prof_buf_put_text(to, id);
+	if (new_number || prof_chrome_id_is_number(id, &number))
+		prof_buf_put_int(to, number);
 	else
 		prof_quote_json(to, id);
+}
+
+/* An id that is replaced becomes the name, until a better one comes. Where the thread needs no
+ * track, as when an event describes its process, a tid that would be replaced is left out. */
+static void spell_ids(struct prof_chrome_writer *writer, const struct prof_thread *thread,
+		      bool needs_track, bool is_named)
+{
+	struct prof_chrome_ids *ids = &writer->ids[thread->id];
+	struct prof_chrome_numbering *numbering = &writer->numbering;
+	bool is_new;
+	uint32_t pid = prof_chrome_number_process(numbering, thread->pid, &is_new);
+	uint32_t tid = needs_track ? prof_chrome_number_thread(numbering, thread, pid) : 0;
+	writer->scratch.len = 0;
+	put_id(&writer->scratch, ",\"pid\":", thread->pid->text, pid);
+	size_t pid_len = writer->scratch.len;
+	if (needs_track || prof_chrome_may_keep_id(numbering, thread->tid))
+		put_id(&writer->scratch, ",\"tid\":", thread->tid->text, tid);
+	ids->text = prof_arena_copy(&writer->arena, prof_buf_text(&writer->scratch));
+	ids->pid_len = PROF_MIN(pid_len, ids->text.len);
+	ids->is_spelled = true;
+	ids->has_track = needs_track;
+	if (pid && is_new)
+		prof_chrome_write_name(writer, "process_name", thread, thread->pid->text);
+	if (tid && !is_named && thread->tid->text.len)
+		prof_chrome_write_name(writer, "thread_name", thread, thread->tid->text);
+}
+
+static inline void make_ready(struct prof_chrome_writer *writer, const struct prof_thread *thread,
+			      bool needs_track, bool is_named)
+{
+	const struct prof_chrome_ids *ids = &writer->ids[thread->id];
+	if (!ids->has_track && (needs_track || !ids->is_spelled))
+		spell_ids(writer, thread, needs_track, is_named);
 }
 
 static struct prof_chrome_ids *make_ids(struct prof_chrome_writer *writer,
@@ -31,15 +60,8 @@ static struct prof_chrome_ids *make_ids(struct prof_chrome_writer *writer,
 {
 	if (!PROF_GROW(writer->ids, writer->id_capacity, (size_t)thread->id + 1))
 		return NULL;
-	struct prof_chrome_ids *ids = &writer->ids[thread->id];
-	writer->scratch.len = 0;
-	put_id(&writer->scratch, ",\"pid\":", thread->pid->text);
-	size_t pid_len = writer->scratch.len;
-	put_id(&writer->scratch, ",\"tid\":", thread->tid->text);
-	ids->text = prof_arena_copy(&writer->arena, prof_buf_text(&writer->scratch));
-	ids->pid_len = PROF_MIN(pid_len, ids->text.len);
-	ids->without_lane = prof_thread_without_lane(thread);
-	return ids;
+	writer->ids[thread->id].without_lane = prof_thread_without_lane(thread);
+	return &writer->ids[thread->id];
 }
 
 static inline bool is_known(const struct prof_chrome_writer *writer,
@@ -54,15 +76,24 @@ static inline struct prof_chrome_ids *ids_of(struct prof_chrome_writer *writer,
 	return is_known(writer, thread) ? &writer->ids[thread->id] : make_ids(writer, thread);
 }
 
+/* For the records that have none. */
+static const struct prof_thread *default_thread(void)
+{
+	return prof_thread_numbered(0, 0, PROF_TEXT(""));
+}
+
 const struct prof_thread *prof_chrome_describe_thread(struct prof_chrome_writer *writer,
 						      const struct prof_thread *thread,
 						      const struct prof_name *name)
 {
-	thread = thread ? thread->identity : prof_thread_numbered(0, 0, PROF_TEXT(""));
+	thread = thread ? thread->identity : default_thread();
 	struct prof_chrome_ids *ids = ids_of(writer, thread);
-	if (ids && name)
+	if (!ids)
+		return NULL;
+	make_ready(writer, thread, name != NULL, true);
+	if (name)
 		ids->written_name = name;
-	return ids ? thread : NULL;
+	return thread;
 }
 
 /* A new thread of the same process, named after this one. */
@@ -74,7 +105,7 @@ static const struct prof_thread *make_side_track(struct prof_chrome_writer *writ
 	const struct prof_thread *side;
 	do {
 		text->len = 0;
-		prof_buf_put_int(text, FIRST_SIDE_TID + ++writer->side_track_count);
+		prof_buf_put_int(text, prof_chrome_new_tid(&writer->numbering));
 		side = prof_thread(thread->pid->text, prof_buf_text(text), PROF_TEXT(""));
 	} while (is_known(writer, side) && side->tid->text.len);
 	text->len = 0;
@@ -116,14 +147,14 @@ const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writ
 						 enum prof_chrome_track track,
 						 const struct prof_num *time)
 {
-	if (!thread && !(thread = prof_chrome_describe_thread(writer, NULL, NULL)))
-		return NULL;
+	if (!thread)
+		thread = default_thread();
 	struct prof_chrome_ids *ids = ids_of(writer, thread->identity);
 	if (!ids)
 		return NULL;
 	const struct prof_name *name = thread->name;
 	bool is_lane = ids->without_lane != thread->identity;
-	if (track == PROF_CHROME_FIRST_LANE || (track == PROF_CHROME_OWN_LANE && !is_lane)) {
+	if (track == PROF_CHROME_FIRST_LANE || (track != PROF_CHROME_BESIDE_SPANS && !is_lane)) {
 		thread = ids->without_lane;
 	} else {
 		if (!ids->side_track)
@@ -140,6 +171,11 @@ const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writ
 		name = stand_in->name;
 		if (!(ids = ids_of(writer, thread = stand_in->identity)))
 			return NULL;
+	}
+	if (!ids->has_track) {
+		bool needs_track = track != PROF_CHROME_NO_TRACK || name->text.len ||
+				   !prof_chrome_may_keep_id(&writer->numbering, thread->tid);
+		make_ready(writer, thread, needs_track, name->text.len > 0);
 	}
 	if (ids->written_name != name && name->text.len) {
 		ids->written_name = name;
@@ -203,8 +239,16 @@ void prof_chrome_write(const struct prof_chrome_writer *writer, struct prof_buf 
 		       const struct prof_chrome_rendering *rendering,
 		       const struct prof_chrome_stamp *stamp)
 {
+	static const char key[] = "\"ph\":\"";
+	size_t start = to->len;
 	write_event(writer, to, prof_buf_text(&rendering->text), rendering->head_len,
 		    rendering->given, stamp);
+	if (!stamp->phase || stamp->phase == rendering->phase || to->len == start)
+		return;
+	/* Only the name comes before it, and there every quote is escaped. */
+	char *member = memmem(to->data + start, to->len - start, key, sizeof key - 1);
+	if (member)
+		member[sizeof key - 1] = stamp->phase;
 }
 
 void prof_chrome_write_members(struct prof_chrome_writer *writer, const struct prof_buf *members,
@@ -229,6 +273,7 @@ void prof_chrome_writer_free(struct prof_chrome_writer *writer)
 {
 	prof_chrome_queue_free(&writer->queue);
 	prof_chrome_members_free(&writer->members);
+	prof_chrome_numbering_free(&writer->numbering);
 	free(writer->ids);
 	prof_arena_free(&writer->arena);
 	prof_buf_free(&writer->scratch);

@@ -2,15 +2,18 @@
 #ifndef PROF_FORMAT_CHROME_WRITER_H
 #define PROF_FORMAT_CHROME_WRITER_H
 #include "format/chrome/members.h"
+#include "format/chrome/numbering.h"
 #include "format/chrome/queue.h"
 
 struct prof_chrome_writer {
 	struct prof_chrome_queue queue;
 	struct prof_chrome_members members;
+	struct prof_chrome_numbering numbering;
 
 	struct prof_chrome_ids {
 		struct prof_text text; /* the members pid and tid, each after a comma */
 		size_t pid_len;
+		bool is_spelled, has_track; /* with a track, the text is final */
 		const struct prof_thread *without_lane;
 		const struct prof_thread *side_track; /* once it has one */
 		const struct prof_name *written_name; /* kept with the thread's identity */
@@ -21,7 +24,6 @@ struct prof_chrome_writer {
 		struct prof_num latest;
 	} * ids; /* by the thread's id */
 	size_t id_capacity;
-	int64_t side_track_count;
 	uint64_t ended_inputs;
 	struct prof_arena arena;
 	struct prof_buf scratch;
@@ -31,6 +33,7 @@ struct prof_chrome_writer {
 struct prof_chrome_stamp {
 	const struct prof_thread *thread;
 	const struct prof_num *ts, *dur, *tts, *tdur; /* nanoseconds, or NULL */
+	char phase;				      /* in place of the rendering's, unless 0 */
 };
 
 /* Where a thread's event goes. */
@@ -38,6 +41,7 @@ enum prof_chrome_track {
 	PROF_CHROME_OWN_LANE,	  /* a side track, if the thread is an extra lane */
 	PROF_CHROME_FIRST_LANE,	  /* the thread that it is a lane of */
 	PROF_CHROME_BESIDE_SPANS, /* a side track for samples */
+	PROF_CHROME_NO_TRACK,	  /* as its own lane, for an event that may only name the process */
 };
 
 /* Makes ready to write on a thread, at a time unless that is NULL. Returns the thread for the
