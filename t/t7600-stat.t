@@ -62,14 +62,20 @@ test_expect_success JQ 'empty input, and names that are not text' '
 	! grep "$(printf "\033")" text
 '
 
-test_expect_success 'arcs are not added to the total, and a capped one is a repair' '
+test_expect_success 'arcs are not added to the total, and need no repair' '
 	stream >graph <<-\EOF &&
 	sample|-|-|3|Ir:count|b|graph:=true
 	arc|-|-|9|Ir:count|a;b|calls:=1
 	EOF
 	prof-stat graph >text &&
 	grep "Ir: 3 " text &&
-	grep "^repairs.*cap" text
+	prof-stat --strict graph
+'
+
+test_expect_success 'the default metric is the one that reports take' '
+	echo "sample|-|-|0|inuse:bytes|f|+allocated:bytes=7" | stream >idle &&
+	prof-stat idle >text &&
+	grep "allocated: 7 B (default)" text
 '
 
 test_expect_success '--strict fails on a repair' '

@@ -2,7 +2,7 @@
 #include "report/stat.h"
 
 #include "analysis/cost.h"
-#include "analysis/graph.h"
+#include "analysis/default-metric.h"
 #include "analysis/lanes.h"
 #include "analysis/spans.h"
 #include "record/meta.h"
@@ -19,7 +19,7 @@ struct totals {
 	struct prof_stat stat;
 	enum prof_stat_format format;
 	struct prof_output *out;
-	struct prof_graph graph;   /* only to learn whether its totals need repair */
+	struct prof_default_metric search;
 	struct prof_sums declared; /* a column for each metric that a meta names */
 
 	bool input_has_format;
@@ -143,41 +143,26 @@ static int count(struct prof_sink *sink, const struct prof_record *rec, struct p
 	bool is_cost = rec->kind == PROF_SAMPLE || rec->kind == PROF_ARC || rec->kind == PROF_ENTER;
 	if (is_cost && count_frames(self, rec, err))
 		return -1;
-	if (is_cost && !self->stat.default_metric) {
-		if (rec->kind == PROF_ENTER)
-			self->stat.default_metric = prof_metric_time();
-		else if (rec->value_count && !rec->no_default)
-			self->stat.default_metric = rec->values[0].metric;
-	}
+	if (!self->stat.default_metric && prof_default_metric_see(&self->search, rec))
+		self->stat.default_metric = self->search.first;
 	return prof_sink_put(sink->next, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	(void)err;
-	((struct totals *)sink)->input_has_format = false;
+	struct totals *self = (struct totals *)sink;
+	self->input_has_format = false;
+	if (!self->stat.default_metric)
+		self->stat.default_metric = prof_default_metric_settle(&self->search);
 	return 0;
-}
-
-static int add_to_graph(struct totals *self, const struct prof_record *rec, struct prof_error *err)
-{
-	const struct prof_metric *metric = self->stat.default_metric;
-	struct prof_record one = *rec;
-	one.value_count = 1;
-	return metric && rec->values[0].metric->name == metric->name
-		       ? prof_graph_add(&self->graph, &one, err)
-		       : 0;
 }
 
 static int add_cost(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct totals *self = (struct totals *)sink;
 	struct prof_stat *stat = &self->stat;
-	if (rec->kind == PROF_META)
-		return 0;
-	if ((rec->kind == PROF_ARC || rec->graph) && add_to_graph(self, rec, err))
-		return -1;
-	if (rec->kind == PROF_ARC)
+	if (rec->kind == PROF_META || rec->kind == PROF_ARC)
 		return 0;
 	if (!rec->graph) {
 		stat->stacks++;
@@ -237,8 +222,7 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 	struct totals *self = (struct totals *)sink;
 	if (!self->stat.formats.count)
 		add_format(self, PROF_TEXT("stream"));
-	if (add_unused_metrics(self, err) || prof_graph_finish(&self->graph, err) ||
-	    list_repairs(self, err))
+	if (add_unused_metrics(self, err) || list_repairs(self, err))
 		return -1;
 	prof_stat_write(&self->stat, self->format, &self->out->buf);
 	return 0;
@@ -250,7 +234,6 @@ static void release(struct prof_sink *sink)
 	prof_set_free(&self->stat.formats);
 	prof_sums_free(&self->stat.totals);
 	free(self->stat.repairs);
-	prof_graph_free(&self->graph);
 	prof_sums_free(&self->declared);
 	free(self->by_name);
 	free(self->by_thread);
