@@ -3,7 +3,7 @@
 #include "run/run.h"
 
 static struct prof_dot_options dot = PROF_DOT_DEFAULTS;
-static struct prof_metric_choice choice = { .name_others = true };
+static struct prof_metric_choice choice;
 
 static const struct prof_option options[] = {
 	PROF_METRIC_OPTION(&choice.wanted),

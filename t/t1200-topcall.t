@@ -150,7 +150,7 @@ test_expect_success 'a cycle of arcs counts as a unit' '
 '
 test_expect_success 'a total from arcs is capped, and stacks add to arcs' '
 	grep -v "${TAB}b${TAB}" arcs >less &&
-	echo "10|60|-|main" | top_is -n 1 --sort total less && grep capped err &&
+	echo "10|60|-|main" | top_is -n 1 --sort total less && test_must_be_empty err &&
 	echo "sample|-|-|5|Ir:count|main;leaf" | stream | cat arcs - >mixed &&
 	echo "10|105|-|main" | top_is -n 1 --sort total mixed
 '
