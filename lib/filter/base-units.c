@@ -1,6 +1,7 @@
 #include "filter/base-units.h"
 
 #include "base/unit.h"
+#include "record/meta.h"
 
 struct base_units {
 	struct prof_sink sink;
@@ -40,6 +41,12 @@ static int convert(struct base_units *self, const struct prof_record *rec, struc
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct base_units *self = (struct base_units *)sink;
+	if (rec->kind == PROF_META && prof_meta_is(rec, "metric")) {
+		const struct prof_metric *declared = prof_meta_metric(rec);
+		const struct prof_metric *base = prof_metric_in_base_unit(declared);
+		if (base != declared)
+			return prof_put_meta_metric(sink->next, base, err);
+	}
 	for (uint32_t i = 0; i < rec->value_count; i++) {
 		const struct prof_metric *metric = rec->values[i].metric;
 		if (metric->id >= self->metric_capacity || self->by_metric[metric->id] != metric)

@@ -6,6 +6,6 @@
 
 /* The metric of this name in ns, bytes or count; itself if it has some other unit. */
 const struct prof_metric *prof_metric_in_base_unit(const struct prof_metric *metric);
-/* It leaves metas as they are. */
+/* Of the metas, it converts only those that declare a metric. */
 struct prof_sink *prof_base_units_new(struct prof_sink *next);
 #endif

@@ -77,7 +77,7 @@ static bool take_figure(struct prof_merged_meta *meta, const struct prof_attr *a
 	return false;
 }
 
-/* Gives a metric or period the unit that the samples now have. */
+/* Gives a period the unit that the samples now have. */
 static int key_by_metric(struct prof_merged_metas *metas, struct prof_merged_meta *meta,
 			 const struct prof_record *rec, struct prof_error *err)
 {
@@ -89,8 +89,6 @@ static int key_by_metric(struct prof_merged_metas *metas, struct prof_merged_met
 	metas->attrs.len = 0;
 	prof_attrs_add_text(&metas->attrs, PROF_TEXT("name"), metric->name->text);
 	prof_attrs_add_text(&metas->attrs, PROF_TEXT("unit"), metric->unit->text);
-	if (meta->rule->figures[0].join == PLACE)
-		return 0;
 	int result = prof_value_convert(&period, metric, err);
 	meta->figures[0].value = period.amount;
 	return result;
