@@ -125,10 +125,12 @@ test_expect_success 'a file that is cut anywhere is refused, and -o is left alon
 	test "$(cat out)" = old
 '
 test_expect_success 'text is not taken for pprof' '
-	for line in "\n\nmain 1" "2nd;x 1" "\"! a quoted name that is long enough\" 1" "px 1" "hi\n"; do
+	for line in "\n\nmain 1" "2nd;x 1" "\"! a quoted name that is long enough\" 1" "px 1"; do
 		printf "$line\n" >text &&
-		{ prof-decode text >out 2>&1 || :; } &&
-		! grep "pprof\|corrupt" out || return 1
-	done
+		prof-decode text >out &&
+		grep "format.name=folded" out || return 1
+	done &&
+	printf "hi\n\n" >text &&
+	fails_with "not a known profile" prof-topcall text
 '
 test_done

@@ -205,6 +205,7 @@ test_expect_success 'renaming and hiding keep the totals' '
 test_expect_success SHARED 'a saved stream gives what its source does' '
 	for profile in pprof/rust-pprof-rs.pb perf-script/forks-mangled.txt; do
 		prof-rename --simplify -e s/a/A/ "$CORPUS/$profile" >expect &&
+		grep -q "^sample.*mAin" expect &&
 		prof-decode "$CORPUS/$profile" | prof-rename --simplify -e s/a/A/ >actual &&
 		test_cmp expect actual || return 1
 	done

@@ -153,6 +153,7 @@ merges_alike() {
 	options=$1 && shift
 	# shellcheck disable=SC2086 # a list of options
 	prof-merge $options "$@" >expect &&
+		grep -q ^sample expect &&
 		printf '%s\n' "$@" | perl -MList::Util=shuffle -e "srand $seed; print shuffle <>" >list &&
 		rm -f group.* && split -l $((1 + seed % 3)) list group. &&
 		for group in group.*; do
@@ -190,6 +191,7 @@ test_expect_success SHARED 'the shards of an OTF2 archive merge to the whole' '
 	for archive in mpi-ping-pong-papi mpi-openmp-cuda mpi-stencil-on-off; do
 		for options in "" "--keep thread"; do
 			prof-merge $options "$CORPUS/otf2/$archive" >expect &&
+			grep -q "^sample.*MPI_" expect &&
 			for k in 1 2 3; do
 				prof-merge $options --shard $k/3 "$CORPUS/otf2/$archive" >shard.$k || return 1
 			done &&

@@ -8,7 +8,7 @@ my (%got, $failed);
 my ($whole, $fraction) = (0, 0);    # apart, since a double holds neither sum exactly
 
 open my $tsv, '<', $tsv_path or die "$tsv_path: $!";
-<$tsv>;
+(<$tsv> // "") =~ /^self\t/ or die "$tsv_path has no header\n";
 while (<$tsv>) {
     chomp;
     my ($self, $total, undef, $name) = split /\t/;
