@@ -274,12 +274,18 @@ test_expect_success '--async nests by id, on lanes of their own' '
 	test_cmp expect actual
 '
 
+# On the mixed thread, an X that starts with a B is written back as a pair.
 test_expect_success 'known call trees come back, in whichever style they were written' '
 	python3 "$ROOT/t/tools/chrome-trees.py" 3000 &&
 	LC_ALL=C sort trees.folded >expect &&
 	folded --strict trees.json >actual &&
 	test_cmp expect actual &&
-	survives trees.json &&
+	prof-emit-chrome trees.json >direct.json &&
+	prof-decode trees.json | prof-emit-chrome >piped.json &&
+	test_cmp direct.json piped.json &&
+	events trees.json | grep -v mixed >events.before &&
+	events direct.json | grep -v mixed >events.after &&
+	test_cmp events.before events.after &&
 	folded --strict direct.json >actual &&
 	test_cmp expect actual
 '
