@@ -122,4 +122,14 @@ test_expect_success 'the libraries of the system need no lines if the input has 
 	grep "no lines (no debug information): /usr/lib/bare" stderr
 '
 
+test_expect_success 'the output replaces no program or source file that the profile leads to' '
+	cp app kept &&
+	fails_with "app: is both an input and the output" prof-symbolize -o app known.prof &&
+	cmp kept app &&
+	echo "int x;" >x.c &&
+	sample f x.c,1 >in &&
+	fails_with "x.c: is both an input and the output" prof-annotate -o x.c in &&
+	grep -x "int x;" x.c
+'
+
 test_done

@@ -52,7 +52,12 @@ const struct prof_metric *prof_metric_role_decide(struct prof_metric_roles *role
 void prof_metric_roles_describe(struct prof_metric_roles *roles, const struct prof_record *meta)
 {
 	if (prof_meta_is(meta, "metric")) {
-		roles->input.has_chosen |= prof_metric_role(roles, prof_meta_metric(meta)) != NULL;
+		const struct prof_metric *metric = prof_meta_metric(meta);
+		prof_metric_roles_declare(roles, metric);
+		/* On a copy, since a unit must not depend on a meta. */
+		struct prof_metric_choice choice =
+			roles->choice ? *roles->choice : (struct prof_metric_choice){ 0 };
+		roles->input.has_chosen |= as_chosen(&choice, metric) != NULL;
 	} else if (prof_meta_is(meta, "format")) {
 		struct prof_buf scratch = { 0 };
 		roles->input.format = prof_name(prof_attrs_text(meta->attrs, "name", &scratch));

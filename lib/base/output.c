@@ -139,6 +139,9 @@ int prof_output_commit(struct prof_output *out, struct prof_error *err)
 {
 	if (prof_output_close(out, err) < 0)
 		return -1;
+	/* A program or source file that a profile names is read without a way to fail. */
+	if (out->temporary && prof_inputs_guard(out->path, err) < 0)
+		return -1;
 	if (out->temporary && rename(out->temporary, out->path) < 0)
 		return fail_to(out, "create", err);
 	prof_temporary_remove(out->temporary);

@@ -18,7 +18,7 @@ static const struct name_rule {
 	{ "*.csv", "csv", "CSV" },
 	{ "*.@(yaml|yml)", "yaml", "YAML" },
 	{ "*.json", "json chrome", "JSON" },
-	{ "*.@(pb|pprof)", "pprof", "a pprof profile" },
+	{ "*.@(pb|pprof|pgo)", "pprof", "a pprof profile" },
 	{ "*.@(folded|collapsed)", "folded", "folded stacks" },
 	{ "*.lntprof", "lnt", "an LNT profile" },
 	{ "*.svg", "flame", "an SVG picture" },
