@@ -16,7 +16,7 @@ test_expect_success 'spans carry their counters, and messages their peers' '
 	test_cmp expect actual
 '
 test_expect_success 'the directory stands for its anchor' '
-	prof-decode "$EXAMPLE" >actual && test_cmp all actual &&
+	prof-decode "$EXAMPLE" >actual && grep -q ^enter actual && test_cmp all actual &&
 	(cd "$EXAMPLE" && prof-decode traces.otf2) >actual && test_cmp all actual
 '
 test_expect_success 'a running counter is a metric for reports' '

@@ -75,7 +75,8 @@ test_expect_success SHARED 'seeded cuts and changed bytes end in time, with at m
 	mkdir -p corpus/otf2 &&
 	ln -s "$CASES/otf2/every-record" "$CASES/otf2/mapped" "$CORPUS/otf2/mpi-ping-pong-papi" . &&
 	for archive in every-record mapped mpi-ping-pong-papi; do
-		writable_copy $archive/ corpus/otf2/$archive || return 1
+		writable_copy $archive/ corpus/otf2/$archive &&
+		prof-decode corpus/otf2/$archive >undamaged && grep -q ^enter undamaged || return 1
 	done &&
 	ASAN_OPTIONS=detect_leaks=0 perl "$ROOT/t/tools/damage.pl" 12 corpus
 '

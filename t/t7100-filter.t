@@ -159,7 +159,7 @@ spans_agree_with_calls() {
 			'--prune-from c' '--fold-recursion' '--max-depth 2' \
 			'--focus a --ignore e --hide b --show-from a|c --prune-from d --fold-recursion'; do
 			# shellcheck disable=SC2086 # a list of options
-			prof-filter $options calls >filtered && self_costs filtered >costs &&
+			prof-filter $options calls >filtered && test -s filtered && self_costs filtered >costs &&
 				costs_are prof-filter $options trace <costs || return 1
 		done
 }
