@@ -248,6 +248,17 @@ test_expect_success 'no trace has both an X and a pair without length' '
 	EOF
 '
 
+test_expect_success 'times that start below 0 move up by a round amount' '
+	printf "%s|%s|1/1/|-|-|f\n" enter -600000000 leave 1000 | stream >in &&
+	emits .ts <<-\EOF &&
+	9400000
+	10000001
+	EOF
+	test_must_be_empty stderr &&
+	printf "mark|%s|1/1/|-|-|f\n" 5 -5 | stream >in &&
+	fails_with "before time 0" prof-emit-chrome --strict -o out.json in
+'
+
 test_expect_success 'a long X comes before a short one that starts with it' '
 	{
 		printf "enter|0|1/1/|-|-|%s|ph=X\n" outer middle inner &&

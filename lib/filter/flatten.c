@@ -37,6 +37,9 @@ static struct prof_text without_stale_attrs(struct flatten *self, const struct p
 	while (prof_attrs_next(&rest, &attr))
 		if (!is_stale(attr.key, rec))
 			prof_attrs_append(&self->attrs, attr.whole);
+	/* Viewers reject an X without it. */
+	if (rec->kind == PROF_MARK && prof_text_starts(rec->attrs, "ph=X"))
+		prof_attrs_append(&self->attrs, PROF_TEXT("dur:=0"));
 	return prof_buf_text(&self->attrs);
 }
 

@@ -24,7 +24,8 @@ struct emitter {
 	bool has_own_profile; /* this input's CPU profile is written as it came */
 	bool has_timed;	      /* this input has a record that can be drawn */
 	uint64_t untimed;     /* in this input */
-	uint64_t unshown_texts;
+	bool has_drawn;	      /* any input had such a record */
+	uint64_t unshown_texts, early;
 };
 
 static void put_counters(struct emitter *emitter, const struct prof_record *rec,
@@ -175,12 +176,30 @@ static int put_meta(struct emitter *emitter, const struct prof_record *rec, stru
 	return 0;
 }
 
+/* Newer Perfetto drops what happens before time 0. The first time has to decide how far all move,
+ * so the shift is a round number with room to spare. A Chrome trace keeps its times. */
+static void note_negative_time(struct emitter *emitter, struct prof_num time)
+{
+	int64_t *shift = &emitter->writer.shift;
+	if (emitter->writer.numbering.is_from_chrome)
+		return;
+	if (!emitter->has_drawn)
+		for (*shift = PROF_BILLION;
+		     *shift / 2 + time.whole < 0 && *shift <= INT64_MAX / 10;)
+			*shift *= 10;
+	emitter->early += time.whole + *shift < 0;
+}
+
 static int put_in_form(void *context, const struct prof_record *rec, enum prof_chrome_form form,
 		       struct prof_error *err)
 {
 	struct emitter *emitter = context;
 	int result;
-	emitter->has_timed |= rec->has_time;
+	if (rec->has_time) {
+		if (rec->time.whole < 0)
+			note_negative_time(emitter, rec->time);
+		emitter->has_timed = emitter->has_drawn = true;
+	}
 	if (prof_is_span(rec))
 		result = put_span(emitter, rec, form, err);
 	else if (rec->kind == PROF_MARK)
@@ -197,6 +216,10 @@ static int put_in_form(void *context, const struct prof_record *rec, enum prof_c
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
+	/* The trace had no E for it. */
+	if (rec->kind == PROF_LEAVE && rec->attrs.len &&
+	    prof_text_holds(rec->attrs, PROF_CHROME_END_PREFIX PROF_CHROME_UNCLOSED))
+		return 0;
 	return prof_chrome_ties_put(&((struct emitter *)self)->ties, rec, err);
 }
 
@@ -230,6 +253,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->trailer));
 	prof_buf_puts(&out->buf, "}\n");
 	prof_warn(emitter->charts.negative_samples, "a sample of negative time was left out");
+	prof_warn(emitter->early, "Perfetto will drop an event before time 0; put the earliest "
+				  "first, as sort -s -k2,2n does");
 	prof_warn(emitter->unshown_texts, "viewers show only the first input's systemTraceEvents");
 	return 0;
 }

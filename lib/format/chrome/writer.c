@@ -222,7 +222,13 @@ static inline void write_event(const struct prof_chrome_writer *writer, struct p
 	if (!start)
 		return;
 	char *body = stpcpy(start, ",\n"), *p = mempcpy(body, members.data, head_len);
-	p = put_time(p, ",\"ts\":", stamp->ts);
+	const struct prof_num *ts = stamp->ts;
+	struct prof_num shifted;
+	if (writer->shift && ts) {
+		shifted = *ts;
+		ts = prof_num_add(&shifted, prof_num_of(writer->shift)) ? &shifted : ts;
+	}
+	p = put_time(p, ",\"ts\":", ts);
 	p = put_time(p, ",\"dur\":", stamp->dur);
 	p = put_time(p, ",\"tts\":", given & BIT(TTS) ? NULL : stamp->tts);
 	p = put_time(p, ",\"tdur\":", given & BIT(TDUR) ? NULL : stamp->tdur);

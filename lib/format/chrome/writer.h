@@ -25,6 +25,7 @@ struct prof_chrome_writer {
 	} * ids; /* by the thread's id */
 	size_t id_capacity;
 	uint64_t ended_inputs;
+	int64_t shift; /* nanoseconds that are added to each ts */
 	struct prof_arena arena;
 	struct prof_buf scratch;
 };
