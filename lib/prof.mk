@@ -23,6 +23,7 @@ prof_lines = $(subst $() ,$(prof_newline),$(strip $1))
 prof_quote = '$(subst ','\'',$1)'
 # A path that starts with a dash would be an option.
 prof_file = $(call prof_quote,$(patsubst -%,./-%,$1))
+prof_plain = $(patsubst ./%,%,$(subst $(CURDIR)/,,$1))
 prof_same = $(and $(findstring x$1,x$2),$(findstring x$2,x$1))
 prof_write = $(shell mkdir -p $(call prof_file,$(dir $1)))$(file >$1,$2)
 
@@ -56,18 +57,33 @@ prof_diff = prof-diff $(prof_metric) $(PROF_DIFF_FLAGS)
 prof_pairing = $(filter --normalize --new-metric=%,$(subst --new-metric ,--new-metric=,$(strip $(PROF_DIFF_FLAGS))))
 prof_base_file = $(call prof_file,$(call prof_base,$<))
 
+# A recording may be named as an output is: app.callgrind.out, beside the program app. A
+# prerequisite that nothing makes keeps a pattern rule away from it.
+prof_readable := %.stacks.folded %.pprof.pb.gz %.callgrind.out %.chrome.json
+prof_listed = $(call prof_plain,$(PROFILES) $(PROF_MERGE) $(if $(PROF_BASELINE),$(foreach p,$(PROFILES),$(call prof_base,$p))))
+prof_is_program = $(if $(call prof_is_otf2,$1),,$(shell test -x $(call prof_file,$1) && echo yes))
+prof_spare = $(if $(and $(filter $(prof_readable),$(wildcard $@)), \
+	$(filter $(call prof_plain,$@),$(prof_listed))$(call prof_is_program,$1)),$(prof_dir)/.never)
+# What a failure must not leave to pass for new; but not what could be someone's recording.
+prof_outdated = $(filter-out $(addprefix $<,$(subst %,,$(prof_readable))),$@) \
+	$(patsubst %.dot,%.svg,$(filter %.graph.dot,$@)) $(if $(filter $@,$(prof_files)),$(prof_index))
+prof_remove = rm -f $(foreach path,$1,$(call prof_file,$(path)))
+# For programs that write only to standard output: a killed one must not leave half a file.
+prof_into_target = >$(call prof_file,$@.part) && mv $(call prof_file,$@.part) $(call prof_file,$@) || \
+	{ $(call prof_remove,$@.part $@); false; }
+
 # $(call prof_rule,SUFFIX,COMMAND,SETTINGS,NEEDS_BASE): the output inside PROF_DIR, and beside the
-# profile. An old one is removed first, so that a failure cannot leave it to pass for new.
+# profile.
 define prof_rule
 $(prof_dir)/%.$1: $$$$(call prof_inputs,$$$$(call prof_path,$$$$*) $(if $4,$$$$(call prof_base,$$$$*))) \
-		$(call prof_setting,PROF_FLAGS PROF_METRIC $3)
+		$(call prof_setting,PROF_FLAGS PROF_METRIC $3) $$$$(call prof_spare,$$$$(call prof_path,$$$$*))
 	$(prof_recipe)
 %.$1: % $$$$(call prof_inputs,$$$$* $(if $4,$$$$(call prof_base,$$$$*))) \
-		$(call prof_setting,PROF_FLAGS PROF_METRIC $3)
+		$(call prof_setting,PROF_FLAGS PROF_METRIC $3) $$$$(call prof_spare,$$$$*)
 	$(prof_recipe)
 endef
 define prof_recipe
-@mkdir -p $$(call prof_file,$$(@D)) && rm -f $$(call prof_file,$$@)
+@mkdir -p $$(call prof_file,$$(@D)) && $$(call prof_remove,$$(prof_outdated))
 	$$(strip $2 $$(if $$(filter $(prof_merged),$$<),,$$(PROF_FLAGS))) $$(call prof_file,$$<) -o $$(call prof_file,$$@)
 endef
 prof_output = $(eval $(call prof_rule,$1,$2,$3))
@@ -92,7 +108,7 @@ $(call prof_comparison,diff.svg,$$(prof_flame) $$(prof_pairing) --base, \
 	PROF_FLAME_FLAGS PROF_DIFF_FLAGS)
 
 %.graph.svg: %.graph.dot
-	dot -Tsvg <$(call prof_quote,$<) >$(call prof_quote,$@)
+	dot -Tsvg <$(call prof_quote,$<) $(prof_into_target)
 
 prof_files = $(foreach name,$(prof_names),$(addprefix $(prof_dir)/$(name).,$(PROF_OUTPUTS)))
 
@@ -100,7 +116,7 @@ prof_files = $(foreach name,$(prof_names),$(addprefix $(prof_dir)/$(name).,$(PRO
 $(prof_index): $$(PROFILES) $$(prof_files) $(call prof_setting,prof_names PROF_OUTPUTS PROF_TITLE)
 	$(if $(strip $(prof_names)),,$(error nothing to report on: set PROFILES))
 	bash $(prof_home)prof-index.sh $(prof_dir) $(call prof_quote,$(PROF_TITLE)) $(PROF_OUTPUTS) \
-		<$(call prof_setting,prof_names) >$@
+		<$(call prof_setting,prof_names) $(prof_into_target)
 
 # Merging. Each part is reduced by a one-line script, which any launcher can run.
 
@@ -109,6 +125,8 @@ prof_shards = $(if $(PROF_SHARDS),$(addsuffix -of-$(PROF_SHARDS),$(shell seq $(P
 prof_parts_of = $(addsuffix /$(call prof_name,$1).prof.gz,$(addprefix $(prof_dir)/parts/, \
 	$(or $(if $(call prof_is_otf2,$1),$(prof_shards)),whole)))
 prof_parts = $(foreach input,$(or $(PROF_MERGE),$(PROFILES)),$(call prof_parts_of,$(input)))
+prof_check_merge = $(if $(filter $(call prof_plain,$(prof_merged)),$(call prof_plain,$(or $(PROF_MERGE),$(PROFILES)))), \
+	$(error $(prof_merged) would be merged into itself))
 # These take the stem SHARD/NAME.
 prof_shard = $(firstword $(subst /, ,$1))
 prof_part_input = $(call prof_path,$(patsubst $(call prof_shard,$1)/%,%,$1))
@@ -119,10 +137,12 @@ prof_merge = prof-merge $(PROF_MERGE_FLAGS)$(if $(filter --sc% --ti%,$(PROF_MERG
 prof_job = part=$(call prof_file,$(@:.sh=)); test "$$part" -nt "$$0" || { rm -f "$$part"; \
 	$(prof_merge) $(PROF_FLAGS) $(call prof_shard_flag,$*) -o "$$part" $(call prof_file,$<); }
 
+# A new script outdates all that was made from its part, even if the launcher never runs it.
 .PRECIOUS: $(prof_dir)/parts/%.prof.gz.sh
 $(prof_dir)/parts/%.prof.gz.sh: $$(call prof_inputs,$$(call prof_part_input,$$*)) \
 		$(call prof_setting,PROF_FLAGS PROF_MERGE_FLAGS)
-	@$(call prof_write,$@,$(prof_job))
+	@$(prof_check_merge)$(call prof_write,$@,$(prof_job))
+	@$(call prof_remove,$(@:.sh=) $(prof_merged) $(if $(PROF_MERGE),$(prof_index)))
 
 # GNU parallel spreads jobs over its machines only if it is given them all at once.
 prof_in_batch = $(filter parallel,$(notdir $(firstword $(PROF_LAUNCHER))))
@@ -138,5 +158,5 @@ $(prof_dir)/parts/%.prof.gz: $(prof_dir)/parts/%.prof.gz.sh | $$(if $$(prof_in_b
 
 $(prof_merged): $$(or $$(PROF_MERGE),$$(PROFILES)) $$(prof_parts) $(call prof_setting,prof_parts)
 	$(if $(strip $(prof_parts)),,$(error nothing to merge: set PROF_MERGE))
-	@rm -f $@
+	@$(prof_check_merge)rm -f $@
 	$(prof_merge) --files-from $(call prof_setting,prof_parts) -o $@

@@ -66,13 +66,15 @@ test_expect_success 'a failed step leaves no file, not even the old one' '
 	cp runs/new-1.folded broken &&
 	make prof-report/broken.flame.svg &&
 	printf "#prof-stream 1:\nsample\t-\t-\tmany\tcpu:ns\tmain\n" >broken &&
-	test_must_fail make -W broken prof-report/broken.flame.svg &&
+	test_must_fail make -W broken prof-report/broken.flame.svg 2>stderr &&
+	grep "broken:2: " stderr &&
 	test ! -e prof-report/broken.flame.svg
 '
 
 test_expect_success 'nor does a pipe that fails on its left in a rule of the user' '
 	printf "lines:\n\tprof-decode broken | wc -l >\$@\n" >>Makefile &&
-	test_must_fail make lines &&
+	test_must_fail make lines 2>stderr &&
+	grep "broken:2: " stderr &&
 	test ! -e lines
 '
 
@@ -150,7 +152,8 @@ test_expect_success PARALLEL 'GNU parallel gets all jobs at once' '
 
 test_expect_success PARALLEL 'a failed job fails the merge' '
 	rm -r prof-report &&
-	test_must_fail make merge PROF_LAUNCHER=parallel PROF_MERGE="runs/new-1.folded broken" &&
+	test_must_fail make merge PROF_LAUNCHER=parallel PROF_MERGE="runs/new-1.folded broken" 2>stderr &&
+	grep "broken:2: " stderr &&
 	test ! -e prof-report/merged.prof.gz
 '
 
@@ -187,5 +190,56 @@ test_expect_success 'a profile whose name starts with a dash is no option' '
 	prof-topcall dash/-x >expect && test_cmp expect dash/-x.top.txt &&
 	prof-topcall dash/prof-report/merged.prof.gz >actual && test_cmp expect actual
 '
+
+# project DIRECTORY LINE...: enters a new directory whose Makefile has these lines.
+project() {
+	mkdir "$1" && cd "$1" && shift && printf '%s\n' "include $ROOT/lib/prof.mk" "$@" >Makefile
+}
+
+test_expect_success 'a recording that is named like an output is never made again' '(
+	project named "PROFILES = log.callgrind.out" &&
+	for stem in app log other; do
+		cp "$DATA/examples/callgrind.out" $stem.callgrind.out && touch -d "-1 hour" $stem.callgrind.out &&
+		printf "\177ELF\0\1" >$stem || return 1
+	done &&
+	chmod +x app &&
+	make report app.callgrind.out.top.txt &&
+	grep "Total Ir" prof-report/log.callgrind.out.top.txt &&
+	grep "Total Ir" app.callgrind.out.top.txt &&
+	test_must_fail make other.callgrind.out.top.txt &&
+	for stem in app log other; do cmp "$DATA/examples/callgrind.out" $stem.callgrind.out || return 1; done
+)'
+
+test_expect_success 'a conversion beside its profile follows it' '(
+	project beside &&
+	echo "f 1" >p && make p.stacks.folded && echo "f 2" >p && make -W p p.stacks.folded &&
+	test_cmp p p.stacks.folded
+)'
+
+test_expect_success 'a failure leaves no old index, merge or picture' '(
+	project stale "PROFILES = p" "PROF_MERGE = q" "PROF_OUTPUTS = top.txt graph.dot graph.svg" &&
+	echo "f 1" | tee p >q && make report && grep "Total samples: 1" prof-report/index.html &&
+	cp ../broken p && test_must_fail make -k -W p report &&
+	test ! -e prof-report/index.html && test ! -e prof-report/p.graph.svg &&
+	cp q p && make report &&
+	cp ../broken q && test_must_fail make -W q report &&
+	test ! -e prof-report/index.html && test ! -e prof-report/merged.prof.gz
+)'
+
+test_expect_success 'a launcher that returns before its job has run fails the merge' '(
+	project queued "PROF_MERGE = q" &&
+	echo "f 1" >q && make merge && echo "f 2" >q &&
+	test_must_fail make -W q merge PROF_LAUNCHER=true 2>stderr &&
+	grep "q.prof.gz: " stderr &&
+	test ! -e prof-report/merged.prof.gz
+)'
+
+test_expect_success 'a merge does not take in its own result' '(
+	project again "PROF_MERGE = q \$(wildcard */*.gz)" &&
+	echo "f 1" >q && make merge && cp prof-report/merged.prof.gz first &&
+	test_must_fail make merge 2>stderr &&
+	grep "merged into itself" stderr &&
+	cmp first prof-report/merged.prof.gz
+)'
 
 test_done
