@@ -1,3 +1,4 @@
+#include "base/note.h"
 #include "format/stream/stream.h"
 #include "report/diff.h"
 #include "run/compare.h"
@@ -44,12 +45,24 @@ static const struct prof_command command = {
 	.check = check,
 };
 
+static int read_sides(struct prof_run *run, struct prof_sink *base, struct prof_sink *now)
+{
+	struct prof_compared profiles[] = { { run->paths, 1, base, { 0 } },
+					    { run->paths + 1, 1, now, { 0 } } };
+	int result = prof_run_pair(run, &choice, new_metric, profiles);
+	diff.idle[PROF_BASE] = profiles[PROF_BASE].idle;
+	diff.idle[PROF_NEW] = profiles[PROF_NEW].idle;
+	size_t count;
+	const struct prof_note *notes = prof_notes(&count);
+	for (size_t i = 0; i < count; i++)
+		diff.is_cut |= notes[i].is_cut;
+	return result;
+}
+
 static int write_table(struct prof_run *run)
 {
 	struct prof_graph graphs[] = { { .grouping = grouping }, { .grouping = grouping } };
-	struct prof_sink *sinks[] = { prof_graph_sink(&graphs[0]), prof_graph_sink(&graphs[1]) };
-	int result =
-		prof_run_pair(run, run->paths[0], run->paths + 1, 1, &choice, new_metric, sinks);
+	int result = read_sides(run, prof_graph_sink(&graphs[0]), prof_graph_sink(&graphs[1]));
 	if (!result)
 		result = prof_diff_write_table(&diff, graphs, choice.metric, run->out, &run->error);
 	prof_graph_free(&graphs[PROF_BASE]);
@@ -60,11 +73,9 @@ static int write_table(struct prof_run *run)
 static int write_stream(struct prof_run *run)
 {
 	struct prof_sides sides = { .stacks.by_name = grouping.by == PROF_BY_FUNCTION };
-	struct prof_sink *sinks[] = { prof_sides_sink(&sides, PROF_BASE),
-				      prof_sides_sink(&sides, PROF_NEW) };
 	struct prof_sink *writer = prof_stream_writer_new(run->out);
-	int result =
-		prof_run_pair(run, run->paths[0], run->paths + 1, 1, &choice, new_metric, sinks);
+	int result = read_sides(run, prof_sides_sink(&sides, PROF_BASE),
+				prof_sides_sink(&sides, PROF_NEW));
 	if (!result && !writer)
 		result = prof_fail_memory(&run->error);
 	if (!result)

@@ -2,7 +2,7 @@
 #include "run/compare.h"
 
 static struct prof_flame_options flame = PROF_FLAME_DEFAULTS;
-static struct prof_metric_choice choice = { .name_others = true };
+static struct prof_metric_choice choice;
 static const char *base, *new_metric;
 static struct prof_num min_width = { 0, PROF_BILLION / 10 };
 
@@ -51,10 +51,11 @@ int main(int argc, char **argv)
 		return prof_run(
 			&run, prof_cost_of_one(&choice, prof_flame_new(&flame, &choice, run.out)));
 	struct prof_sides sides = { .stacks.by_name = true };
-	struct prof_sink *sinks[] = { prof_sides_sink(&sides, PROF_BASE),
-				      prof_sides_sink(&sides, PROF_NEW) };
-	int result =
-		prof_run_pair(&run, base, run.paths, run.path_count, &choice, new_metric, sinks);
+	struct prof_compared profiles[] = {
+		{ &base, 1, prof_sides_sink(&sides, PROF_BASE), { 0 } },
+		{ run.paths, run.path_count, prof_sides_sink(&sides, PROF_NEW), { 0 } },
+	};
+	int result = prof_run_pair(&run, &choice, new_metric, profiles);
 	if (!result)
 		result = prof_flame_write(&flame, &sides, choice.metric, run.out, &run.error);
 	prof_stacks_free(&sides.stacks);

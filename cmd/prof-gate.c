@@ -1,3 +1,5 @@
+#include "base/note.h"
+#include "report/gate/files.h"
 #include "report/gate/gate.h"
 #include "run/compare.h"
 
@@ -6,11 +8,7 @@ enum {
 	EXIT_TOO_LITTLE_DATA = 4
 };
 
-static struct files {
-	const char **paths;
-	size_t count, capacity;
-} base_files, new_files, *current_files;
-
+static struct prof_run_files base_files, new_files, *current_files;
 static struct prof_metric_choice choice;
 static struct prof_grouping grouping;
 static struct prof_gate_report report;
@@ -21,13 +19,10 @@ static bool exact;
 /* An operand, which has no target, joins the side that was named last. */
 static PROF_OPTION_PARSER(parse_file)
 {
-	struct files *files = current_files = option->target ? option->target : current_files;
-	if (!files)
+	current_files = option->target ? option->target : current_files;
+	if (!current_files)
 		return prof_fail(err, "\"%s\" follows neither --base nor --new", text);
-	if (!PROF_GROW(files->paths, files->capacity, files->count + 1))
-		return prof_fail_memory(err);
-	files->paths[files->count++] = text;
-	return 0;
+	return prof_run_files_add(current_files, text, err);
 }
 
 static const struct prof_option options[] = {
@@ -62,23 +57,40 @@ static const struct prof_command command = {
 	.summary = "fail if new runs are slower than base runs, beyond their noise",
 	.operands = "--base FILE... --new FILE...",
 	.product = PROF_WRITES_TEXT,
+	.needs_whole_input = true,
 	.options = options,
 	.operand = &(const struct prof_option){ .parse = parse_file },
 	.check = check,
 };
 
-static int read_runs(struct prof_run *run, const struct files *files, struct prof_runs *runs)
+static int read_runs(struct prof_run *run, const struct prof_run_files *files,
+		     struct prof_runs *runs)
 {
 	int result = 0;
 	for (size_t i = 0; !result && i < files->count; i++) {
 		struct prof_graph graph = { .grouping = grouping };
-		result = prof_run_compared(run, &files->paths[i], 1, &choice,
-					   prof_graph_sink(&graph));
+		struct prof_compared one = {
+			&files->list[i].path, 1, prof_graph_sink(&graph), { 0 }
+		};
+		result = prof_run_compared(run, &choice, &one);
 		if (!result && prof_runs_add(runs, &graph, &run->error))
-			result = prof_error_in(&run->error, files->paths[i]);
+			result = prof_error_in(&run->error, files->list[i].path);
+		runs->idle += prof_num_to_double(one.idle);
 		prof_graph_free(&graph);
 	}
 	return result;
+}
+
+static bool is_exact(void)
+{
+	if (exact || prof_metric_is_exact(choice.metric))
+		return true;
+	/* No glob names one file again and again on both sides: that is meant to stand for all. */
+	bool repeats = base_files.count == 1 && base_files.repeats && new_files.count == 1 &&
+		       new_files.repeats;
+	prof_warn(repeats, "each side repeats one run, which is judged as with --exact: no noise "
+			   "was measured");
+	return repeats;
 }
 
 static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_runs *runs,
@@ -89,16 +101,17 @@ static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_run
 		return -1;
 	rules->fail_over = fail_over >= 0 ? fail_over : rules->fail_over;
 	rules->min_share = min_share >= 0 ? min_share : rules->min_share;
-	if (read_runs(run, &base_files, runs) || read_runs(run, &new_files, runs))
+	if (read_runs(run, &base_files, runs) || read_runs(run, &new_files, runs) ||
+	    prof_run_files_check_apart(&base_files, &new_files, err))
 		return -1;
-	verdict->is_exact = exact || prof_metric_is_exact(choice.metric);
+	verdict->is_exact = is_exact();
 	if (prof_rules_resolve(rules, choice.metric, err) ||
 	    prof_gate_list_checks(runs, rules, verdict, err))
 		return -1;
 	if (!verdict->count)
 		return prof_fail_file(err, rules_path,
 				      "no absolute limit applies, and there is no --base");
-	/* Finishing an idle sink holds the rules' warnings to --strict. */
+	/* Finishing an empty sink holds the rules' warnings to --strict. */
 	if (prof_run_finish(run, &(struct prof_sink){ 0 }) || prof_gate_judge(runs, verdict, err))
 		return -1;
 	report.verdict = verdict;

@@ -49,6 +49,7 @@ test_expect_success 'frames are as wide as their cost, in name order, with true 
 
 test_expect_success 'the order of the input does not matter' '
 	sort -r app | prof-emit-flame >other.svg &&
+	grep "<title>parse$" other.svg &&
 	test_cmp flame.svg other.svg
 '
 
@@ -176,7 +177,7 @@ test_expect_success 'names and the title stay text' '
 '
 
 test_expect_success 'empty input gives a page that says so' '
-	frames </dev/null &&
+	frames "$NO_RECORDS" &&
 	test_must_be_empty actual &&
 	grep "no cost to show" flame.svg
 '

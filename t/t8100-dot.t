@@ -69,7 +69,8 @@ test_expect_success 'names stay text in the labels and tooltips that Graphviz dr
 '
 
 test_expect_success 'empty input is an empty graph' '
-	graph </dev/null &&
+	graph "$NO_RECORDS" &&
+	grep ^digraph graph.dot &&
 	test_must_be_empty actual
 '
 

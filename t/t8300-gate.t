@@ -28,6 +28,7 @@ costs() {
 gate() {
 	status=$1 && shift &&
 		test_expect_code "$status" prof-gate --format tsv "$@" >table &&
+		test_line_count -gt 1 table &&
 		awk -F'\t' 'NR > 1 && $1 != "pass" { print $1, $2, $9 }' table >flagged &&
 		cat flagged
 }
@@ -79,15 +80,23 @@ test_expect_success 'a costly new function is a regression' '
 	test "$(cat flagged)" = "regression self extra"
 '
 
-test_expect_success 'the noise column is the margin of a t test at 2%' '
+test_expect_success 'the noise column is the margin of a t test at 0.8%' '
 	costs a cpu:ms f 96 100 104 && costs b cpu:ms f 116 120 124 &&
+	gate 0 --base b-* --new b-* &&
+	: "t(0.992, 4) = 4.010; the standard error is 4 * sqrt(2/3), which is 2.722% of 120" &&
+	sed -n 2p table | cut -f7 | grep "^10\.91" &&
+	costs flat cpu:ms f 119.999 120 120.001 &&
+	gate 0 --base flat-* --new a-* &&
+	: "one side has all the noise: t(0.992, 2) = 7.810 times 4 / sqrt(3), of 120" &&
+	sed -n 2p table | cut -f7 | grep "^15\.03" &&
 	gate 3 --base a-* --new b-* &&
-	: "t(0.98, 4) = 2.9985 in the tables; the standard error is 4 * sqrt(2/3)" &&
-	sed -n 2p table | cut -f3-7 | grep "^100.120.20.20.9\.79" &&
-	costs c cpu:ms f 97 101 101 101 &&
-	gate 3 --base c-* --new b-* &&
-	: "t(0.98, 5) = 2.7565; the standard error is sqrt(44/5 * (1/4 + 1/3))" &&
-	sed -n 2p table | cut -f7 | grep "^6\.24"
+	test "$(sed -n 2p table | cut -f3-6 | xargs)" = "100 120 20 20"
+'
+
+test_expect_success 'two runs a side show a doubling, but a tenth is undecided' '
+	costs pair cpu:ms f 950 1051 && costs tenth cpu:ms f 1050 1151 && costs double cpu:ms f 1950 2151 &&
+	gate 4 --base pair-* --new tenth-* &&
+	gate 3 --base pair-* --new double-*
 '
 
 test_expect_success 'one run a side is too little' '
@@ -100,8 +109,9 @@ test_expect_success 'noisy runs are too little, and the number that it asks for 
 	test_expect_code 4 prof-gate --base wild-* --new worse-* >text &&
 	needed=$(sed -n "s/.*about \([0-9]*\) runs a side would do.*/\1/p" text) &&
 	test "$needed" -gt 3 && test "$needed" -lt 50 &&
-	gate 3 --base $(seq $needed | awk "{ print \"wild-\" \$1 % 3 + 1 }") \
-		--new $(seq $needed | awk "{ print \"worse-\" \$1 % 3 + 1 }")
+	costs more-wild cpu:ms f $(seq $needed | awk "{ print 80 + \$1 % 3 * 20 }") &&
+	costs more-worse cpu:ms f $(seq $needed | awk "{ print 100 + \$1 % 3 * 20 }") &&
+	gate 3 --base more-wild-* --new more-worse-*
 '
 
 test_expect_success 'runs too noisy to show anything do not pass' '
@@ -161,8 +171,45 @@ test_expect_success 'a rule that applies to nothing is reported' '
 	printf "functions:\n- {name: typo, fail-over: 1%%}\n" >typo.yaml &&
 	prof-gate --rules typo.yaml --base two-* --new two-* 2>stderr &&
 	grep "typo.yaml:2: this rule applies to no function" stderr &&
-	test_expect_code 1 prof-gate --strict --rules typo.yaml --base two-* --new two-* &&
+	fails_with "applies to no function" prof-gate --strict --rules typo.yaml --base two-* --new two-* &&
 	fails_with "no absolute limit applies" prof-gate --rules windows.yaml --new two-*
+'
+
+test_expect_success 'a rule that only misses its function is a failure' '
+	costs cxx cpu:ms "main;ns::parse(int)" 10 && costs cxx cpu:ms "main;render" 10 &&
+	for name in parse ns::parse Render rendr rendre renders; do
+		echo "functions: [{name: \"$name\", max-self: 1ms}]" >miss.yaml &&
+		fails_with "miss.yaml:1: this rule checks nothing: no function has that name, but one is" \
+			prof-gate --rules miss.yaml --exact --base cxx-1 --new cxx-1 || return 1
+	done &&
+	printf "functions:\n- {match: ^r, fail-over: 9%%}\n- {name: render, max-self: 1ms}\n" >late.yaml &&
+	fails_with "late.yaml:3: .*an earlier one takes .render" prof-gate --rules late.yaml --exact --base cxx-1 --new cxx-1
+'
+
+test_expect_success 'a fail-over that limits no check is reported' '
+	printf "max-total: 1s\nmin-share: 60%%\nfunctions:\n- {match: render, fail-over: 1%%}\n" >small.yaml &&
+	prof-gate --rules small.yaml --exact --base cxx-1 --new cxx-1 2>stderr &&
+	grep "small.yaml:4: .*below min-share" stderr &&
+	prof-gate --rules small.yaml --new cxx-1 2>stderr &&
+	grep "small.yaml:4: .*there is no --base" stderr
+'
+
+test_expect_success 'a file counts once, however often it is named' '
+	ln -s worse-1 link &&
+	test_expect_code 4 prof-gate --base wild-* ./wild-* wild-* --new worse-* worse-* link >text &&
+	grep "3 base and 3 new runs" text &&
+	test_expect_code 4 prof-gate --base wild-1 wild-1 wild-1 --new b-* >text &&
+	grep "one run shows no spread" text
+'
+
+test_expect_success 'one file repeated on each side is compared directly, and says so' '
+	test_expect_code 3 prof-gate --base a-1 a-1 a-1 --new b-1 b-1 b-1 2>stderr &&
+	grep "no noise was measured" stderr &&
+	fails_with "no noise was measured" prof-gate --strict --base a-1 a-1 --new a-2 a-2
+'
+
+test_expect_success 'a base that takes in the new runs is refused' '
+	fails_with "new-5.folded: is both a base run and a new one" prof-gate --base "$RUNS"/* --new "$RUNS"/new-*
 '
 
 while IFS='|' read -r rules message; do

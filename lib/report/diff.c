@@ -98,10 +98,16 @@ static int write_rows(const struct prof_diff_options *options, const struct row 
 		      struct prof_output *out, struct prof_error *err)
 {
 	struct prof_buf heading = { 0 };
+	if (options->is_cut)
+		prof_buf_puts(&heading, "CUT SHORT, so not comparable: ");
 	prof_put_metric_prefix(&heading, metric);
 	prof_put_comparison(&heading, whole->base, whole->now, metric);
 	if (options->normalize)
 		prof_buf_puts(&heading, ", normalized");
+	const struct prof_num *idle = options->idle;
+	bool had_idle = !prof_num_is_zero(idle[PROF_BASE]) || !prof_num_is_zero(idle[PROF_NEW]);
+	if (had_idle)
+		prof_buf_puts(&heading, ", without idle time");
 	size_t shown = options->max_rows ? PROF_MIN(count, options->max_rows) : count;
 	if (shown < count)
 		prof_buf_printf(&heading, "; the %zu largest changes in %zu rows", shown, count);
@@ -110,14 +116,16 @@ static int write_rows(const struct prof_diff_options *options, const struct row 
 
 	const struct prof_table_figure figures[] = { { "base", whole->base },
 						     { "new", whole->now },
-						     { "change", whole->change } };
+						     { "change", whole->change },
+						     { "idle_base", idle[PROF_BASE] },
+						     { "idle_new", idle[PROF_NEW] } };
 	struct prof_table table = {
 		.columns = columns,
 		.column_count = PROF_COUNT_OF(columns),
 		.metric = metric,
 		.heading = prof_buf_string(&heading),
 		.figures = figures,
-		.figure_count = PROF_COUNT_OF(figures),
+		.figure_count = PROF_COUNT_OF(figures) - (had_idle ? 0 : PROF_SIDE_COUNT),
 	};
 	for (const struct row *row = rows; row < rows + shown; row++) {
 		add_change(&table, &row->self);

@@ -12,7 +12,9 @@ struct prof_diff_options {
 		PROF_DIFF_BY_TOTAL
 	} sort;
 	bool normalize;
+	bool is_cut; /* an input is, and the heading must say so */
 	enum prof_table_format format;
+	struct prof_num idle[PROF_SIDE_COUNT]; /* the cost that the graphs were not given */
 };
 
 /* The graphs are finished, and indexed by prof_side. */

@@ -1,55 +1,112 @@
 #include "run/compare.h"
 
+#include <inttypes.h>
+
+#include "analysis/idle.h"
+#include "record/meta.h"
+
+/* Well below any slowdown that a user would ask about. */
+#define MAX_LOST_SHARE 0.01
+
+/* Counts what passes. */
 struct witness {
 	struct prof_sink sink;
-	bool saw_cost;
+	bool saw_cost, is_unended;
+	uint64_t samples, lost;
 };
 
-static int witness_put(struct prof_sink *sink, const struct prof_record *rec,
-		       struct prof_error *err)
+static int see_cost(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	((struct witness *)sink)->saw_cost |= rec->kind != PROF_META;
 	return prof_sink_put(sink->next, rec, err);
 }
 
-static int read_all(struct prof_run *run, const char *const *paths, size_t count,
-		    struct prof_sink *sink)
+static uint64_t lost_samples(const struct prof_record *meta)
 {
-	for (size_t i = 0; i < count; i++)
-		if (prof_run_read(run, paths[i], sink))
-			return -1;
-	return prof_run_finish(run, sink);
+	struct prof_attr text;
+	uint64_t count;
+	bool is_loss = prof_meta_is(meta, "warning") &&
+		       prof_attrs_find(meta->attrs, "text", &text) &&
+		       prof_text_starts(text.value, "perf lost ");
+	return is_loss && prof_attrs_uint(meta->attrs, "count", &count) ? count : 0;
 }
 
-int prof_run_compared(struct prof_run *run, const char *const *paths, size_t count,
-		      struct prof_metric_choice *choice, struct prof_sink *sink)
+/* A merged sample has no time, and says how many it stands for. */
+static uint64_t samples_in(const struct prof_record *sample)
 {
-	struct witness *witness =
-		prof_filter_new(sizeof *witness, &(struct prof_sink){ .put = witness_put }, sink);
-	struct prof_sink *chain = prof_cost_of_one(choice, (struct prof_sink *)witness);
-	if (!chain || !witness)
+	for (uint32_t i = 0; !sample->has_time && i < sample->value_count; i++)
+		if (prof_text_starts(sample->values[i].metric->name->text, "samples"))
+			return (uint64_t)PROF_MAX(sample->values[i].amount.whole, 0);
+	return 1;
+}
+
+static int see_samples(struct prof_sink *sink, const struct prof_record *rec,
+		       struct prof_error *err)
+{
+	struct witness *witness = (struct witness *)sink;
+	if (rec->kind == PROF_SAMPLE) {
+		witness->samples += samples_in(rec);
+	} else if (rec->kind == PROF_META) {
+		witness->lost += lost_samples(rec);
+		witness->is_unended |= prof_meta_is(rec, "unended");
+	}
+	return prof_sink_put(sink->next, rec, err);
+}
+
+static int read_all(struct prof_run *run, const struct prof_compared *profile,
+		    struct prof_sink *sink)
+{
+	int result = profile->path_count ? 0 : prof_run_read(run, "-", sink);
+	for (size_t i = 0; !result && i < profile->path_count; i++)
+		result = prof_run_read(run, profile->paths[i], sink);
+	return result ? -1 : prof_run_finish(run, sink);
+}
+
+static int check_whole(struct prof_run *run, const struct witness *input,
+		       const struct witness *cost, const struct prof_metric *metric)
+{
+	struct prof_error *err = &run->error;
+	if (input->is_unended && run->command->needs_whole_input)
+		return prof_fail(err, "the list of events is not closed, so the run may be cut "
+				      "short; if it is whole, add the ]");
+	if (!metric)
+		return prof_fail(err, "no samples to compare");
+	if (!cost->saw_cost)
+		return prof_fail(err, "no samples of the metric \"%.*s\" to compare",
+				 PROF_QUOTE(metric->name->text));
+	if ((double)input->lost > MAX_LOST_SHARE * (double)input->samples)
+		return prof_fail(err,
+				 "perf lost %" PRIu64 " events and kept %" PRIu64
+				 ", too few to compare; record with a larger -m or a lower -F",
+				 input->lost, input->samples);
+	return 0;
+}
+
+int prof_run_compared(struct prof_run *run, struct prof_metric_choice *choice,
+		      struct prof_compared *profile)
+{
+	struct witness *cost = prof_filter_new(sizeof *cost, &(struct prof_sink){ .put = see_cost },
+					       prof_without_idle(&profile->idle, profile->sink));
+	struct witness *input =
+		prof_filter_new(sizeof *input, &(struct prof_sink){ .put = see_samples },
+				prof_cost_of_one(choice, (struct prof_sink *)cost));
+	if (!input || !cost)
 		return prof_fail_memory(&run->error);
-	int result = read_all(run, paths, count, chain);
-	if (!result && !witness->saw_cost)
-		result = choice->metric ? prof_fail(&run->error,
-						    "no samples of the metric \"%.*s\" to compare",
-						    PROF_QUOTE(choice->metric->name->text))
-					: prof_fail(&run->error, "no samples to compare");
-	prof_sink_destroy(chain);
+	int result = read_all(run, profile, &input->sink) ||
+		     check_whole(run, input, cost, choice->metric);
+	prof_sink_destroy(&input->sink);
+	bool has_path = profile->path_count && strcmp(profile->paths[0], "-") != 0;
 	if (result)
-		return prof_error_in(&run->error,
-				     strcmp(paths[0], "-") ? paths[0] : "standard input");
+		return prof_error_in(&run->error, has_path ? profile->paths[0] : "standard input");
 	choice->wanted = choice->metric->name->text.data;
 	return 0;
 }
 
-int prof_run_pair(struct prof_run *run, const char *base, const char *const *paths, size_t count,
-		  struct prof_metric_choice *choice, const char *new_name,
-		  struct prof_sink *sinks[2])
+int prof_run_pair(struct prof_run *run, struct prof_metric_choice *choice, const char *new_name,
+		  struct prof_compared profiles[2])
 {
-	static const char *const standard_input[] = { "-" };
-	if (prof_run_compared(run, &base, 1, choice, sinks[0])) {
-		prof_sink_destroy(sinks[1]);
+	if (prof_run_compared(run, choice, &profiles[0])) {
+		prof_sink_destroy(profiles[1].sink);
 		return -1;
 	}
 	struct prof_metric_choice same = *choice;
@@ -57,6 +114,5 @@ int prof_run_pair(struct prof_run *run, const char *base, const char *const *pat
 		same.wanted = new_name;
 		same.metric = prof_metric(prof_text_of(new_name), choice->metric->unit->text);
 	}
-	return prof_run_compared(run, count ? paths : standard_input, PROF_MAX(count, 1), &same,
-				 sinks[1]);
+	return prof_run_compared(run, &same, &profiles[1]);
 }

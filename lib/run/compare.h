@@ -4,16 +4,22 @@
 #include "analysis/cost.h"
 #include "run/run.h"
 
-/* Reads the paths as one profile into a sink that takes one metric's cost, and finishes and
- * destroys the sink. The first call settles choice->metric. A profile without it is a failure:
- * nothing would look like an improvement. */
-int prof_run_compared(struct prof_run *run, const char *const *paths, size_t count,
-		      struct prof_metric_choice *choice, struct prof_sink *sink);
-/* Does that for a base, into sinks[0], and for the new paths (none means standard input), into
- * sinks[1]. The metric goes by new_name there, unless that is NULL. */
-int prof_run_pair(struct prof_run *run, const char *base, const char *const *paths, size_t count,
-		  struct prof_metric_choice *choice, const char *new_name,
-		  struct prof_sink *sinks[2]);
+/* One profile of a comparison. */
+struct prof_compared {
+	const char *const *paths; /* none means standard input */
+	size_t path_count;
+	struct prof_sink *sink; /* takes one metric's cost */
+	struct prof_num idle;	/* the cost that was kept from the sink, once read */
+};
+
+/* Reads the profile, and finishes and destroys its sink. The first call settles choice->metric. A
+ * profile that lacks it, or of which perf lost much, is a failure: that would look like a gain. */
+int prof_run_compared(struct prof_run *run, struct prof_metric_choice *choice,
+		      struct prof_compared *profile);
+/* Does that for a base and then a new profile. The metric goes by new_name there, unless that is
+ * NULL. */
+int prof_run_pair(struct prof_run *run, struct prof_metric_choice *choice, const char *new_name,
+		  struct prof_compared profiles[2]);
 
 #define PROF_NEW_METRIC_OPTION(name)                               \
 	{                                                          \

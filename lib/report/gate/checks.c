@@ -49,7 +49,7 @@ static int add_function(const struct prof_runs *runs, struct prof_rules *rules, 
 			const struct prof_check *whole, struct prof_verdict *verdict,
 			struct prof_error *err)
 {
-	const struct prof_rule *rule;
+	struct prof_rule *rule;
 	if (prof_rules_find(rules, runs->names[function], &rule, err))
 		return -1;
 	if (rule && rule->ignore)
@@ -68,8 +68,11 @@ static int add_function(const struct prof_runs *runs, struct prof_rules *rules, 
 			continue;
 		double share = fmax(check.base / whole->base, check.now / whole->now);
 		check.fail_over = has_own_limit ? rule->fail_over : rules->fail_over;
-		if (share > 0 && share >= min_share)
-			add(verdict, &check);
+		if (share <= 0 || share < min_share)
+			continue;
+		add(verdict, &check);
+		if (rule)
+			rule->limits_change = true;
 	}
 	return 0;
 }
@@ -85,6 +88,5 @@ int prof_gate_list_checks(const struct prof_runs *runs, struct prof_rules *rules
 	for (size_t function = 0; function < runs->function_count; function++)
 		if (add_function(runs, rules, function, &whole, verdict, err))
 			return -1;
-	prof_rules_warn_unused(rules);
-	return prof_memory_check(err);
+	return prof_rules_check_unused(rules, runs, err) ? -1 : prof_memory_check(err);
 }

@@ -26,6 +26,11 @@ struct prof_check {
 	double margin; /* how much of it, or of `now`, chance could explain */
 };
 
+static inline bool prof_check_is_function_change(const struct prof_check *check)
+{
+	return check->name && !check->ceiling;
+}
+
 struct prof_verdict {
 	enum prof_outcome outcome;
 	struct prof_check *checks; /* the whole program first, then the worst */

@@ -1,24 +1,28 @@
 /* The statistics of the gate. METHOD in prof-gate(1) gives the reasons. */
 #include <math.h>
 
-#include "report/gate/gate.h"
-#include "report/gate/statistics.h"
+#include "report/gate/noise.h"
 
-/* How often identical builds may be called a regression, and how often be suspected of one. */
-#define WHOLE_ALARM_RISK 0.02
+/* How often identical builds may be called a regression, and how often be suspected of one. The
+ * risks of alarm add up to less than the 2% that is promised, since noise is not quite normal. */
+#define WHOLE_ALARM_RISK 0.008
 #define WHOLE_DOUBT_RISK 0.2
-#define FUNCTION_ALARM_RISK 0.01
+#define FUNCTION_ALARM_RISK 0.003
 #define FUNCTION_DOUBT_RISK 0.08
-/* What the other functions say about a function's noise is worth this many degrees of freedom. */
-#define BORROWED_DEGREES 4
-#define MIN_LENDERS 10
+#define PACE_RISK 0.002
+#define GAIN_RISK 0.02
+#define CEILING_RISK 0.02
+/* Two runs cannot rule out any noise, but one beyond this share of a cost is not credible. */
+#define MAX_NOISE 0.3
+#define MAX_SKEW_CORRECTION 1.4
+/* Among many functions, even two runs a side show roughly how noisy they are. */
+#define MIN_LIKELY_DEGREES 6
 #define USUAL_RUNS 5
 #define MAX_RUNS 100000
 
 /* What chance may do to the checks of one kind, in standard errors. */
 struct standard {
-	double risk;
-	double alarm, doubt;
+	struct prof_student alarm, doubt;
 	/* The largest ratio of one run's deviation to what must be resolved, if any is undecided.
 	 */
 	double hardest;
@@ -26,19 +30,22 @@ struct standard {
 
 struct estimate {
 	double change, error;
+	/* Of the error: for any ratio of the two noises, and for equal ones. */
+	double degrees, likely_degrees;
+	double widest_error;	/* that is credible, however few the runs */
 	double base;		/* what the change is a share of */
 	double between_fastest; /* the change as a share, by each side's fastest run; or infinity */
 };
 
 struct judge {
 	const struct prof_runs *runs;
-	double whole;	 /* the base's mean */
+	double whole;	 /* the base's mean, with idle time */
+	double gain;	 /* of the whole, if it is a clear one */
 	double *scratch; /* a series */
 	double *pace;	 /* a series, or NULL if it is not known */
 	/* The change of pace that is put down to the code, and how far off it may be. */
 	double shift, shift_margin;
-	double dispersion; /* the typical function's variance over its mean */
-	size_t borrowed;
+	struct prof_noise base_noise, new_noise;
 	struct standard for_whole, for_functions, for_ceilings;
 };
 
@@ -54,116 +61,78 @@ static bool is_over(const struct estimate *estimate, double limit)
 	       exceeds(estimate->between_fastest, limit);
 }
 
-static size_t degrees_of(const struct prof_runs *runs)
-{
-	return prof_runs_count(runs) - 2;
-}
-
-static size_t trimmed_degrees_of(const struct prof_runs *runs)
-{
-	return degrees_of(runs) - runs->base_count / 5 - runs->new_count / 5;
-}
-
-static double error_of(double variance, struct prof_spread base, struct prof_spread now)
-{
-	return sqrt(variance / (double)base.count + variance / (double)now.count);
-}
-
-static struct standard standard_of(double risk, double doubt_risk, size_t checks, size_t degrees)
+static struct standard standard_of(double risk, double doubt_risk, size_t checks)
 {
 	double share = 1 / (double)PROF_MAX(checks, 1);
-	return (struct standard){ .risk = risk * share,
-				  .alarm = prof_student_quantile(risk * share, degrees),
-				  .doubt = prof_student_quantile(doubt_risk * share, degrees) };
+	return (struct standard){ .alarm.tail = risk * share, .doubt.tail = doubt_risk * share };
 }
 
-/* For costs that still hold the machine's noise, which only ever adds time. */
-static struct estimate estimate_raw(const struct judge *judge, const double *series)
+static double widest_variance(const struct prof_noise *noise, struct prof_mean mean, double size)
 {
-	const struct prof_runs *runs = judge->runs;
-	double *base_runs = judge->scratch, *new_runs = base_runs + runs->base_count;
-	memcpy(judge->scratch, series, prof_runs_count(runs) * sizeof *series);
-	struct prof_spread base = prof_spread_trimmed(base_runs, runs->base_count);
-	struct prof_spread now = prof_spread_trimmed(new_runs, runs->new_count);
-	double variance = (base.squares + now.squares) / (double)trimmed_degrees_of(runs);
+	double of_sampling = 2 * size * fmax(noise->grain.step, noise->grain.least);
+	double of_run = pow(MAX_NOISE * size, 2) + of_sampling;
+	return fmax(of_run / (double)noise->count, 4 * mean.variance);
+}
+
+static double growth(double base, double now)
+{
+	if (!base)
+		return now > 0 ? INFINITY : 0;
+	return (now - base) / fabs(base);
+}
+
+/* Without a pace, the costs still hold the machine's noise. */
+static struct estimate estimate(const struct judge *judge, const double *series, const double *pace)
+{
+	const struct prof_noise *base_noise = &judge->base_noise, *new_noise = &judge->new_noise;
+	double base_fastest, new_fastest, shift = pace ? 1 + judge->shift : 1;
+	struct prof_mean base = prof_noise_mean(base_noise, series, pace, &base_fastest);
+	struct prof_mean now = prof_noise_mean(new_noise, series, pace, &new_fastest);
+	now.value *= shift;
+	now.variance *= shift * shift;
+	/* Noise is skewed, so a base that came out low by chance also looks too quiet. */
+	if (base.value > 0 && now.value > base.value)
+		base.variance *= pow(fmin(now.value / base.value, MAX_SKEW_CORRECTION), 2);
+	double size = fmax(fabs(base.value), fabs(now.value) / 2);
+	double least_likely_degrees = pace && base_noise->scale ? MIN_LIKELY_DEGREES : 0;
 	return (struct estimate){
-		.change = now.mean - base.mean,
-		.error = error_of(variance, base, now),
-		.base = base.mean,
-		.between_fastest = base_runs[0] ? (new_runs[0] - base_runs[0]) / fabs(base_runs[0])
-				   : new_runs[0] > 0 ? INFINITY
-						     : 0,
+		.change = now.value - base.value,
+		.error = sqrt(base.variance + now.variance),
+		.degrees = prof_degrees_of_difference(base, now),
+		.likely_degrees = fmax(base.degrees + now.degrees, least_likely_degrees),
+		.widest_error = sqrt(widest_variance(base_noise, base, size) +
+				     widest_variance(new_noise, now, size)),
+		.base = base.value,
+		.between_fastest = growth(base_fastest, new_fastest * shift),
 	};
 }
 
-static void spread_at_pace(const struct judge *judge, const double *series,
-			   struct prof_spread *base, struct prof_spread *now)
+static double margin_of(const struct estimate *found, struct prof_student *student)
 {
-	const struct prof_runs *runs = judge->runs;
-	for (size_t run = 0; run < prof_runs_count(runs); run++)
-		judge->scratch[run] = series[run] / judge->pace[run];
-	*base = prof_spread_of(judge->scratch, runs->base_count);
-	*now = prof_spread_of(judge->scratch + runs->base_count, runs->new_count);
+	return fmin(prof_student_quantile(student, found->degrees) * found->error,
+		    prof_student_quantile(student, INFINITY) * found->widest_error);
 }
 
-static struct estimate estimate_at_pace(const struct judge *judge, const double *series)
+/* An alarm must hold for any noise. For a doubt, the likeliest will do. */
+static double likely_margin_of(const struct estimate *found, struct prof_student *student)
 {
-	struct prof_spread base, now;
-	spread_at_pace(judge, series, &base, &now);
-	/* All functions share the shift, so its margin does not grow with their number. */
-	double shift_error = judge->shift_margin / judge->for_functions.alarm;
-	double expected = judge->dispersion * (fabs(base.mean) + fabs(now.mean)) / 2;
-	double variance = (base.squares + now.squares + (double)judge->borrowed * expected) /
-			  (double)(degrees_of(judge->runs) + judge->borrowed);
-	return (struct estimate){
-		.change = now.mean * (1 + judge->shift) - base.mean,
-		.error = hypot(error_of(variance, base, now), now.mean * shift_error),
-		.base = base.mean,
-		.between_fastest = INFINITY,
-	};
-}
-
-static bool is_function_change(const struct prof_check *check)
-{
-	return check->name && !check->ceiling;
-}
-
-static int find_dispersion(struct judge *judge, const struct prof_verdict *verdict,
-			   struct prof_error *err)
-{
-	struct prof_vote *votes = prof_alloc(verdict->count, sizeof *votes);
-	if (!votes)
-		return prof_fail_memory(err);
-	size_t count = 0;
-	for (size_t i = 0; i < verdict->count; i++) {
-		const struct prof_check *check = &verdict->checks[i];
-		if (!is_function_change(check) || check->base <= 0 || check->now <= 0)
-			continue;
-		struct prof_spread base, now;
-		spread_at_pace(judge, check->series, &base, &now);
-		double variance = (base.squares + now.squares) / (double)degrees_of(judge->runs);
-		votes[count++] = (struct prof_vote){ 2 * variance / (check->base + check->now), 1 };
-	}
-	if (count >= MIN_LENDERS) {
-		judge->dispersion = prof_median(votes, count);
-		judge->borrowed = BORROWED_DEGREES;
-	}
-	free(votes);
-	return 0;
+	return fmin(prof_student_quantile(student, found->likely_degrees) * found->error,
+		    margin_of(found, student));
 }
 
 /* A change of pace is the machine's doing, unless it is itself a regression or a clear gain. */
 static void find_shift(struct judge *judge, double fail_over)
 {
-	struct estimate pace = estimate_raw(judge, judge->pace);
-	double alarm = judge->for_whole.alarm;
-	if (fabs(pace.change) <= alarm * pace.error)
+	struct estimate pace = estimate(judge, judge->pace, NULL);
+	struct prof_student gain = { .tail = GAIN_RISK }, loss = { .tail = PACE_RISK };
+	double margin = pace.change < 0 ? likely_margin_of(&pace, &gain) : margin_of(&pace, &loss);
+	if (fabs(pace.change) <= margin)
 		return;
 	if (pace.change < 0)
 		judge->shift = fmax(pace.change / pace.base, fmin(pace.between_fastest, 0));
 	else if (is_over(&pace, fail_over))
 		judge->shift = pace.change / pace.base;
-	judge->shift_margin = fmin(alarm * pace.error / pace.base, fabs(judge->shift));
+	judge->shift_margin = fmin(margin / pace.base, fabs(judge->shift));
 }
 
 /* checks[0] is the whole program's change. */
@@ -171,24 +140,31 @@ static int prepare(struct judge *judge, const struct prof_verdict *verdict, doub
 		   struct prof_error *err)
 {
 	const struct prof_runs *runs = judge->runs;
-	size_t functions = 0, degrees = trimmed_degrees_of(runs);
+	size_t functions = 0;
 	for (size_t i = 0; i < verdict->count; i++)
-		functions += is_function_change(&verdict->checks[i]);
-	judge->whole = verdict->checks[0].base;
-	judge->for_whole = standard_of(WHOLE_ALARM_RISK, WHOLE_DOUBT_RISK, 1, degrees);
+		functions += prof_check_is_function_change(&verdict->checks[i]);
+	judge->whole = verdict->checks[0].base + runs->idle / (double)prof_runs_count(runs);
+	judge->for_whole = standard_of(WHOLE_ALARM_RISK, WHOLE_DOUBT_RISK, 1);
+	judge->for_functions = standard_of(FUNCTION_ALARM_RISK, FUNCTION_DOUBT_RISK, functions);
+	judge->base_noise = (struct prof_noise){
+		.count = runs->base_count,
+		.scratch = judge->scratch,
+	};
+	judge->new_noise = judge->base_noise;
+	judge->new_noise.first = runs->base_count;
+	judge->new_noise.count = runs->new_count;
 	int has_pace = prof_runs_pace(runs, pace, err);
-	if (has_pace < 0)
-		return -1;
-	if (has_pace) {
+	if (has_pace > 0) {
 		judge->pace = pace;
 		find_shift(judge, verdict->checks[0].fail_over);
-		if (find_dispersion(judge, verdict, err))
-			return -1;
-		degrees = degrees_of(runs) + judge->borrowed;
 	}
-	judge->for_functions =
-		standard_of(FUNCTION_ALARM_RISK, FUNCTION_DOUBT_RISK, functions, degrees);
-	return 0;
+	/* Only now, since a pace is no cost and has no grain. */
+	judge->base_noise.grain = judge->new_noise.grain = prof_runs_grain(runs);
+	if (has_pace <= 0)
+		return has_pace;
+	if (prof_noise_learn(&judge->base_noise, verdict, pace, err))
+		return -1;
+	return prof_noise_learn(&judge->new_noise, verdict, pace, err);
 }
 
 /* `deviation` is such that n runs a side give a standard error of deviation / sqrt(n). */
@@ -203,24 +179,33 @@ static void judge_change(struct judge *judge, struct prof_check *check)
 {
 	const struct prof_runs *runs = judge->runs;
 	struct standard *standard = check->name ? &judge->for_functions : &judge->for_whole;
-	struct estimate found = check->name && judge->pace ? estimate_at_pace(judge, check->series)
-							   : estimate_raw(judge, check->series);
+	struct estimate found = estimate(judge, check->series, check->name ? judge->pace : NULL);
+	/* All functions share the shift, so its margin does not grow with their number. */
+	if (check->name && judge->shift_margin) {
+		double alarm = prof_student_quantile(&standard->alarm, found.degrees);
+		double unshifted = (found.base + found.change) / (1 + judge->shift);
+		found.error = hypot(found.error, unshifted * judge->shift_margin / alarm);
+	}
 	/* Shown against the plain mean, which is what the report calls the base. */
 	double scale = found.base ? check->base / found.base : 1;
-	double margin = standard->alarm * found.error;
+	double margin = margin_of(&found, &standard->alarm);
 	check->change = found.change * scale;
 	check->margin = margin * scale;
 
 	double deviation =
 		found.error / sqrt(0.5 / (double)runs->base_count + 0.5 / (double)runs->new_count);
 	double tolerance = fmax(check->fail_over, 0.05);
-	double must_see = tolerance * fmax(4 * fabs(found.base), judge->whole);
+	double must_see = tolerance * fmax(4 * fabs(found.base), check->name ? judge->whole : 0);
+	must_see = fmax(must_see, judge->gain);
+	double hidden = likely_margin_of(&found, &standard->alarm);
+	if (!check->name && found.change < -hidden)
+		judge->gain = -found.change;
 	bool over = is_over(&found, check->fail_over);
 	if (over && found.change > margin)
 		check->outcome = PROF_REGRESSION;
-	else if (over && found.change > standard->doubt * found.error)
+	else if (over && found.change > likely_margin_of(&found, &standard->doubt))
 		leave_undecided(check, standard, deviation, found.change / 1.5);
-	else if (margin > must_see && found.change + margin > must_see)
+	else if (hidden > must_see && found.change + hidden > must_see)
 		leave_undecided(check, standard, deviation, must_see);
 }
 
@@ -234,7 +219,9 @@ static void judge_ceiling(struct judge *judge, struct prof_check *check, bool is
 		judge->scratch[run] = costs[run] / (check->ceiling->is_share ? wholes[run] : 1);
 	struct prof_spread spread = prof_spread_of(judge->scratch, count);
 	double deviation = is_exact || count < 2 ? 0 : sqrt(spread.squares / (double)(count - 1));
-	double margin = judge->for_ceilings.alarm * deviation / sqrt((double)count);
+	double margin =
+		prof_student_quantile(&judge->for_ceilings.alarm, fmax((double)count - 1, 1)) *
+		deviation / sqrt((double)count);
 	double excess = spread.mean - check->ceiling->value;
 	check->change = check->now - check->base;
 	check->margin = spread.mean ? margin * check->now / spread.mean : 0;
@@ -255,11 +242,12 @@ static void judge_without_spread(struct prof_check *check, bool is_exact)
 		check->outcome = PROF_REGRESSION;
 }
 
-static size_t runs_needed(const struct standard *standard, size_t at_least)
+static size_t runs_needed(struct standard *standard, size_t at_least)
 {
 	size_t count = at_least;
 	while (standard->hardest && count < MAX_RUNS &&
-	       prof_student_quantile(standard->risk, 2 * count - 2) * standard->hardest >
+	       prof_student_quantile(&standard->alarm, 1.5 * (double)(count - 1)) *
+			       standard->hardest >
 		       sqrt((double)count))
 		count += 1 + count / 10;
 	return count;
@@ -283,8 +271,7 @@ static int worst_first(const void *left, const void *right)
 static void judge_all(struct judge *judge, struct prof_verdict *verdict)
 {
 	const struct prof_runs *runs = judge->runs;
-	judge->for_ceilings = standard_of(WHOLE_ALARM_RISK, WHOLE_DOUBT_RISK, 1,
-					  PROF_MAX(runs->new_count - 1, 1));
+	judge->for_ceilings = (struct standard){ .alarm.tail = CEILING_RISK };
 	for (size_t i = 0; i < verdict->count; i++) {
 		struct prof_check *check = &verdict->checks[i];
 		if (check->ceiling)

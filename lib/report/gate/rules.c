@@ -1,6 +1,5 @@
 #include "report/gate/rules.h"
 
-#include "base/note.h"
 #include "base/unit.h"
 #include "base/yaml.h"
 
@@ -190,8 +189,8 @@ int prof_rules_resolve(struct prof_rules *rules, const struct prof_metric *metri
 	return resolve(rules, &rules->whole, metric, err);
 }
 
-int prof_rules_find(struct prof_rules *rules, const struct prof_name *name,
-		    const struct prof_rule **rule, struct prof_error *err)
+int prof_rules_find(struct prof_rules *rules, const struct prof_name *name, struct prof_rule **rule,
+		    struct prof_error *err)
 {
 	*rule = NULL;
 	for (size_t i = 0; !*rule && i < rules->count; i++) {
@@ -207,14 +206,6 @@ int prof_rules_find(struct prof_rules *rules, const struct prof_name *name,
 		}
 	}
 	return 0;
-}
-
-void prof_rules_warn_unused(const struct prof_rules *rules)
-{
-	for (size_t i = 0; i < rules->count; i++)
-		if (!rules->list[i].used && !rules->list[i].ignore)
-			prof_warn(1, "%s:%zu: this rule applies to no function", rules->path,
-				  rules->list[i].line);
 }
 
 void prof_rules_free(struct prof_rules *rules)

@@ -23,6 +23,7 @@ struct prof_rule {
 	double fail_over; /* a share of the base, or PROF_UNSET */
 	struct prof_ceiling ceilings[PROF_MEASURE_COUNT];
 	bool used;
+	bool limits_change; /* some check has its fail_over */
 };
 
 struct prof_rules {
@@ -44,9 +45,11 @@ int prof_rules_load(struct prof_rules *rules, const char *path, struct prof_erro
 int prof_rules_resolve(struct prof_rules *rules, const struct prof_metric *metric,
 		       struct prof_error *err);
 /* Sets *rule to the first that fits the name, or to NULL. */
-int prof_rules_find(struct prof_rules *rules, const struct prof_name *name,
-		    const struct prof_rule **rule, struct prof_error *err);
-/* A budget that was never found may be a misspelt one. */
-void prof_rules_warn_unused(const struct prof_rules *rules);
+int prof_rules_find(struct prof_rules *rules, const struct prof_name *name, struct prof_rule **rule,
+		    struct prof_error *err);
+/* Once the checks are listed: warns of each limit that applies to none, and fails if that is
+ * because the rule misses a function that the runs have. */
+int prof_rules_check_unused(const struct prof_rules *rules, const struct prof_runs *runs,
+			    struct prof_error *err);
 void prof_rules_free(struct prof_rules *rules);
 #endif

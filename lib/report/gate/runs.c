@@ -5,6 +5,7 @@
 #include "report/gate/statistics.h"
 
 #define MIN_VOTER_SHARE 0.001
+#define MAX_SAMPLE_SHARE 0.01
 
 static int64_t function_named(struct prof_runs *runs, const struct prof_name *name)
 {
@@ -24,7 +25,7 @@ static int64_t function_named(struct prof_runs *runs, const struct prof_name *na
 int prof_runs_add(struct prof_runs *runs, const struct prof_graph *graph, struct prof_error *err)
 {
 	if (!prof_num_less(prof_num_of(0), graph->total))
-		return prof_fail(err, "the run's cost is not above zero");
+		return prof_fail(err, "the run's cost, without idle time, is not above zero");
 	if (!runs->wholes)
 		runs->wholes = prof_alloc(prof_runs_count(runs), sizeof *runs->wholes);
 	if (!runs->wholes)
@@ -95,7 +96,7 @@ static bool vote(const struct prof_runs *runs, const struct voter *voters, size_
 			votes[i] = (struct prof_vote){ voters[i].series[run] / usual,
 						       sqrt(voters[i].base) };
 		}
-		pace[run] = prof_median(votes, count);
+		pace[run] = prof_midmean(votes, count);
 	}
 	return true;
 }
@@ -109,4 +110,30 @@ int prof_runs_pace(const struct prof_runs *runs, double *pace, struct prof_error
 	free(voters);
 	free(votes);
 	return result;
+}
+
+static double common_divisor(double a, double b)
+{
+	while (b > 0) {
+		double rest = fmod(a, b);
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
+struct prof_grain prof_runs_grain(const struct prof_runs *runs)
+{
+	struct prof_grain grain = { .least = MAX_SAMPLE_SHARE * runs->wholes[0] };
+	bool varies = false;
+	for (size_t function = 0; function < runs->function_count; function++) {
+		const double *series = prof_runs_series(runs, function, PROF_SELF);
+		for (size_t run = 0; run < prof_runs_count(runs); run++) {
+			varies |= run && run != runs->base_count && series[run] != series[run - 1];
+			grain.step = common_divisor(fabs(series[run]), grain.step);
+			if (series[run] > 0)
+				grain.least = fmin(grain.least, series[run]);
+		}
+	}
+	return varies ? grain : (struct prof_grain){ 0 };
 }

@@ -13,6 +13,7 @@ enum prof_measure {
 /* Zero it and set the first two. */
 struct prof_runs {
 	size_t base_count, new_count;
+	double idle; /* of all runs together; no other cost includes it */
 
 	double *wholes; /* a series */
 	const struct prof_name **names;
@@ -42,4 +43,12 @@ static inline double *prof_runs_series(const struct prof_runs *runs, size_t func
  * That is the machine's doing, or else a change to everything. Returns 1, or 0 if too few
  * functions share the cost to tell. Both sides need a run. */
 int prof_runs_pace(const struct prof_runs *runs, double *pace, struct prof_error *err);
+
+/* How coarse the self costs are, as they are when they count samples. */
+struct prof_grain {
+	double step;  /* all are multiples of this; 0 if no run differs from another of its side */
+	double least; /* one that is 0 might as well have been this */
+};
+
+struct prof_grain prof_runs_grain(const struct prof_runs *runs);
 #endif

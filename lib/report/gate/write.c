@@ -68,6 +68,8 @@ static void put_runs(const struct prof_gate_report *report, struct prof_buf *to)
 	prof_buf_printf(to, "%zu new run%s", runs->new_count, runs->new_count == 1 ? "" : "s");
 	if (report->verdict->is_exact)
 		prof_buf_puts(to, ", exact counts");
+	if (runs->idle)
+		prof_buf_puts(to, ", without idle time");
 }
 
 static void summarize(const struct prof_gate_report *report, struct prof_buf *to)
