@@ -1,4 +1,5 @@
 #include "base/note.h"
+#include "filter/groups.h"
 #include "format/stream/stream.h"
 #include "report/diff.h"
 #include "run/compare.h"
@@ -47,8 +48,12 @@ static const struct prof_command command = {
 
 static int read_sides(struct prof_run *run, struct prof_sink *base, struct prof_sink *now)
 {
-	struct prof_compared profiles[] = { { run->paths, 1, base, { 0 } },
-					    { run->paths + 1, 1, now, { 0 } } };
+	base = prof_groups_new(&grouping, base);
+	now = prof_groups_new(&grouping, now);
+	struct prof_compared profiles[] = {
+		{ .paths = run->paths, .path_count = 1, .sink = base },
+		{ .paths = run->paths + 1, .path_count = 1, .sink = now }
+	};
 	int result = prof_run_pair(run, &choice, new_metric, profiles);
 	diff.idle[PROF_BASE] = profiles[PROF_BASE].idle;
 	diff.idle[PROF_NEW] = profiles[PROF_NEW].idle;

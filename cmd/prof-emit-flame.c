@@ -52,8 +52,10 @@ int main(int argc, char **argv)
 			&run, prof_cost_of_one(&choice, prof_flame_new(&flame, &choice, run.out)));
 	struct prof_sides sides = { .stacks.by_name = true };
 	struct prof_compared profiles[] = {
-		{ &base, 1, prof_sides_sink(&sides, PROF_BASE), { 0 } },
-		{ run.paths, run.path_count, prof_sides_sink(&sides, PROF_NEW), { 0 } },
+		{ .paths = &base, .path_count = 1, .sink = prof_sides_sink(&sides, PROF_BASE) },
+		{ .paths = run.paths,
+		  .path_count = run.path_count,
+		  .sink = prof_sides_sink(&sides, PROF_NEW) },
 	};
 	int result = prof_run_pair(&run, &choice, new_metric, profiles);
 	if (!result)

@@ -1,4 +1,5 @@
 #include "base/note.h"
+#include "filter/groups.h"
 #include "report/gate/files.h"
 #include "report/gate/gate.h"
 #include "run/compare.h"
@@ -69,9 +70,10 @@ static int read_runs(struct prof_run *run, const struct prof_run_files *files,
 	int result = 0;
 	for (size_t i = 0; !result && i < files->count; i++) {
 		struct prof_graph graph = { .grouping = grouping };
-		struct prof_compared one = {
-			&files->list[i].path, 1, prof_graph_sink(&graph), { 0 }
-		};
+		struct prof_compared one = { .paths = &files->list[i].path,
+					     .path_count = 1,
+					     .sink = prof_groups_new(&grouping,
+								     prof_graph_sink(&graph)) };
 		result = prof_run_compared(run, &choice, &one);
 		if (!result && prof_runs_add(runs, &graph, &run->error))
 			result = prof_error_in(&run->error, files->list[i].path);

@@ -124,4 +124,19 @@ test_expect_success 'a new profile that lacks the metric says which it has' '
 	fails_with "other: no metric .cpu. in the input, which has: cpu-clock, samples" prof-diff one other
 '
 
+test_expect_success 'a base without cost keeps its metric, but one side must have some' '
+	echo "sample|-|-|0|inuse:bytes|f|+alloc:bytes=9" | stream >tight &&
+	echo "sample|-|-|5|inuse:bytes|f|+alloc:bytes=9" | stream >leaky &&
+	prof-diff --format json tight leaky >json &&
+	test "$(jq -c "[.base, .new]" json)" = "[0,5]" &&
+	fails_with "neither profile .*inuse.*--metric" prof-diff tight tight &&
+	fails_with "tight: .*not above zero" prof-gate --exact --base tight --new leaky
+'
+
+test_expect_success 'a grouping that no record has is a failure' '
+	echo "main;f 1" >folded &&
+	fails_with "no record can be grouped by" prof-diff --by line folded folded &&
+	fails_with "no record can be grouped by" prof-gate --by thread --exact --base folded --new folded
+'
+
 test_done

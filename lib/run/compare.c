@@ -11,13 +11,17 @@
 /* Counts what passes. */
 struct witness {
 	struct prof_sink sink;
-	bool saw_cost, is_unended;
+	bool saw_cost, saw_amount, is_unended;
 	uint64_t samples, lost;
 };
 
 static int see_cost(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
-	((struct witness *)sink)->saw_cost |= rec->kind != PROF_META;
+	struct witness *witness = (struct witness *)sink;
+	if (rec->kind != PROF_META) {
+		witness->saw_cost = true;
+		witness->saw_amount |= !prof_num_is_zero(rec->values[0].amount);
+	}
 	return prof_sink_put(sink->next, rec, err);
 }
 
@@ -85,6 +89,8 @@ static int check_whole(struct prof_run *run, const struct witness *input,
 int prof_run_compared(struct prof_run *run, struct prof_metric_choice *choice,
 		      struct prof_compared *profile)
 {
+	/* A base without a leak must not turn the comparison to another metric. */
+	choice->keeps_first = true;
 	struct witness *cost = prof_filter_new(sizeof *cost, &(struct prof_sink){ .put = see_cost },
 					       prof_without_idle(&profile->idle, profile->sink));
 	struct witness *input =
@@ -94,6 +100,7 @@ int prof_run_compared(struct prof_run *run, struct prof_metric_choice *choice,
 		return prof_fail_memory(&run->error);
 	int result = read_all(run, profile, &input->sink) ||
 		     check_whole(run, input, cost, choice->metric);
+	profile->has_cost = cost->saw_amount;
 	prof_sink_destroy(&input->sink);
 	bool has_path = profile->path_count && strcmp(profile->paths[0], "-") != 0;
 	if (result)
@@ -114,5 +121,11 @@ int prof_run_pair(struct prof_run *run, struct prof_metric_choice *choice, const
 		same.wanted = new_name;
 		same.metric = prof_metric(prof_text_of(new_name), choice->metric->unit->text);
 	}
-	return prof_run_compared(run, &same, &profiles[1]);
+	if (prof_run_compared(run, &same, &profiles[1]))
+		return -1;
+	if (profiles[0].has_cost || profiles[1].has_cost)
+		return 0;
+	return prof_fail(&run->error,
+			 "neither profile has any cost in \"%.*s\"; --metric chooses another",
+			 PROF_QUOTE(choice->metric->name->text));
 }

@@ -9,7 +9,10 @@ struct prof_compared {
 	const char *const *paths; /* none means standard input */
 	size_t path_count;
 	struct prof_sink *sink; /* takes one metric's cost */
-	struct prof_num idle;	/* the cost that was kept from the sink, once read */
+
+	/* Reading sets these. */
+	struct prof_num idle; /* the cost that was kept from the sink */
+	bool has_cost;
 };
 
 /* Reads the profile, and finishes and destroys its sink. The first call settles choice->metric. A

@@ -25,7 +25,8 @@ static int64_t function_named(struct prof_runs *runs, const struct prof_name *na
 int prof_runs_add(struct prof_runs *runs, const struct prof_graph *graph, struct prof_error *err)
 {
 	if (!prof_num_less(prof_num_of(0), graph->total))
-		return prof_fail(err, "the run's cost, without idle time, is not above zero");
+		return prof_fail(err, "the run's cost, without idle time, is not above zero; "
+				      "--metric chooses another");
 	if (!runs->wholes)
 		runs->wholes = prof_alloc(prof_runs_count(runs), sizeof *runs->wholes);
 	if (!runs->wholes)
