@@ -93,3 +93,30 @@ for_each_input() {
 		esac
 	done
 }
+
+# lacks INPUT NEED: data/lacks.tsv says so of this file of the corpus or the examples.
+lacks() {
+	while IFS=$TAB read -r lacks_pattern lacks_words; do
+		# shellcheck disable=SC2254 # it is a pattern
+		case $1 in
+		*/$lacks_pattern)
+			case " $lacks_words " in *" $2 "*) test "$2" != - && return ;; esac
+			break
+			;;
+		esac
+	done <"$DATA/lacks.tsv"
+	return 1
+}
+
+# refusal_for NEED: what a program says of an input that lacks it.
+refusal_for() {
+	case $1 in
+	lines) echo 'no record can be grouped by line' ;;
+	source) echo 'no record has a line' ;;
+	threads) echo 'no record can be grouped by thread' ;;
+	spans) echo 'the input has no spans' ;;
+	stacks) echo 'needs stacks' ;;
+	times) echo 'has \(no\|a\) time' ;;
+	plus) echo 'cannot hold the negative cost' ;;
+	esac
+}

@@ -2,50 +2,49 @@
 test_description='given a file, each program writes what it writes behind prof-decode'
 . "$(dirname "$0")/lib.sh"
 
+# What the command needs of its input, and the command.
 cat >commands <<'EOF'
-prof-decode
-prof-decode --no-sites
-prof-topcall -n 0 --format tsv
-prof-topcall -n 0 --by line
-prof-topcall -n 0 --by thread
-prof-topcall --tree
-prof-topcall --callers .
-prof-stat --format json
-prof-annotate --by line
-prof-calls
-prof-flatten
-prof-filter --hide e.*e --fold-recursion
-prof-filter --focus a
-prof-cut --start +1us
-prof-rename --simplify
-prof-merge
-prof-merge --timeline
-prof-emit-folded
-prof-emit-pprof
-prof-emit-callgrind
-prof-emit-chrome
-prof-emit-lnt
-prof-emit-flame
-prof-emit-dot
+- prof-decode
+- prof-decode --no-sites
+- prof-topcall -n 0 --format tsv
+lines prof-topcall -n 0 --by line
+threads prof-topcall -n 0 --by thread
+- prof-topcall --tree
+- prof-topcall --callers .
+- prof-stat --format json
+source prof-annotate --by line
+- prof-calls
+spans prof-flatten
+stacks prof-filter --hide e.*e --fold-recursion
+stacks prof-filter --focus a
+times prof-cut --start +1us
+- prof-rename --simplify
+- prof-merge
+- prof-merge --timeline
+- prof-emit-folded
+- prof-emit-pprof
+- prof-emit-callgrind
+times prof-emit-chrome
+plus prof-emit-lnt
+- prof-emit-flame
+- prof-emit-dot
 EOF
 
-# A program may refuse an input, but then it does so either way.
 agrees() {
-	prof-decode "$1" >stream 2>/dev/null || return 1
-	while read -r command; do
+	prof-decode "$1" >stream 2>/dev/null && grep -q "^\(sample\|enter\)$TAB" stream || return 1
+	while read -r need command; do
 		set -f
-		$command "$1" >direct 2>/dev/null
-		direct=$?
-		$command <stream >piped 2>/dev/null
-		piped=$?
+		# shellcheck disable=SC2086 # the command is several words
+		if lacks "$1" "$need"; then
+			fails_with "$(refusal_for "$need")" $command "$1" >direct &&
+				fails_with "$(refusal_for "$need")" $command <stream >piped
+		else
+			$command "$1" >direct 2>/dev/null && $command <stream >piped 2>/dev/null &&
+				test -s direct && cmp direct piped
+		fi
+		status=$?
 		set +f
-		case $direct,$piped in
-		0,0) cmp direct piped ;;
-		*) test "$direct,$piped" = 1,1 ;;
-		esac || {
-			echo "$command: status $direct and $piped"
-			return 1
-		}
+		test $status = 0 || { echo "failed: $command" && return 1; }
 	done <commands
 }
 

@@ -18,7 +18,6 @@ struct prof_call {
 struct prof_metric_choice {
 	const char *wanted;		  /* --metric, or NULL for the input's default */
 	const struct prof_metric *metric; /* once known; still NULL at the end for empty input */
-	bool name_others;
 	/* The first metric is the default even without cost, since another profile may have some.
 	 */
 	bool keeps_first;

@@ -140,8 +140,7 @@ struct prof_sink *prof_folded_new(const struct prof_folded_options *options,
 		return NULL;
 	folded->out = out;
 	folded->per_thread = options->per_thread;
-	folded->choice =
-		(struct prof_metric_choice){ .wanted = options->metric, .name_others = true };
+	folded->choice.wanted = options->metric;
 	folded->stacks.by_name = true;
 	return prof_cost_of_one(&folded->choice,
 				options->per_thread ? prof_estimate_by_thread_new(&folded->sink)
