@@ -1,5 +1,4 @@
 #include "filter/calls.h"
-#include "format/stream/stream.h"
 #include "run/run.h"
 
 static const struct prof_command command = {
@@ -13,5 +12,5 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	return prof_run(&run, prof_calls_new(prof_stream_writer_new(run.out)));
+	return prof_run(&run, prof_calls_new(run.to->emit(run.out)));
 }

@@ -49,5 +49,5 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	return prof_run(&run, prof_cut_new(&cut, prof_spelled_writer_new(run.out)));
+	return prof_run(&run, prof_cut_new(&cut, prof_spelled_writer_new(run.to, run.out)));
 }

@@ -66,7 +66,7 @@ int main(int argc, char **argv)
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
 	struct prof_sink *sink =
-		prof_min_duration_new(min_duration, prof_spelled_writer_new(run.out));
+		prof_min_duration_new(min_duration, prof_spelled_writer_new(run.to, run.out));
 	sink = prof_trim_new(&rules, prof_select_new(&selection, sink));
 	return prof_run(&run, estimate ? prof_estimate_new(sink) : prof_skim_new(&rules, sink));
 }

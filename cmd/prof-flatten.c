@@ -1,5 +1,4 @@
 #include "filter/flatten.h"
-#include "format/stream/stream.h"
 #include "run/run.h"
 
 static struct prof_cell_size cell = { .width.whole = 100000, .padding.whole = -1 };
@@ -35,5 +34,5 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	return prof_run(&run, prof_flatten_new(cell, prof_stream_writer_new(run.out)));
+	return prof_run(&run, prof_flatten_new(cell, run.to->emit(run.out)));
 }

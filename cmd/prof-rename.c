@@ -45,7 +45,7 @@ int main(int argc, char **argv)
 		return prof_run_end(&run, -1);
 	}
 	struct prof_stack_rules rules = { .hidden = steps.hidden };
-	struct prof_sink *sink = prof_trim_new(&rules, prof_spelled_writer_new(run.out));
+	struct prof_sink *sink = prof_trim_new(&rules, prof_spelled_writer_new(run.to, run.out));
 	int status = prof_run(&run, prof_rename_new(&steps, &paths, sink));
 	prof_rename_steps_free(&steps);
 	return status;

@@ -1,5 +1,4 @@
 #include "filter/symbolize.h"
-#include "format/stream/stream.h"
 #include "run/run.h"
 #include "symbol/options.h"
 
@@ -15,5 +14,5 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	return prof_run(&run, prof_symbolize_new(prof_stream_writer_new(run.out)));
+	return prof_run(&run, prof_symbolize_new(run.to->emit(run.out)));
 }

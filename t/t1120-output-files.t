@@ -60,6 +60,13 @@ callgrind.out.7 prof-emit-callgrind
 x.prof prof-decode
 x.tsv prof-decode
 EOF
+test_expect_success 'so are those of every filter' '
+	for command in prof-calls prof-flatten prof-symbolize "prof-cut --for 1s" "prof-filter --hide wait" \
+		"prof-rename --simplify" prof-merge; do
+		$command trace | prof-emit-folded >expect && test -s expect &&
+		$command trace -o filtered.folded && test_cmp expect filtered.folded || return 1
+	done
+'
 test_expect_success 'a report takes its format from the name, unless told' '
 	for pair in tsv:tsv csv:csv json:json yml:yaml md:markdown txt:text; do
 		prof-topcall --format ${pair#*:} trace >expect &&

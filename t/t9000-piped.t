@@ -31,7 +31,7 @@ plus prof-emit-lnt
 EOF
 
 agrees() {
-	prof-decode "$1" >stream 2>/dev/null && grep -q "^\(sample\|enter\)$TAB" stream || return 1
+	prof-decode "$1" >stream 2>/dev/null && grep -q "^meta.*${TAB}format$TAB" stream || return 1
 	while read -r need command; do
 		set -f
 		# shellcheck disable=SC2086 # the command is several words
@@ -40,7 +40,7 @@ agrees() {
 				fails_with "$(refusal_for "$need")" $command <stream >piped
 		else
 			$command "$1" >direct 2>/dev/null && $command <stream >piped 2>/dev/null &&
-				test -s direct && cmp direct piped
+				cmp direct piped && { test -s direct || lacks "$1" cost; }
 		fi
 		status=$?
 		set +f

@@ -8,29 +8,41 @@ totals() {
 }
 
 # holds_total FORMAT INPUT: the default metric's total is among those read back, to within rounding.
-# Otherwise the emitter must have refused, or warned.
 holds_total() {
 	rm -rf converted
-	if ! "prof-emit-$1" "$2" -o converted 2>said; then
-		test_line_count -eq 1 said && echo "$1 refuses: $(cat said)"
+	options='' slack=1
+	case $1 in
+	chrome) need=times options=${metric:+--metric $metric} ;;
+	otf2) need=times slack=$(prof-decode "$2" 2>/dev/null | grep -c -v '^sample') ;; # each time is rounded
+	lnt) need=plus ;;
+	*) need=- ;;
+	esac
+	if lacks "$2" "$need"; then
+		fails_with "$(refusal_for "$need")\|OTF2 holds events in time" "prof-emit-$1" "$2" -o converted
 		return
 	fi
-	test -s converted || test -d converted || test "$wanted" != 0 || return 0 # no folded stacks
-	prof-decode converted >/dev/null || return 1
-	totals converted | awk -v want="$wanted" '($1 - want) ^ 2 <= 1 + (want * 1e-12) ^ 2 { found = 1 }
-		END { exit !(found || want == 0) }' && return
-	grep -v -x -F -f decoder.said said | grep ': warning: ' || {
-		echo "$1: $wanted became $(totals converted) without a warning"
-		return 1
-	}
+	# shellcheck disable=SC2086 # no metric here has a space
+	"prof-emit-$1" $options "$2" -o converted 2>said || return 1
+	if lacks "$2" cost; then
+		test -z "$(totals converted)" && test -e converted
+	elif test "$1" = callgrind && lacks "$2" plus; then
+		grep "is split into _plus and _minus" said && test -n "$(totals converted)"
+	elif test "$1" = chrome && test "$unit" != ns; then # widths are times, so only the stacks remain
+		prof-decode converted | grep -q "^enter"
+	else
+		totals converted | awk -v want="$wanted" -v slack="$slack" \
+			'($1 - want) ^ 2 <= slack ^ 2 + (want * 1e-12) ^ 2 { found = 1 } END { exit !found }'
+	fi
 }
 
 converts() {
-	metric=$(prof-topcall --format json "$1" 2>/dev/null | jq -r '.metric // ""') &&
+	prof-topcall --format json "$1" >top.json 2>/dev/null && jq -e 'has("total")' top.json &&
+		metric=$(jq -r '.metric // ""' top.json) && unit=$(jq -r .unit top.json) &&
 		wanted=$(prof-merge "$1" 2>/dev/null | prof-topcall --format json ${metric:+--metric "$metric"} | jq .total) &&
 		for format in folded pprof callgrind lnt chrome otf2; do
-			prof-decode "$1" 2>&1 >/dev/null | sed "s/^prof-decode/prof-emit-$format/" >decoder.said &&
-				holds_total "$format" "$1" || return 1
+			holds_total "$format" "$1" && continue
+			echo "$format: $wanted became $(totals converted)"
+			return 1
 		done
 }
 

@@ -6,10 +6,10 @@
 #define STRIDE (4 * PROF_VECTOR_SIZE)
 #define COMMAS_BEFORE_LINKAGE 7
 
-struct prof_sink *prof_spelled_writer_new(struct prof_output *out)
+struct prof_sink *prof_spelled_writer_new(const struct prof_format *format, struct prof_output *out)
 {
-	struct prof_sink *writer = prof_stream_writer_new(out);
-	if (writer)
+	struct prof_sink *writer = format->emit(out);
+	if (writer && format == &prof_stream_format)
 		writer->takes |= PROF_TAKES_SPELLED_STACKS;
 	return writer;
 }

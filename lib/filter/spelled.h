@@ -4,8 +4,10 @@
 #include "format/stream/stack-reader.h"
 #include "format/stream/stream.h"
 
-/* A stream writer that asks for such samples, which the filters before it then do if they can. */
-struct prof_sink *prof_spelled_writer_new(struct prof_output *out);
+/* The format's emitter. That of the stream asks for such samples, which the filters before it then
+ * do if they can. */
+struct prof_sink *prof_spelled_writer_new(const struct prof_format *format,
+					  struct prof_output *out);
 
 /* Turns the spelled stack into frames, which last until the reader's next use. The sites go into
  * them too, or else stay spelled. */

@@ -5,9 +5,6 @@
 #include "base/note.h"
 #include "report/gate/rules.h"
 
-/* Shorter names differ in one letter without being slips. */
-#define MIN_MISSPELT_LENGTH 5
-
 static bool is_in_word(char byte)
 {
 	return isalnum((unsigned char)byte) || byte == '_';
@@ -22,19 +19,6 @@ static bool is_short_for(struct prof_text part, struct prof_text name)
 	return false;
 }
 
-/* By one letter more, less or other, or two that changed places. */
-static bool is_misspelt(struct prof_text a, struct prof_text b)
-{
-	if (a.len < MIN_MISSPELT_LENGTH)
-		return false;
-	for (; a.len && b.len && *a.data == *b.data; a.len--, b.len--)
-		a.data++, b.data++;
-	while (a.len && b.len && a.data[a.len - 1] == b.data[b.len - 1])
-		a.len--, b.len--;
-	return (a.len < 2 && b.len < 2) ||
-	       (a.len == 2 && b.len == 2 && a.data[0] == b.data[1] && a.data[1] == b.data[0]);
-}
-
 static int check_miss(const struct prof_rule *rule, const struct prof_name *name,
 		      struct prof_error *err)
 {
@@ -46,8 +30,7 @@ static int check_miss(const struct prof_rule *rule, const struct prof_name *name
 		return prof_fail_line(err, rule->line,
 				      "this rule checks nothing: an earlier one takes \"%.*s\"",
 				      PROF_QUOTE(name->text));
-	if (!rule->pattern && (is_short_for(rule->name->text, name->text) ||
-			       is_misspelt(rule->name->text, name->text)))
+	if (!rule->pattern && is_short_for(rule->name->text, name->text))
 		return prof_fail_line(
 			err, rule->line,
 			"this rule checks nothing: no function has that name, but one is \"%.*s\"",
