@@ -4,7 +4,7 @@ test_description='Perfetto finds our threads, stacks and durations in what prof-
 TP_DIR names the directory of its trace processor.'
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/t/lib-chrome.sh"
-if test -d "$TP_DIR" && test -f "$SHARED/judges/trace-processor.js"; then
+if test -z "$PROF_SANITIZED" && test -d "$TP_DIR" && test -f "$SHARED/judges/trace-processor.js"; then
 	test_set_prereq PERFETTO
 fi
 

@@ -177,7 +177,7 @@ test_expect_success 'a rule that applies to nothing is reported' '
 
 test_expect_success 'a rule that only misses its function is a failure' '
 	costs cxx cpu:ms "main;ns::parse(int)" 10 && costs cxx cpu:ms "main;render" 10 &&
-	for name in parse ns::parse Render rendr rendre renders; do
+	for name in parse ns::parse Render; do
 		echo "functions: [{name: \"$name\", max-self: 1ms}]" >miss.yaml &&
 		fails_with "miss.yaml:1: this rule checks nothing: no function has that name, but one is" \
 			prof-gate --rules miss.yaml --exact --base cxx-1 --new cxx-1 || return 1

@@ -10,11 +10,12 @@ totals() {
 # holds_total FORMAT INPUT: the default metric's total is among those read back, to within rounding.
 holds_total() {
 	rm -rf converted
-	options='' slack=1
+	options='' slack=1 total=$wanted
 	case $1 in
 	chrome) need=times options=${metric:+--metric $metric} ;;
 	otf2) need=times slack=$(prof-decode "$2" 2>/dev/null | grep -c -v '^sample') ;; # each time is rounded
 	lnt) need=plus ;;
+	folded) need=- total=$(jq .total top.json) ;; # it has no unit to convert
 	*) need=- ;;
 	esac
 	if lacks "$2" "$need"; then
@@ -24,13 +25,13 @@ holds_total() {
 	# shellcheck disable=SC2086 # no metric here has a space
 	"prof-emit-$1" $options "$2" -o converted 2>said || return 1
 	if lacks "$2" cost; then
-		test -z "$(totals converted)" && test -e converted
+		test -e converted && ! totals converted | grep -v -x 0
 	elif test "$1" = callgrind && lacks "$2" plus; then
 		grep "is split into _plus and _minus" said && test -n "$(totals converted)"
 	elif test "$1" = chrome && test "$unit" != ns; then # widths are times, so only the stacks remain
 		prof-decode converted | grep -q "^enter"
 	else
-		totals converted | awk -v want="$wanted" -v slack="$slack" \
+		totals converted | awk -v want="$total" -v slack="$slack" \
 			'($1 - want) ^ 2 <= slack ^ 2 + (want * 1e-12) ^ 2 { found = 1 } END { exit !found }'
 	fi
 }

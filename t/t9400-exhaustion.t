@@ -34,7 +34,7 @@ for input in in/*; do
 	test_expect_success PLAIN "reading ${input#in/} without enough memory" 'squeezed prof-topcall -n 0 $input'
 done
 for command in 'topcall --tree' 'topcall --latency' stat calls flatten 'cut --start +1ms' 'filter --hide 7' \
-	'rename --simplify' merge 'annotate --by line' emit-flame emit-dot emit-pprof emit-callgrind \
+	'rename --simplify' merge annotate emit-flame emit-dot emit-pprof emit-callgrind \
 	emit-folded emit-chrome emit-lnt; do
 	test_expect_success PLAIN "prof-$command without enough memory" 'squeezed prof-$command in/stream-spans'
 done
@@ -57,13 +57,13 @@ test_expect_success PLAIN 'a file too large to hold is refused at once' '
 '
 test_expect_success PLAIN 'spans 200,000 deep, on two threads in turn, take little memory or time' '
 	awk -v OFS="\t" "BEGIN { for (i = 0; i < 800000; i++) print (i < 400000 ? \"enter\" : \"leave\"),
-		int(i / 2), \"1/\" i % 2 \"/\", \"-\", \"-\", \"f\" i % 2 }" >nested &&
+		int(i / 2), \"1/\" i % 2 \"/\", \"-\", \"-\", \"f\" i % 2, \"-\", \",\" 1 + i % 2 }" >nested &&
 	(
 		ulimit -v 1000000 &&
 		timeout 30 prof-emit-flame nested -o flame.svg && grep -q "^400 us (50.00%), self 2 ns" flame.svg &&
 		timeout 30 prof-emit-callgrind nested | grep -x "summary: 799998" &&
 		timeout 30 prof-topcall --tree -n 3 --format tsv nested | grep "${TAB}399997${TAB}.*f0" &&
-		timeout 30 prof-topcall --by line --format tsv nested | grep "^399999${TAB}399999${TAB}200000${TAB}f1"
+		timeout 30 prof-topcall --by line --format tsv nested | grep "^399999${TAB}399999${TAB}200000${TAB}f1:2"
 	)
 '
 test_done
