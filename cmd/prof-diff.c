@@ -1,20 +1,18 @@
 #include "base/note.h"
-#include "filter/groups.h"
 #include "format/stream/stream.h"
 #include "report/diff.h"
 #include "run/compare.h"
 
 static struct prof_diff_options diff = { .max_rows = 20 };
-static struct prof_grouping grouping;
-static struct prof_metric_choice choice;
+static struct prof_comparison comparison;
 static const char *new_metric;
 static int format;
 
 static const struct prof_option options[] = {
-	PROF_METRIC_OPTION(&choice.wanted),
+	PROF_METRIC_OPTION(&comparison.choice.wanted),
 	PROF_NEW_METRIC_OPTION(&new_metric),
 	PROF_NORMALIZE_OPTION(&diff.normalize),
-	PROF_GROUPING_OPTION(&grouping),
+	PROF_GROUPING_OPTION(&comparison.grouping),
 	{ 'n', "limit", "N", prof_option_count, &diff.max_rows, "show N rows (20); 0 shows all" },
 	{ 0, "sort", "self|total", prof_option_choice, &diff.sort,
 	  "which change ranks the rows (self)" },
@@ -31,7 +29,7 @@ static int check(struct prof_run *run, struct prof_error *err)
 		diff.format = (enum prof_table_format)format;
 		return 0;
 	}
-	if (grouping.by == PROF_BY_THREAD || grouping.by == PROF_BY_ATTR)
+	if (comparison.grouping.by == PROF_BY_THREAD || comparison.grouping.by == PROF_BY_ATTR)
 		return prof_fail(err, "--format stream compares stacks, not threads or attrs");
 	run->product = PROF_WRITES_STREAM;
 	return 0;
@@ -48,13 +46,11 @@ static const struct prof_command command = {
 
 static int read_sides(struct prof_run *run, struct prof_sink *base, struct prof_sink *now)
 {
-	base = prof_groups_new(&grouping, base);
-	now = prof_groups_new(&grouping, now);
 	struct prof_compared profiles[] = {
 		{ .paths = run->paths, .path_count = 1, .sink = base },
 		{ .paths = run->paths + 1, .path_count = 1, .sink = now }
 	};
-	int result = prof_run_pair(run, &choice, new_metric, profiles);
+	int result = prof_run_pair(run, &comparison, new_metric, profiles);
 	diff.idle[PROF_BASE] = profiles[PROF_BASE].idle;
 	diff.idle[PROF_NEW] = profiles[PROF_NEW].idle;
 	size_t count;
@@ -66,10 +62,12 @@ static int read_sides(struct prof_run *run, struct prof_sink *base, struct prof_
 
 static int write_table(struct prof_run *run)
 {
-	struct prof_graph graphs[] = { { .grouping = grouping }, { .grouping = grouping } };
+	struct prof_graph graphs[] = { { .grouping = comparison.grouping },
+				       { .grouping = comparison.grouping } };
 	int result = read_sides(run, prof_graph_sink(&graphs[0]), prof_graph_sink(&graphs[1]));
 	if (!result)
-		result = prof_diff_write_table(&diff, graphs, choice.metric, run->out, &run->error);
+		result = prof_diff_write_table(&diff, graphs, comparison.choice.metric, run->out,
+					       &run->error);
 	prof_graph_free(&graphs[PROF_BASE]);
 	prof_graph_free(&graphs[PROF_NEW]);
 	return result;
@@ -77,15 +75,16 @@ static int write_table(struct prof_run *run)
 
 static int write_stream(struct prof_run *run)
 {
-	struct prof_sides sides = { .stacks.by_name = grouping.by == PROF_BY_FUNCTION };
+	struct prof_sides sides = { .stacks.by_name =
+					    prof_grouping_is_by_name(&comparison.grouping) };
 	struct prof_sink *writer = prof_stream_writer_new(run->out);
 	int result = read_sides(run, prof_sides_sink(&sides, PROF_BASE),
 				prof_sides_sink(&sides, PROF_NEW));
 	if (!result && !writer)
 		result = prof_fail_memory(&run->error);
 	if (!result)
-		result = prof_diff_put_samples(&sides, diff.normalize, choice.metric, writer,
-					       &run->error);
+		result = prof_diff_put_samples(&sides, diff.normalize, comparison.choice.metric,
+					       writer, &run->error);
 	if (!result)
 		result = prof_run_finish(run, writer);
 	prof_sink_destroy(writer);

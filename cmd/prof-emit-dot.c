@@ -1,4 +1,5 @@
 #include "filter/groups.h"
+#include "function/filter.h"
 #include "report/dot.h"
 #include "run/run.h"
 
@@ -30,5 +31,6 @@ int main(int argc, char **argv)
 		return run.status;
 	struct prof_sink *sink =
 		prof_groups_new(&dot.grouping, prof_dot_new(&dot, &choice, run.out));
-	return prof_run(&run, prof_cost_of_one(&choice, sink));
+	return prof_run(&run,
+			prof_if_by_function(&dot.grouping, NULL, prof_cost_of_one(&choice, sink)));
 }

@@ -2,12 +2,13 @@
 #include "run/compare.h"
 
 static struct prof_flame_options flame = PROF_FLAME_DEFAULTS;
-static struct prof_metric_choice choice;
+static struct prof_comparison comparison;
 static const char *base, *new_metric;
 static struct prof_num min_width = { 0, PROF_BILLION / 10 };
 
 static const struct prof_option options[] = {
-	PROF_METRIC_OPTION(&choice.wanted),
+	PROF_METRIC_OPTION(&comparison.choice.wanted),
+	PROF_NAMESAKES_OPTION(&comparison.grouping),
 	{ 0, "inverted", NULL, prof_option_flag, &flame.inverted, "put the roots at the top" },
 	{ 0, "reverse", NULL, prof_option_flag, &flame.reverse, "join stacks from the leaf" },
 	{ 0, "chart", NULL, prof_option_flag, &flame.chart, "keep time order, thread by thread" },
@@ -47,9 +48,12 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	if (!base)
-		return prof_run(
-			&run, prof_cost_of_one(&choice, prof_flame_new(&flame, &choice, run.out)));
+	if (!base) {
+		struct prof_metric_choice *choice = &comparison.choice;
+		struct prof_sink *sink =
+			prof_cost_of_one(choice, prof_flame_new(&flame, choice, run.out));
+		return prof_run(&run, prof_if_by_function(&comparison.grouping, NULL, sink));
+	}
 	struct prof_sides sides = { .stacks.by_name = true };
 	struct prof_compared profiles[] = {
 		{ .paths = &base, .path_count = 1, .sink = prof_sides_sink(&sides, PROF_BASE) },
@@ -57,9 +61,10 @@ int main(int argc, char **argv)
 		  .path_count = run.path_count,
 		  .sink = prof_sides_sink(&sides, PROF_NEW) },
 	};
-	int result = prof_run_pair(&run, &choice, new_metric, profiles);
+	int result = prof_run_pair(&run, &comparison, new_metric, profiles);
 	if (!result)
-		result = prof_flame_write(&flame, &sides, choice.metric, run.out, &run.error);
+		result = prof_flame_write(&flame, &sides, comparison.choice.metric, run.out,
+					  &run.error);
 	prof_stacks_free(&sides.stacks);
 	return prof_run_end(&run, result);
 }

@@ -6,6 +6,7 @@ static struct prof_folded_options folded;
 
 static const struct prof_option options[] = {
 	PROF_METRIC_OPTION(&folded.metric),
+	PROF_NAMESAKES_OPTION(&folded.grouping),
 	{ 0, "per-thread", NULL, prof_option_flag, &folded.per_thread,
 	  "start each stack with its thread's name" },
 	{ 0 },

@@ -1,5 +1,4 @@
 #include "base/note.h"
-#include "filter/groups.h"
 #include "report/gate/files.h"
 #include "report/gate/gate.h"
 #include "run/compare.h"
@@ -10,8 +9,7 @@ enum {
 };
 
 static struct prof_run_files base_files, new_files, *current_files;
-static struct prof_metric_choice choice;
-static struct prof_grouping grouping;
+static struct prof_comparison comparison;
 static struct prof_gate_report report;
 static double fail_over = PROF_UNSET, min_share = PROF_UNSET;
 static const char *rules_path;
@@ -37,8 +35,8 @@ static const struct prof_option options[] = {
 	{ 0, "rules", "FILE", prof_option_string, &rules_path,
 	  "budgets and absolute limits, in YAML" },
 	{ 0, "exact", NULL, prof_option_flag, &exact, "the counts are the same in every run" },
-	PROF_METRIC_OPTION(&choice.wanted),
-	PROF_GROUPING_OPTION(&grouping),
+	PROF_METRIC_OPTION(&comparison.choice.wanted),
+	PROF_GROUPING_OPTION(&comparison.grouping),
 	{ 0, "format", PROF_GATE_FORMATS, prof_option_choice, &report.format,
 	  "the report's form (text)" },
 	{ 0, "all", NULL, prof_option_flag, &report.all, "also list the checks that passed" },
@@ -69,12 +67,11 @@ static int read_runs(struct prof_run *run, const struct prof_run_files *files,
 {
 	int result = 0;
 	for (size_t i = 0; !result && i < files->count; i++) {
-		struct prof_graph graph = { .grouping = grouping };
+		struct prof_graph graph = { .grouping = comparison.grouping };
 		struct prof_compared one = { .paths = &files->list[i].path,
 					     .path_count = 1,
-					     .sink = prof_groups_new(&grouping,
-								     prof_graph_sink(&graph)) };
-		result = prof_run_compared(run, &choice, &one);
+					     .sink = prof_graph_sink(&graph) };
+		result = prof_run_compared(run, &comparison, &one);
 		if (!result && prof_runs_add(runs, &graph, &run->error))
 			result = prof_error_in(&run->error, files->list[i].path);
 		runs->idle += prof_num_to_double(one.idle);
@@ -85,7 +82,7 @@ static int read_runs(struct prof_run *run, const struct prof_run_files *files,
 
 static bool is_exact(void)
 {
-	if (exact || prof_metric_is_exact(choice.metric))
+	if (exact || prof_metric_is_exact(comparison.choice.metric))
 		return true;
 	/* No glob names one file again and again on both sides: that is meant to stand for all. */
 	bool repeats = base_files.count == 1 && base_files.repeats && new_files.count == 1 &&
@@ -107,7 +104,7 @@ static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_run
 	    prof_run_files_check_apart(&base_files, &new_files, err))
 		return -1;
 	verdict->is_exact = is_exact();
-	if (prof_rules_resolve(rules, choice.metric, err) ||
+	if (prof_rules_resolve(rules, comparison.choice.metric, err) ||
 	    prof_gate_list_checks(runs, rules, verdict, err))
 		return -1;
 	if (!verdict->count)
@@ -118,7 +115,7 @@ static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_run
 		return -1;
 	report.verdict = verdict;
 	report.runs = runs;
-	report.metric = choice.metric;
+	report.metric = comparison.choice.metric;
 	/* A log should say why the job failed, wherever the report goes. */
 	if (verdict->outcome != PROF_PASS && (run->output_path || report.format != PROF_TABLE_TEXT))
 		prof_gate_note(&report);

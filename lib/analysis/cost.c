@@ -219,7 +219,7 @@ static int put_seeking_default(struct prof_sink *self, const struct prof_record 
 	if (!search->first)
 		return put(self, rec, err);
 	if (!is_found && !cost->roles.choice->keeps_first)
-		return prof_default_metric_hold(search, rec, err);
+		return prof_queue_add(&search->store, &search->held, rec, err);
 	return settle_default(cost, search->first, err) < 0 ? -1 : put(self, rec, err);
 }
 

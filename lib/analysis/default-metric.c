@@ -31,19 +31,6 @@ bool prof_default_metric_see(struct prof_default_metric *search, const struct pr
 	return false;
 }
 
-int prof_default_metric_hold(struct prof_default_metric *search, const struct prof_record *rec,
-			     struct prof_error *err)
-{
-	struct prof_record kept = *rec;
-	const struct prof_frame *frames[2]; /* no longer stack is lent */
-	if (rec->depth <= PROF_COUNT_OF(frames)) {
-		for (uint32_t i = 0; i < rec->depth; i++)
-			frames[i] = rec->stack[i]->id ? rec->stack[i] : prof_frame(rec->stack[i]);
-		kept.stack = frames;
-	}
-	return prof_queue_add(&search->store, &search->held, &kept, err);
-}
-
 const struct prof_metric *prof_default_metric_settle(const struct prof_default_metric *search)
 {
 	if (!search->other)

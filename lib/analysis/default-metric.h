@@ -14,8 +14,6 @@ struct prof_default_metric {
 
 /* True if the record shows that `first` has cost. */
 bool prof_default_metric_see(struct prof_default_metric *search, const struct prof_record *rec);
-int prof_default_metric_hold(struct prof_default_metric *search, const struct prof_record *rec,
-			     struct prof_error *err);
 /* The answer when the input has ended without that. */
 const struct prof_metric *prof_default_metric_settle(const struct prof_default_metric *search);
 void prof_default_metric_free(struct prof_default_metric *search);

@@ -68,13 +68,16 @@ struct climb {
 
 static const struct prof_frame *without_address(const struct prof_frame *frame)
 {
-	return prof_frame(&(struct prof_frame){ .name = frame->name,
-						.file = frame->file,
-						.module = frame->module,
-						.linkage_name = frame->linkage_name,
-						.line = frame->line,
-						.start_line = frame->start_line,
-						.flags = frame->flags & PROF_FRAME_INLINED });
+	return prof_frame(&(struct prof_frame){
+		.name = frame->name,
+		.file = frame->file,
+		.module = frame->module,
+		.linkage_name = frame->linkage_name,
+		.home = frame->home,
+		.serial = frame->serial,
+		.line = frame->line,
+		.start_line = frame->start_line,
+		.flags = frame->flags & ~(uint32_t)(PROF_FRAME_OFFSET | PROF_FRAME_FOLDED) });
 }
 
 /* The interned frame that stands for this one, which may be lent. */

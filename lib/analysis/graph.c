@@ -67,7 +67,7 @@ PROF_OUT_OF_LINE static uint32_t node_of_new_frame(struct prof_graph *graph,
 static inline uint32_t node_of_frame(struct prof_graph *graph, const struct prof_frame *frame)
 {
 	/* Millions of instructions may lead to the same function, each of them once. */
-	if (graph->grouping.by == PROF_BY_FUNCTION)
+	if (prof_grouping_is_by_name(&graph->grouping))
 		frame = &frame->name->bare;
 	uint32_t node = look_up(&graph->work->by_frame, frame->id);
 	return node != NO_NODE ? node : node_of_new_frame(graph, frame);
@@ -217,7 +217,8 @@ PROF_OUT_OF_LINE static int add_arc(struct prof_graph *graph, const struct prof_
 	arc->caller = edge->caller;
 	arc->callee = edge->callee;
 	/* A function that calls itself need not come back to the same line or file. */
-	bool is_recursive = graph->grouping.by == PROF_BY_FUNCTION && prof_arc_is_recursive(rec);
+	bool is_recursive =
+		prof_grouping_is_by_name(&graph->grouping) && prof_arc_is_recursive(rec);
 	if (!prof_num_add(&arc->cost, rec->values[0].amount) ||
 	    (is_recursive && !prof_num_add(&arc->recursive, rec->values[0].amount)) ||
 	    !add_calls(&edge->calls, rec->calls) ||
@@ -267,7 +268,7 @@ int prof_graph_add(struct prof_graph *graph, const struct prof_record *rec, stru
 {
 	if (!graph->work && !(graph->work = prof_alloc(1, sizeof *graph->work)))
 		return prof_fail_memory(err);
-	if (rec->call && graph->grouping.by == PROF_BY_FUNCTION &&
+	if (rec->call && prof_grouping_is_by_name(&graph->grouping) &&
 	    !(graph->with_edges && rec->call->has_gaps))
 		return add_call_to_function(graph, rec, err);
 	if (rec->kind == PROF_SAMPLE)

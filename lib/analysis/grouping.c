@@ -18,8 +18,9 @@ unsigned prof_grouping_wants(const struct prof_grouping *grouping)
 {
 	if (grouping->by == PROF_BY_ATTR)
 		return PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS;
-	return grouping->by == PROF_BY_FUNCTION || grouping->by == PROF_BY_THREAD ? 0
-										  : PROF_WANT_SITES;
+	return prof_grouping_is_by_name(grouping) || grouping->by == PROF_BY_THREAD
+		       ? 0
+		       : PROF_WANT_SITES;
 }
 
 static const struct prof_name *name_and_free(struct prof_buf *label)

@@ -8,6 +8,7 @@
 struct prof_grouping {
 	enum {
 		PROF_BY_FUNCTION,
+		PROF_BY_NAME,
 		PROF_BY_LINE,
 		PROF_BY_FILE,
 		PROF_BY_MODULE,
@@ -18,13 +19,24 @@ struct prof_grouping {
 };
 
 PROF_OPTION_PARSER(prof_option_grouping);
-#define PROF_GROUPING_OPTION(grouping)                                                      \
-	{                                                                                   \
-		0, "by", "function|line|file|module|thread|attr:KEY", prof_option_grouping, \
-			grouping, "what a row stands for (function)"                        \
+#define PROF_GROUPING_OPTION(grouping)                                                           \
+	{                                                                                        \
+		0, "by", "function|name|line|file|module|thread|attr:KEY", prof_option_grouping, \
+			grouping, "what a row stands for (function)"                             \
+	}
+#define PROF_NAMESAKES_OPTION(grouping)                                        \
+	{                                                                      \
+		0, "by", "function|name", prof_option_choice, &(grouping)->by, \
+			"keep namesakes apart, or sum them (function)"         \
 	}
 /* The PROF_WANT_* that the grouping needs. */
 unsigned prof_grouping_wants(const struct prof_grouping *grouping);
+
+/* True where a frame's name is its row. By function, function/filter.h has seen to that. */
+static inline bool prof_grouping_is_by_name(const struct prof_grouping *grouping)
+{
+	return grouping->by <= PROF_BY_NAME;
+}
 
 /* False where a whole record has one label: its thread, or an attr. */
 static inline bool prof_grouping_is_by_frame(const struct prof_grouping *grouping)

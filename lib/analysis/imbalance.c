@@ -63,7 +63,7 @@ int prof_imbalance_add(struct prof_imbalance *imbalance, struct prof_graph *grap
 	imbalance->stack_number++;
 	if (!imbalance->of_total || !rec->depth || !prof_grouping_is_by_frame(&graph->grouping))
 		return charge(imbalance, thread, graph->leaf, self, err);
-	if (rec->call && graph->grouping.by == PROF_BY_FUNCTION)
+	if (rec->call && prof_grouping_is_by_name(&graph->grouping))
 		return rec->call->outermost
 			       ? charge(imbalance, thread, graph->leaf, rec->call->totals[0], err)
 			       : 0;

@@ -149,7 +149,11 @@ PROF_OUT_OF_LINE static int leave_out_of_turn(struct prof_spans *spans, struct p
 					      const struct prof_record *leave,
 					      struct prof_error *err)
 {
-	uint32_t depth = find_open(track, leave->stack[0]->name);
+	const struct prof_name *name = leave->stack[0]->name;
+	/* A leave that has lost its site does not say which namesake it ends. */
+	bool is_twin =
+		track->depth && track->stack[track->depth - 1]->name->text.data == name->text.data;
+	uint32_t depth = is_twin ? track->depth : find_open(track, name);
 	if (!depth) {
 		spans->dropped++;
 		spans->declared += prof_text_is(leave->stack[0]->name->text, PROF_UNMATCHED_END);

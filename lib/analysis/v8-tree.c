@@ -244,6 +244,9 @@ static const struct prof_frame *frame_at(const struct prof_v8_node *node, int32_
 		.line = line,
 		.start_line = node->line,
 		.column = column,
+		.serial = node->column,
+		/* Old versions give an inlined function its caller's script, and no line. */
+		.flags = node->url && !node->line ? PROF_FRAME_BORROWED : 0,
 	});
 }
 

@@ -7,8 +7,9 @@
 #define MOST_KEYS 20
 
 static const char *const names[] = {
-	[PROF_BY_FUNCTION] = "function", [PROF_BY_LINE] = "line",     [PROF_BY_FILE] = "file",
-	[PROF_BY_MODULE] = "module",	 [PROF_BY_THREAD] = "thread", [PROF_BY_ATTR] = "attr:",
+	[PROF_BY_FUNCTION] = "function", [PROF_BY_NAME] = "name",     [PROF_BY_LINE] = "line",
+	[PROF_BY_FILE] = "file",	 [PROF_BY_MODULE] = "module", [PROF_BY_THREAD] = "thread",
+	[PROF_BY_ATTR] = "attr:",
 };
 
 struct survey {
@@ -129,7 +130,7 @@ static struct prof_sink *make_branch(struct prof_sink *self)
 
 struct prof_sink *prof_groups_new(const struct prof_grouping *grouping, struct prof_sink *next)
 {
-	if (grouping->by == PROF_BY_FUNCTION)
+	if (prof_grouping_is_by_name(grouping))
 		return next;
 	struct survey *survey = survey_new(grouping, next);
 	if (!survey)

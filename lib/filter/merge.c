@@ -5,12 +5,14 @@
 #include "filter/base-units.h"
 #include "filter/merge-metas.h"
 #include "filter/meta-scope.h"
+#include "function/filter.h"
 
 /* It has no `next`, because the ends of its inputs mean nothing to what it feeds. */
 struct merge {
 	struct prof_sink sink;
 	const struct prof_merge_options *options;
 	struct prof_sink *out;
+	struct prof_functions functions;
 	struct prof_stacks stacks;
 	struct prof_groups groups;
 	struct prof_merged_metas metas;
@@ -200,6 +202,9 @@ static int put_rows(struct merge *self, struct prof_error *err)
 		self->columns[i] = i;
 	qsort_r(self->columns, width, sizeof *self->columns, compare_columns, self);
 	sort_equal_stacks(self, rows, count);
+	for (uint32_t i = 0; i < self->stacks.frame_count; i++)
+		self->stacks.frames[i] =
+			prof_functions_spell(&self->functions, self->stacks.frames[i]);
 	int result = 0;
 	for (uint32_t i = 0; i < count && !result; i++)
 		result = put_row(self, rows[i], err);
@@ -221,6 +226,7 @@ static void release(struct prof_sink *sink)
 	struct merge *self = (struct merge *)sink;
 	prof_sink_destroy(self->out);
 	prof_stacks_free(&self->stacks);
+	prof_functions_free(&self->functions);
 	prof_groups_free(&self->groups);
 	prof_merged_metas_free(&self->metas);
 	for (size_t i = 0; i < self->metric_capacity; i++)
@@ -248,5 +254,6 @@ struct prof_sink *prof_merge_new(const struct prof_merge_options *options, struc
 	self->groups.keep = &options->keep;
 	self->time = prof_metric_time();
 	self->calls = prof_metric(PROF_TEXT("calls"), PROF_TEXT("count"));
-	return prof_base_units_new(prof_cost_of_all(&self->sink));
+	struct prof_sink *first = prof_base_units_new(prof_cost_of_all(&self->sink));
+	return options->no_sites ? first : prof_by_function(&self->functions, first);
 }

@@ -28,9 +28,21 @@ static int spill(struct prof_queue_store *store, struct prof_queue *queue, struc
 	return 0;
 }
 
+PROF_OUT_OF_LINE static int add_interned(struct prof_queue_store *store, struct prof_queue *queue,
+					 const struct prof_record *rec, struct prof_error *err)
+{
+	const struct prof_frame *frames[] = { prof_frame(rec->stack[0]),
+					      prof_frame(rec->stack[rec->depth - 1]) };
+	struct prof_record kept = *rec;
+	kept.stack = frames;
+	return prof_memory_check(err) < 0 ? -1 : prof_queue_add(store, queue, &kept, err);
+}
+
 int prof_queue_add(struct prof_queue_store *store, struct prof_queue *queue,
 		   const struct prof_record *rec, struct prof_error *err)
 {
+	if (rec->depth && rec->depth <= 2 && !(rec->stack[0]->id && rec->stack[rec->depth - 1]->id))
+		return add_interned(store, queue, rec, err); /* they were lent */
 	size_t before = queue->tail.len;
 	if (!prof_record_pack(&queue->packing, rec, &queue->tail))
 		return prof_fail_memory(err);

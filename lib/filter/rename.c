@@ -74,8 +74,11 @@ static int learn_frame(struct rename *self, const struct prof_frame *frame, stru
 	copy.file = move_path(self, frame->file);
 	copy.name = follow_file(self, renamed.name, frame->file, copy.file);
 	copy.module = move_path(self, frame->module);
-	if (renamed.replaced)
+	copy.home = move_path(self, frame->home);
+	if (renamed.replaced) {
 		copy.linkage_name = NULL;
+		copy.flags |= copy.file || copy.module ? PROF_FRAME_GROUPED : 0;
+	}
 	self->by_frame[frame->id] = prof_frame(&copy);
 	self->has_bare_call |= copy.name == self->steps->bare_call;
 	return 0;

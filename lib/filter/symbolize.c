@@ -246,7 +246,7 @@ static struct prof_sink *symbolize_new(bool only_lines, struct prof_sink *next)
 		return NULL;
 	self->only_lines = only_lines;
 	self->symbolizer =
-		(struct prof_symbolizer){ .sites = true,
+		(struct prof_symbolizer){ .wants = PROF_WANT_SITES,
 					  .lines = only_lines || prof_symbol_settings.lines };
 	return &self->sink;
 }

@@ -4,7 +4,7 @@
 #include "record/interned.h"
 
 #define FRAME_KEY_SIZE offsetof(struct prof_frame, id)
-_Static_assert(FRAME_KEY_SIZE == 4 * sizeof(void *) + 24, "a frame's key must have no padding");
+_Static_assert(FRAME_KEY_SIZE == 5 * sizeof(void *) + 28, "a frame's key must have no padding");
 
 /* Padded like any other name, for those who copy by whole vectors. */
 static const char lost_text[PROF_PADDING + 1] = "?";
@@ -64,6 +64,37 @@ const struct prof_name *prof_name_or_null(struct prof_text text)
 	return text.len ? prof_name(text) : NULL;
 }
 
+const struct prof_name *prof_name_twin(const struct prof_name *name, uint32_t number)
+{
+	/* No input can spell an address of ours. */
+	const uintptr_t key[] = { (uintptr_t)name, (uintptr_t)&names, number };
+	struct prof_name *twin = (struct prof_name *)prof_pool_intern(&names, key, sizeof key);
+	if (!twin)
+		return name;
+	twin->text = name->text;
+	twin->escaped = name->escaped;
+	twin->has_comma = name->has_comma;
+	return twin;
+}
+
+void prof_name_set_label(const struct prof_name *name, const struct prof_name *label)
+{
+	if (name != &prof_lost_name)
+		((struct prof_name *)name)->label = label;
+}
+
+const struct prof_frame *prof_frame_of_function(const struct prof_frame *frame)
+{
+	return prof_frame(&(struct prof_frame){ .name = frame->name,
+						.file = prof_frame_home(frame),
+						.module = frame->module,
+						.linkage_name = frame->linkage_name,
+						.start_line = frame->start_line,
+						.flags = frame->flags &
+							 (PROF_FRAME_GROUPED | PROF_FRAME_MOVED),
+						.serial = frame->serial });
+}
+
 const struct prof_frame *prof_frame(const struct prof_frame *frame)
 {
 	const struct prof_frame *bare = &frame->name->bare;
@@ -82,12 +113,15 @@ static int compare_names(const struct prof_name *a, const struct prof_name *b)
 int prof_frame_compare(const struct prof_frame *a, const struct prof_frame *b)
 {
 	int order;
-	if ((order = compare_names(a->name, b->name)) ||
+	if ((a->name != b->name &&
+	     (order = prof_text_compare(prof_name_label(a->name), prof_name_label(b->name)))) ||
 	    (order = compare_names(a->file, b->file)) || (order = PROF_ORDER(a->line, b->line)) ||
 	    (order = compare_names(a->module, b->module)) ||
 	    (order = PROF_ORDER(a->address, b->address)) ||
 	    (order = PROF_ORDER(a->start_line, b->start_line)) ||
-	    (order = PROF_ORDER(a->flags, b->flags)) || (order = PROF_ORDER(a->column, b->column)))
+	    (order = PROF_ORDER(a->flags, b->flags)) ||
+	    (order = PROF_ORDER(a->column, b->column)) ||
+	    (order = compare_names(a->home, b->home)) || (order = PROF_ORDER(a->serial, b->serial)))
 		return order;
 	return compare_names(a->linkage_name, b->linkage_name);
 }

@@ -15,7 +15,18 @@ enum prof_want {
 	PROF_WANT_ALL = 7,
 	/* The sink will name unknown frames, so earlier warnings about them no longer hold. */
 	PROF_WANT_UNRESOLVED = 8,
+	/* Of the sites, only what tells namesakes apart: no lines or addresses. */
+	PROF_WANT_HOMES = 16,
 };
+
+/* The interned frame with as much of this one's site as is wanted. */
+static inline const struct prof_frame *prof_frame_as_wanted(const struct prof_frame *frame,
+							    unsigned wants)
+{
+	return wants & PROF_WANT_SITES	 ? prof_frame(frame)
+	       : wants & PROF_WANT_HOMES ? prof_frame_of_function(frame)
+					 : &frame->name->bare;
+}
 
 /* Short cuts that a decoder may take. Unlike wants, they hold only for the first sink of a chain.
  */

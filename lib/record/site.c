@@ -5,9 +5,9 @@
 #include "record/interned.h"
 
 #define ESCAPED_COMMA "\\x2c"
-#define ROOM_FOR_NUMBERS 64 /* with the flags and commas */
+#define ROOM_FOR_NUMBERS 96 /* with the flags and commas */
 
-static const char flag_letters[] = "iof"; /* by bit of enum prof_frame_flag */
+static const char flag_letters[] = "iofbgm"; /* by bit of enum prof_frame_flag */
 
 static size_t room_for_name(const struct prof_name *name)
 {
@@ -17,7 +17,7 @@ static size_t room_for_name(const struct prof_name *name)
 size_t prof_site_room(const struct prof_frame *frame)
 {
 	return room_for_name(frame->file) + room_for_name(frame->module) +
-	       room_for_name(frame->linkage_name) + ROOM_FOR_NUMBERS;
+	       room_for_name(frame->linkage_name) + room_for_name(frame->home) + ROOM_FOR_NUMBERS;
 }
 
 static inline char *put_name(char *to, const struct prof_name *name)
@@ -55,6 +55,8 @@ char *prof_site_put(char *start, const struct prof_frame *frame)
 	to = put_position(to, frame->column);
 	*to++ = ',';
 	to = put_name(to, frame->linkage_name);
+	*to++ = ',';
+	to = put_position(put_name(to, frame->home), frame->serial);
 	while (to > start && to[-1] == ',')
 		to--;
 	return to;
@@ -134,6 +136,9 @@ static const char *take_fields(struct prof_text rest, struct prof_frame *frame,
 	if (!take_position(&rest, &frame->column))
 		return "column";
 	frame->linkage_name = take_name(&rest, scratch);
+	frame->home = take_name(&rest, scratch);
+	if (!take_position(&rest, &frame->serial))
+		return "serial";
 	return rest.len ? "number of fields" : NULL;
 }
 

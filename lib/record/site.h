@@ -1,4 +1,5 @@
-/* A frame's entry in the sites column: file,line,module,address,start_line,flags,column,linkage. */
+/* A frame's entry in the sites column:
+ * file,line,module,address,start_line,flags,column,linkage_name,home,serial. */
 #ifndef PROF_RECORD_SITE_H
 #define PROF_RECORD_SITE_H
 #include <stdatomic.h>

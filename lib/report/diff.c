@@ -72,7 +72,8 @@ static int by_self(const void *left, const void *right)
 	int order = larger_first(&a->self, &b->self);
 	if (!order)
 		order = larger_first(&a->total, &b->total);
-	return order ? order : prof_text_compare(a->name->text, b->name->text);
+	return order ? order
+		     : prof_text_compare(prof_name_label(a->name), prof_name_label(b->name));
 }
 
 static int by_total(const void *left, const void *right)
@@ -134,7 +135,7 @@ static int write_rows(const struct prof_diff_options *options, const struct row 
 			prof_table_add_text(&table, prof_text_of(row->status), 0);
 		else
 			prof_table_add_none(&table);
-		prof_table_add_text(&table, row->name->text, 0);
+		prof_table_add_text(&table, prof_name_label(row->name), 0);
 	}
 	int result = prof_table_write(&table, options->format, out, err);
 	prof_table_free(&table);
@@ -197,5 +198,9 @@ int prof_diff_put_samples(struct prof_sides *sides, bool normalize,
 					   .metric = metric,
 					   .sink = sink };
 	struct prof_sides_visitor visitor = { &subtraction, put_difference, normalize };
+	/* These samples have no sites, so only their names can part namesakes. */
+	for (uint32_t i = 0; i < sides->stacks.frame_count; i++)
+		if (sides->stacks.frames[i]->name->label)
+			sides->stacks.frames[i] = &sides->stacks.frames[i]->name->label->bare;
 	return prof_sides_walk(sides, &visitor, err);
 }

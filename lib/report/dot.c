@@ -104,7 +104,7 @@ static void put_node(struct dot *dot, uint32_t index)
 {
 	const struct prof_node *node = dot->pruned.nodes[index];
 	struct prof_buf *to = &dot->out->buf;
-	struct prof_text name = prof_label_printable(node->name->text, &dot->name);
+	struct prof_text name = prof_label_printable(prof_name_label(node->name), &dot->name);
 	prof_buf_printf(to, "\tn%" PRIu32 " [tooltip=\"", index);
 	put_quoted(to, name, true);
 	prof_buf_puts(to, "\" label=\"");

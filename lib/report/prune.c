@@ -22,7 +22,7 @@ static int larger_first(struct prof_num a, struct prof_num b, const struct prof_
 {
 	if (prof_magnitude(a) != prof_magnitude(b))
 		return prof_magnitude(a) > prof_magnitude(b) ? -1 : 1;
-	return prof_text_compare(of_a->name->text, of_b->name->text);
+	return prof_text_compare(prof_name_label(of_a->name), prof_name_label(of_b->name));
 }
 
 static int by_total(const void *left, const void *right)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/idle.h"
+#include "filter/groups.h"
 #include "record/meta.h"
 
 /* Well below any slowdown that a user would ask about. */
@@ -86,16 +87,20 @@ static int check_whole(struct prof_run *run, const struct witness *input,
 	return 0;
 }
 
-int prof_run_compared(struct prof_run *run, struct prof_metric_choice *choice,
+int prof_run_compared(struct prof_run *run, struct prof_comparison *comparison,
 		      struct prof_compared *profile)
 {
+	struct prof_metric_choice *choice = &comparison->choice;
+	const struct prof_grouping *grouping = &comparison->grouping;
 	/* A base without a leak must not turn the comparison to another metric. */
 	choice->keeps_first = true;
-	struct witness *cost = prof_filter_new(sizeof *cost, &(struct prof_sink){ .put = see_cost },
-					       prof_without_idle(&profile->idle, profile->sink));
-	struct witness *input =
-		prof_filter_new(sizeof *input, &(struct prof_sink){ .put = see_samples },
-				prof_cost_of_one(choice, (struct prof_sink *)cost));
+	struct witness *cost = prof_filter_new(
+		sizeof *cost, &(struct prof_sink){ .put = see_cost },
+		prof_without_idle(&profile->idle, prof_groups_new(grouping, profile->sink)));
+	struct witness *input = prof_filter_new(
+		sizeof *input, &(struct prof_sink){ .put = see_samples },
+		prof_if_by_function(grouping, &comparison->functions,
+				    prof_cost_of_one(choice, (struct prof_sink *)cost)));
 	if (!input || !cost)
 		return prof_fail_memory(&run->error);
 	int result = read_all(run, profile, &input->sink) ||
@@ -109,20 +114,21 @@ int prof_run_compared(struct prof_run *run, struct prof_metric_choice *choice,
 	return 0;
 }
 
-int prof_run_pair(struct prof_run *run, struct prof_metric_choice *choice, const char *new_name,
+int prof_run_pair(struct prof_run *run, struct prof_comparison *comparison, const char *new_name,
 		  struct prof_compared profiles[2])
 {
-	if (prof_run_compared(run, choice, &profiles[0])) {
+	if (prof_run_compared(run, comparison, &profiles[0])) {
 		prof_sink_destroy(profiles[1].sink);
 		return -1;
 	}
-	struct prof_metric_choice same = *choice;
+	struct prof_metric_choice *choice = &comparison->choice, of_base = *choice;
 	if (new_name) {
-		same.wanted = new_name;
-		same.metric = prof_metric(prof_text_of(new_name), choice->metric->unit->text);
+		choice->wanted = new_name;
+		choice->metric = prof_metric(prof_text_of(new_name), choice->metric->unit->text);
 	}
-	if (prof_run_compared(run, &same, &profiles[1]))
+	if (prof_run_compared(run, comparison, &profiles[1]))
 		return -1;
+	*choice = of_base;
 	if (profiles[0].has_cost || profiles[1].has_cost)
 		return 0;
 	return prof_fail(&run->error,

@@ -2,7 +2,15 @@
 #ifndef PROF_RUN_COMPARE_H
 #define PROF_RUN_COMPARE_H
 #include "analysis/cost.h"
+#include "function/filter.h"
 #include "run/run.h"
+
+/* What the profiles of a comparison share. Options set the first two. */
+struct prof_comparison {
+	struct prof_metric_choice choice;
+	struct prof_grouping grouping;
+	struct prof_functions functions;
+};
 
 /* One profile of a comparison. */
 struct prof_compared {
@@ -15,13 +23,13 @@ struct prof_compared {
 	bool has_cost;
 };
 
-/* Reads the profile, and finishes and destroys its sink. The first call settles choice->metric. A
+/* Reads the profile, and finishes and destroys its sink. The first call settles the metric. A
  * profile that lacks it, or of which perf lost much, is a failure: that would look like a gain. */
-int prof_run_compared(struct prof_run *run, struct prof_metric_choice *choice,
+int prof_run_compared(struct prof_run *run, struct prof_comparison *comparison,
 		      struct prof_compared *profile);
 /* Does that for a base and then a new profile. The metric goes by new_name there, unless that is
  * NULL. */
-int prof_run_pair(struct prof_run *run, struct prof_metric_choice *choice, const char *new_name,
+int prof_run_pair(struct prof_run *run, struct prof_comparison *comparison, const char *new_name,
 		  struct prof_compared profiles[2]);
 
 #define PROF_NEW_METRIC_OPTION(name)                               \

@@ -22,6 +22,7 @@ struct prof_binary {
 	bool sought_debug, read_symbols, read_stubs, read_dwarf, read_frames;
 
 	struct prof_symbols symbols, stubs;
+	struct prof_elf_homes homes;
 	Dwarf *dwarf, *shared_dwarf;
 	const char *why_no_dwarf;
 	bool sought_lines;
@@ -98,6 +99,7 @@ void prof_binary_free(struct prof_binary *binary)
 	dwarf_end(binary->shared_dwarf);
 	prof_symbols_free(&binary->stubs);
 	prof_symbols_free(&binary->symbols);
+	prof_elf_homes_free(&binary->homes);
 	free(binary->segments);
 	prof_elf_close(&binary->mini_debug);
 	prof_elf_close(&binary->shared_debug);
@@ -150,12 +152,14 @@ const struct prof_symbol *prof_binary_symbol(struct prof_binary *binary, uint64_
 {
 	struct prof_symbols *symbols = &binary->symbols;
 	if (!binary->read_symbols) {
+		struct prof_elf_homes *homes = &binary->homes;
 		binary->read_symbols = true;
-		if (!prof_elf_symbols_add(symbols, &binary->main, ".symtab") &&
-		    !prof_elf_symbols_add(symbols, debug_file(binary), ".symtab"))
-			prof_elf_symbols_add(symbols, mini_debug_file(binary), ".symtab");
-		prof_elf_symbols_add(symbols, &binary->main, ".dynsym");
+		if (!prof_elf_symbols_add(symbols, homes, &binary->main, ".symtab") &&
+		    !prof_elf_symbols_add(symbols, homes, debug_file(binary), ".symtab"))
+			prof_elf_symbols_add(symbols, homes, mini_debug_file(binary), ".symtab");
+		prof_elf_symbols_add(symbols, homes, &binary->main, ".dynsym");
 		prof_elf_symbols_index(symbols);
+		prof_elf_homes_find(homes, symbols);
 	}
 	const struct prof_symbol *symbol = prof_symbols_find(symbols, address);
 	if (symbol)
@@ -164,6 +168,17 @@ const struct prof_symbol *prof_binary_symbol(struct prof_binary *binary, uint64_
 		prof_plt_read(&binary->stubs, &binary->main, symbols);
 	binary->read_stubs = true;
 	return prof_symbols_find(&binary->stubs, address);
+}
+
+void prof_binary_find_home(struct prof_binary *binary, uint64_t address,
+			   const struct prof_name *module, struct prof_frame *frame)
+{
+	const struct prof_symbol *symbol =
+		binary->homes.serials.count ? prof_symbols_find(&binary->symbols, address) : NULL;
+	if (!symbol || !(frame->serial = prof_elf_homes_serial(&binary->homes, symbol)))
+		return;
+	const char *file = prof_elf_homes_file(&binary->homes, symbol);
+	frame->home = prof_name(prof_text_base_name(file ? prof_text_of(file) : module->text));
 }
 
 bool prof_binary_is_stub(struct prof_binary *binary, uint64_t address)

@@ -25,6 +25,9 @@ const char *prof_binary_build_id(const struct prof_binary *binary);
 bool prof_binary_address(const struct prof_binary *binary, uint64_t offset, uint64_t *address);
 /* The function at a link-time address, valid as long as the binary; or NULL. */
 const struct prof_symbol *prof_binary_symbol(struct prof_binary *binary, uint64_t address);
+/* If that function has namesakes in the binary, gives its frame what parts them. */
+void prof_binary_find_home(struct prof_binary *binary, uint64_t address,
+			   const struct prof_name *module, struct prof_frame *frame);
 /* True if that function is in the PLT. */
 bool prof_binary_is_stub(struct prof_binary *binary, uint64_t address);
 /* As prof_lines_find. */

@@ -4,7 +4,7 @@
 
 #include "symbol/demangle.h"
 
-/* A symbol's tag. Among the names of one address, the highest tag wins. */
+/* The low bits of a symbol's tag. Among the names of one address, the highest merit wins. */
 enum merit {
 	MERIT_GLOBAL = 1,
 	MERIT_NOT_WEAK = 2,
@@ -60,8 +60,8 @@ static Elf_Data *table_data(const struct prof_elf *file, const char *table, GElf
 	return section ? elf_getdata(section, NULL) : NULL;
 }
 
-bool prof_elf_symbols_add(struct prof_symbols *symbols, const struct prof_elf *file,
-			  const char *table)
+bool prof_elf_symbols_add(struct prof_symbols *symbols, struct prof_elf_homes *homes,
+			  const struct prof_elf *file, const char *table)
 {
 	GElf_Shdr header, home;
 	Elf_Data *data = table_data(file, table, &header);
@@ -69,7 +69,11 @@ bool prof_elf_symbols_add(struct prof_symbols *symbols, const struct prof_elf *f
 		return false;
 	size_t only_section = file->header.e_type == ET_REL ? first_code_section(file) : SHN_UNDEF;
 	GElf_Sym symbol;
+	uint32_t source = 0; /* each file's symbol comes before its local ones */
 	for (int i = 0; i < INT_MAX && gelf_getsym(data, i, &symbol); i++) {
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			source = prof_elf_homes_add_file(
+				homes, elf_strptr(file->elf, header.sh_link, symbol.st_name));
 		if (!is_in_code(file, &symbol, &home) ||
 		    (only_section && symbol.st_shndx != only_section))
 			continue;
@@ -81,7 +85,9 @@ bool prof_elf_symbols_add(struct prof_symbols *symbols, const struct prof_elf *f
 			continue;
 		uint64_t size =
 			symbol.st_size ? symbol.st_size : home.sh_addr + home.sh_size - start;
-		prof_symbols_add(symbols, start, size, name, merit_of(&symbol));
+		prof_symbols_add(symbols, start, size, name,
+				 merit_of(&symbol) |
+					 (GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : 0));
 	}
 	return true;
 }
@@ -94,8 +100,9 @@ static struct prof_text shown(const char *name)
 /* The preferences are perf's, so that both tools call a function by the same alias. */
 static bool is_better_name(const struct prof_symbol *a, const struct prof_symbol *b)
 {
-	if (a->tag != b->tag)
-		return a->tag > b->tag;
+	int order = PROF_ORDER(a->tag % PROF_ELF_FILE_TAG, b->tag % PROF_ELF_FILE_TAG);
+	if (order)
+		return order > 0;
 	struct prof_text ours = prof_text_of(a->name), theirs = prof_text_of(b->name);
 	/* The many aliases of C++ constructors differ in one digit, and are shown alike. */
 	if (prof_text_starts(ours, "_R") ||

@@ -12,7 +12,7 @@ struct scope {
 	uint32_t caller; /* the scope that it was inlined into, from 1; or 0 */
 	bool described;
 	int32_t start_line, call_line, call_column;
-	const struct prof_name *name, *call_file;
+	const struct prof_name *name, *home, *call_file;
 };
 
 struct unit {
@@ -197,6 +197,11 @@ static void describe(struct prof_lines *lines, struct unit *unit, struct scope *
 					      : prof_name(prof_text_of(name));
 	}
 	scope->start_line = position_of(&scope->die, DW_AT_decl_line);
+	/* The number of a file means nothing in another unit, where an abstract origin may lie. */
+	Dwarf_Attribute declared;
+	if (dwarf_attr_integrate(&scope->die, DW_AT_decl_file, &declared) &&
+	    declared.cu == scope->die.cu)
+		scope->home = source_path(lines, unit, file_of(unit, &scope->die, DW_AT_decl_file));
 	if (!scope->caller)
 		return;
 	scope->call_line = position_of(&scope->die, DW_AT_call_line);
@@ -242,6 +247,7 @@ size_t prof_lines_find(struct prof_lines *lines, uint64_t address, struct prof_f
 			describe(lines, unit, scope);
 		added->name = scope->name;
 		added->start_line = scope->start_line;
+		added->home = scope->home == added->file ? NULL : scope->home;
 		at = scope->caller;
 		if (!at)
 			break;

@@ -36,7 +36,7 @@ void prof_symbolizer_release(struct prof_symbolizer *symbolizer)
 	free(symbolizer->demangled);
 	prof_set_free(&symbolizer->module_keys);
 	prof_map_free(&symbolizer->announced);
-	prof_map_free(&symbolizer->bare_frames);
+	prof_map_free(&symbolizer->shared_frames);
 }
 
 int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_module *module,
@@ -194,8 +194,10 @@ static void keep(struct prof_symbolizer *symbolizer, const struct prof_frame *fr
 		 union prof_found *found)
 {
 	/* Addresses in one function share their entry, which keeps the hot ones in the cache. */
-	bool shared = !symbolizer->sites && depth == 1;
-	uint64_t place = shared ? prof_map_get(&symbolizer->bare_frames, frames->name->id) : 0;
+	const struct prof_frame *shared = !(symbolizer->wants & PROF_WANT_SITES) && depth == 1
+						  ? prof_frame_as_wanted(frames, symbolizer->wants)
+						  : NULL;
+	uint64_t place = shared ? prof_map_get(&symbolizer->shared_frames, shared->id) : 0;
 	if (!place) {
 		place = symbolizer->frame_count + 1;
 		if (place + depth > UINT32_MAX)
@@ -204,9 +206,9 @@ static void keep(struct prof_symbolizer *symbolizer, const struct prof_frame *fr
 			return;
 		for (size_t i = depth; i--;)
 			symbolizer->frames[symbolizer->frame_count++] =
-				symbolizer->sites ? prof_frame(&frames[i]) : &frames[i].name->bare;
+				prof_frame_as_wanted(&frames[i], symbolizer->wants);
 		if (shared)
-			prof_map_put(&symbolizer->bare_frames, frames->name->id, place);
+			prof_map_put(&symbolizer->shared_frames, shared->id, place);
 	}
 	found->first = place - 1;
 	found->depth = depth;
@@ -230,11 +232,11 @@ union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
 	prof_module_load(module, symbolizer->kernel);
 	bool is_offset = prof_module_has_offsets(module) && !(lookup & PROF_LOOKUP_LINKED);
 	struct prof_frame lone = { 0 }, *frames = &lone;
-	uint64_t linked = address;
+	uint64_t linked = address, instruction = 0;
 	const char *function = NULL;
 	size_t depth = 0;
 	if (lookup & PROF_LOOKUP_LINKED || prof_module_address(module, address, &linked)) {
-		uint64_t instruction = linked;
+		instruction = linked;
 		function = find_function(module, &instruction, lookup & PROF_LOOKUP_CALLER);
 		if (symbolizer->lines && module->binary)
 			depth = prof_binary_lines(module->binary, instruction, &frames);
@@ -244,6 +246,9 @@ union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
 	/* The symbol table names the outermost frame, so that --lines renames no function. */
 	if (function)
 		frames[depth - 1].name = prof_name(prof_text_of(function));
+	if (function && module->binary && !module->listing && !frames[depth - 1].start_line)
+		prof_binary_find_home(module->binary, instruction, module->key.path,
+				      &frames[depth - 1]);
 
 	union prof_found found = { .resolved = frames[depth - 1].name };
 	found.is_trap_entry = function && module->key.kind == PROF_MODULE_KERNEL &&

@@ -12,8 +12,8 @@ enum prof_lookup {
 
 /* Set the first three, and zero the rest. */
 struct prof_symbolizer {
-	bool sites; /* without them, frames are bare names */
-	bool lines; /* files, lines and inlined frames */
+	unsigned wants; /* of the sink: how much of a site to give */
+	bool lines;	/* files, lines and inlined frames */
 	enum prof_demangle_style style;
 
 	bool found_lines;	    /* the owner also sets it if the input has some */
@@ -25,7 +25,7 @@ struct prof_symbolizer {
 
 	const struct prof_frame **frames;
 	size_t frame_count, frame_capacity;
-	struct prof_map bare_frames; /* from a name's id to its place in `frames`, from 1 */
+	struct prof_map shared_frames; /* from a frame's id to its place in `frames`, from 1 */
 	const struct prof_name **demangled;
 	size_t demangled_capacity;
 };

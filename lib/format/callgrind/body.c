@@ -10,7 +10,7 @@ static const struct prof_frame *frame_at(const struct prof_callgrind_body *body,
 {
 	site->name = function ? function : prof_name_unresolved(prof_name_text(site->module));
 	if (!(body->sink->wants & PROF_WANT_SITES))
-		return &site->name->bare;
+		return prof_frame_as_wanted(site, body->sink->wants);
 	site->address = 0;
 	site->line = 0;
 	for (uint32_t i = 0; i < body->header->position_count; i++) {
@@ -20,6 +20,15 @@ static const struct prof_frame *frame_at(const struct prof_callgrind_body *body,
 			site->line = position[i] <= INT32_MAX ? (int32_t)position[i] : 0;
 	}
 	return body->sink->takes & PROF_TAKES_LENT_FRAMES ? site : prof_frame(site);
+}
+
+static const struct prof_frame *frame_here(struct prof_callgrind_body *body)
+{
+	struct prof_frame *here = &body->here;
+	bool is_inlined = here->file != body->function_file;
+	here->home = is_inlined ? body->function_file : NULL;
+	here->flags = is_inlined && !here->home && here->file ? PROF_FRAME_BORROWED : 0;
+	return frame_at(body, here, body->function, body->position);
 }
 
 /* Moves the first `count` sums into the record. A sample leaves out further events that it has no
@@ -47,8 +56,7 @@ int prof_callgrind_flush(struct prof_callgrind_body *body, struct prof_error *er
 {
 	if (!body->pending)
 		return 0;
-	const struct prof_frame *frame =
-		frame_at(body, &body->here, body->function, body->position);
+	const struct prof_frame *frame = frame_here(body);
 	struct prof_record sample = {
 		.graph = true, .depth = 1, .stack = &frame, .thread = body->header->thread
 	};
@@ -63,8 +71,12 @@ static int put_arc(struct prof_callgrind_body *body, struct prof_error *err)
 		body->target.module = body->here.module;
 	if (!body->has_target_file)
 		body->target.file = body->here.file;
+	/* Old versions of Xdebug never say where a callee is. */
+	bool is_guess = !body->has_target_file && body->target.file &&
+			body->header->creator == PROF_CALLGRIND_BY_XDEBUG;
+	body->target.flags = is_guess ? PROF_FRAME_BORROWED : 0;
 	const struct prof_frame *stack[] = {
-		frame_at(body, &body->here, body->function, body->position),
+		frame_here(body),
 		frame_at(body, &body->target, body->callee, body->target_position),
 	};
 	struct prof_record arc = {

@@ -21,7 +21,7 @@ static int64_t add_site(struct prof_callgrind_calls *calls, const struct prof_fr
 			uint32_t level)
 {
 	struct prof_callgrind_function key = { .name = frame->name,
-					       .file = frame->file,
+					       .file = prof_frame_home(frame),
 					       .module = frame->module,
 					       .level = level,
 					       .start_line = frame->start_line };

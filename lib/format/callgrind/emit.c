@@ -6,6 +6,7 @@
 #include "base/note.h"
 #include "format/callgrind/calls.h"
 #include "format/callgrind/events.h"
+#include "function/filter.h"
 #include "record/meta.h"
 
 /* A held stack's tag is its thread's number times KINDS, plus one of these. */
@@ -250,6 +251,6 @@ struct prof_sink *prof_callgrind_writer_new(struct prof_output *out,
 	writer->per_thread = options->per_thread;
 	writer->no_stack = prof_frame_named(PROF_TEXT(PROF_NO_STACK));
 	writer->calls.profile = &writer->profile;
-	return options->metric ? prof_cost_of_one(&writer->choice, &writer->sink)
-			       : prof_cost_of_all(&writer->sink);
+	return prof_by_function(
+		NULL, prof_cost_of_one(options->metric ? &writer->choice : NULL, &writer->sink));
 }

@@ -7,10 +7,15 @@ int64_t prof_callgrind_add_function(struct prof_callgrind_profile *profile,
 	if (!PROF_GROW(profile->functions, profile->function_capacity, count + 1))
 		return -1;
 	uint32_t number = prof_set_add(&profile->function_keys, &function,
-				       offsetof(struct prof_callgrind_function, entry));
+				       offsetof(struct prof_callgrind_function, file));
 	if (number == count)
 		profile->functions[number] = function;
-	return number == PROF_SET_NONE ? -1 : (int64_t)number;
+	if (number == PROF_SET_NONE)
+		return -1;
+	struct prof_callgrind_function *known = &profile->functions[number];
+	known->file = known->file ? known->file : function.file;
+	known->module = known->module ? known->module : function.module;
+	return number;
 }
 
 int64_t prof_callgrind_add_line(struct prof_callgrind_profile *profile,

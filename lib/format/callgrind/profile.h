@@ -37,8 +37,9 @@ struct prof_callgrind_column {
 };
 
 struct prof_callgrind_function {
-	const struct prof_name *name, *file, *module;
-	uint64_t level;			/* of recursion, from 1; the root has 0 */
+	const struct prof_name *name;
+	uint64_t level; /* of recursion, from 1; the root has 0 */
+	const struct prof_name *file, *module;
 	const struct prof_frame *entry; /* where calls to it lead, or NULL */
 	int32_t start_line;
 };
@@ -75,7 +76,7 @@ struct prof_callgrind_profile {
 	uint32_t metric_columns; /* the rest are the threads' */
 };
 
-/* The number of the function that has this one's name, file, module and level; it is added if need
+/* The number of the function that has this one's name and level; it is added if need
  * be. -1 if memory ran out. */
 int64_t prof_callgrind_add_function(struct prof_callgrind_profile *profile,
 				    struct prof_callgrind_function function);

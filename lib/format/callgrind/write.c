@@ -9,7 +9,11 @@ struct printer {
 	const struct prof_callgrind_profile *profile;
 	struct prof_buf *to;
 	struct prof_map objects, files;
-	bool *is_named; /* by function */
+	bool *is_named;		      /* by function */
+	const struct prof_name *file; /* that the lines are in at present */
+	struct prof_set places;
+	const struct prof_name *
+		*holders; /* of each place: its function, or NULL if there are several */
 };
 
 /* Besides the usual escapes, what a reader would trim or take for a level of recursion. */
@@ -53,6 +57,34 @@ static void put_path(struct prof_buf *to, const char *key, struct prof_map *numb
 	prof_buf_putc(to, '\n');
 }
 
+/* What readers know a function by. */
+static uint32_t place_of(struct printer *printer, const struct prof_callgrind_function *function)
+{
+	const void *key[] = { function->name->text.data, function->file, function->module };
+	return prof_set_add(&printer->places, key, sizeof key);
+}
+
+static void find_holders(struct printer *printer)
+{
+	for (uint32_t i = 0; i < printer->profile->function_keys.count; i++) {
+		const struct prof_callgrind_function *function = &printer->profile->functions[i];
+		uint32_t count = printer->places.count,
+			 place = function->name->label ? place_of(printer, function)
+						       : PROF_SET_NONE;
+		if (place != PROF_SET_NONE && printer->holders[place] != function->name)
+			printer->holders[place] = place == count ? function->name : NULL;
+	}
+}
+
+/* A namesake needs its label only where its file and module do not part it. */
+static struct prof_text name_to_write(struct printer *printer,
+				      const struct prof_callgrind_function *function)
+{
+	uint32_t place = function->name->label ? place_of(printer, function) : PROF_SET_NONE;
+	return place != PROF_SET_NONE && !printer->holders[place] ? prof_name_label(function->name)
+								  : function->name->text;
+}
+
 static void put_function(struct printer *printer, const char *key, uint32_t number)
 {
 	const struct prof_callgrind_function *function = &printer->profile->functions[number];
@@ -60,7 +92,7 @@ static void put_function(struct printer *printer, const char *key, uint32_t numb
 	if (!printer->is_named[number]) {
 		printer->is_named[number] = true;
 		prof_buf_putc(printer->to, ' ');
-		put_name(printer->to, function->name->text);
+		put_name(printer->to, name_to_write(printer, function));
 		if (function->level > 1) {
 			prof_buf_putc(printer->to, '\'');
 			prof_buf_put_uint(printer->to, function->level);
@@ -93,7 +125,7 @@ static void put_call(struct printer *printer, const struct prof_callgrind_line *
 		prof_buf_puts(printer->to, PROF_CALLGRIND_RECURSIVE "\n");
 	if (callee->module != caller->module)
 		put_path(printer->to, "cob", &printer->objects, callee->module);
-	if (callee->file != caller->file)
+	if (callee->file != caller->file || callee->file != printer->file)
 		put_path(printer->to, "cfi", &printer->files, callee->file);
 	put_function(printer, "cfn", line->callee);
 	/* With 0 calls, callgrind_annotate books the cost as the caller's own. */
@@ -107,6 +139,11 @@ static void put_call(struct printer *printer, const struct prof_callgrind_line *
 static void put_line(struct printer *printer, size_t index)
 {
 	const struct prof_callgrind_line *line = &printer->profile->lines[index];
+	const struct prof_name *home = printer->profile->functions[line->function].file;
+	const struct prof_name *file = line->site && line->site->file ? line->site->file : home;
+	if (file != printer->file)
+		put_path(printer->to, file == home ? "fe" : "fi", &printer->files,
+			 printer->file = file);
 	if (line->callee != PROF_CALLGRIND_SELF)
 		put_call(printer, line);
 	put_position(printer, line->site, 0);
@@ -226,8 +263,10 @@ static int put_body(struct printer *printer, const uint32_t *order, struct prof_
 			prof_buf_putc(printer->to, '\n');
 			if (!current || function->module != current->module)
 				put_path(printer->to, "ob", &printer->objects, function->module);
-			if (!current || function->file != current->file)
-				put_path(printer->to, "fl", &printer->files, function->file);
+			if (!current || function->file != current->file ||
+			    function->file != printer->file)
+				put_path(printer->to, "fl", &printer->files,
+					 printer->file = function->file);
 			put_function(printer, "fn", number);
 			current = function;
 		}
@@ -245,12 +284,18 @@ int prof_callgrind_write(const struct prof_callgrind_profile *profile, struct pr
 	struct printer printer = { .profile = profile, .to = &out->buf };
 	printer.is_named = prof_alloc(profile->function_keys.count, sizeof *printer.is_named);
 	uint32_t *order = group_lines(profile);
+	printer.holders = prof_alloc(profile->function_keys.count, sizeof *printer.holders);
+	if (printer.holders)
+		find_holders(&printer);
 	put_header(&printer);
-	int result = printer.is_named && order ? put_body(&printer, order, out, err)
-					       : prof_fail_memory(err);
+	int result = printer.is_named && printer.holders && order
+			     ? put_body(&printer, order, out, err)
+			     : prof_fail_memory(err);
 	prof_map_free(&printer.objects);
 	prof_map_free(&printer.files);
 	free(printer.is_named);
+	free(printer.holders);
+	prof_set_free(&printer.places);
 	free(order);
 	return result;
 }

@@ -5,6 +5,7 @@
 #include "analysis/stacks.h"
 #include "base/note.h"
 #include "base/scan.h"
+#include "function/filter.h"
 #include "record/escape.h"
 
 struct folded {
@@ -67,9 +68,9 @@ static struct prof_text *spell_names(struct folded *folded)
 	struct prof_text *names =
 		prof_alloc((size_t)stacks->frame_count + folded->thread_names.count, sizeof *names);
 	for (uint32_t i = 0; names && i < stacks->frame_count; i++)
-		names[i] = spell(folded, stacks->frames[i]->name->text);
+		names[i] = spell(folded, prof_name_label(stacks->frames[i]->name));
 	for (uint32_t i = 0; folded->spellings.count && i < stacks->frame_count; i++) {
-		struct prof_text name = stacks->frames[i]->name->text;
+		struct prof_text name = prof_name_label(stacks->frames[i]->name);
 		folded->clashes +=
 			prof_set_find(&folded->spellings, name.data, name.len) != PROF_SET_NONE;
 	}
@@ -142,9 +143,11 @@ struct prof_sink *prof_folded_new(const struct prof_folded_options *options,
 	folded->per_thread = options->per_thread;
 	folded->choice.wanted = options->metric;
 	folded->stacks.by_name = true;
-	return prof_cost_of_one(&folded->choice,
-				options->per_thread ? prof_estimate_by_thread_new(&folded->sink)
-						    : prof_estimate_new(&folded->sink));
+	return prof_if_by_function(
+		&options->grouping, NULL,
+		prof_cost_of_one(&folded->choice,
+				 options->per_thread ? prof_estimate_by_thread_new(&folded->sink)
+						     : prof_estimate_new(&folded->sink)));
 }
 
 struct prof_sink *prof_folded_writer_new(struct prof_output *out)

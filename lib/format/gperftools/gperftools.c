@@ -315,7 +315,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 {
 	if (prof_input_fill_all(in, err) < 0)
 		return -1;
-	struct reader reader = { .symbolizer = { .sites = true,
+	struct reader reader = { .symbolizer = { .wants = PROF_WANT_SITES,
 						 .lines = prof_symbol_settings.lines } };
 	int result = read_profile(&reader, prof_input_window(in), sink, err);
 	if (result == 0)

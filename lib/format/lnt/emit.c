@@ -2,6 +2,7 @@
 #include "base/note.h"
 #include "format/lnt/lnt.h"
 #include "format/lnt/write.h"
+#include "function/filter.h"
 #include "record/meta.h"
 #include "symbol/assembly.h"
 
@@ -196,7 +197,7 @@ static int add_function(struct emitter *e, uint32_t function, struct prof_error 
 	e->functions[e->model.function_count] = function;
 	if (prof_assembly_want(&e->assembly, function, err) < 0)
 		return -1;
-	return prof_lnt_add_function(&e->model, spell(e, name->text), err);
+	return prof_lnt_add_function(&e->model, spell(e, prof_name_label(name)), err);
 }
 
 static int make_model(struct emitter *e, struct prof_error *err)
@@ -259,5 +260,5 @@ struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 	e->assembly.spots = &e->spots;
 	e->model.add_code = add_code;
 	e->model.source = e;
-	return prof_cost_for_spots(&e->sink);
+	return prof_by_function(NULL, prof_cost_for_spots(&e->sink));
 }

@@ -73,6 +73,8 @@ static void set_busy(struct decoder *decoder, struct lane *lane, bool is_busy)
 static void branch_out(struct decoder *decoder)
 {
 	struct prof_sink *sink = decoder->sink;
+	if (decoder->glossary.has_namesakes && sink->wants & PROF_WANT_HOMES)
+		return;
 	for (unsigned i = 1; sink->branch && i < decoder->lane_count; i++)
 		if (!(decoder->lanes[i].sink = sink->branch(sink)))
 			return;

@@ -16,6 +16,7 @@ static const struct prof_frame *region_frame(const struct prof_otf2_defs *defs,
 		.line = prof_otf2_line(PROF_OTF2_FIELD(region, Region, begin)),
 		.linkage_name = string_or_null(defs, PROF_OTF2_FIELD(region, Region, canonical)),
 	};
+	frame.start_line = frame.line;
 	if (frame.linkage_name == frame.name)
 		frame.linkage_name = NULL;
 	return prof_frame(&frame);
@@ -34,9 +35,13 @@ static const struct prof_frame *context_frame(const struct prof_otf2_glossary *g
 						   : &prof_name_unresolved(PROF_TEXT(""))->bare;
 	if (!source)
 		return function;
+	const struct prof_name *file =
+		string_or_null(defs, PROF_OTF2_FIELD(source, SourceCodeLocation, file));
 	return prof_frame(&(struct prof_frame){
 		.name = function->name,
-		.file = string_or_null(defs, PROF_OTF2_FIELD(source, SourceCodeLocation, file)),
+		.file = file,
+		.home = file == function->file ? NULL : function->file,
+		.flags = file && !function->file ? PROF_FRAME_BORROWED : 0,
 		.line = prof_otf2_line(PROF_OTF2_FIELD(source, SourceCodeLocation, line)),
 		.start_line = function->line,
 		.linkage_name = function->linkage_name,
@@ -78,8 +83,15 @@ int prof_otf2_glossary_init(struct prof_otf2_glossary *glossary, struct prof_otf
 	prof_otf2_ranks_init(&glossary->ranks, defs);
 	for (unsigned kind = 0; kind < PROF_OTF2_EVENT_COUNT; kind++)
 		glossary->marks[kind] = prof_frame_named(prof_text_of(prof_otf2_kinds[kind].name));
-	for (uint32_t i = 0; i < regions->count; i++)
-		glossary->regions[i] = region_frame(defs, regions->defs[i]);
+	struct prof_map by_name = { 0 };
+	for (uint32_t i = 0; i < regions->count; i++) {
+		const struct prof_frame *frame = glossary->regions[i] =
+			region_frame(defs, regions->defs[i]);
+		const struct prof_frame *other = prof_map_get_pointer(&by_name, frame->name->id);
+		glossary->has_namesakes |= other && other != frame;
+		prof_map_put(&by_name, frame->name->id, (uintptr_t)frame);
+	}
+	prof_map_free(&by_name);
 	for (uint32_t i = 0; i < generators->count; i++)
 		glossary->periods[i] = prof_otf2_generator_period(generators->defs[i]);
 	describe_contexts(glossary);

@@ -16,6 +16,7 @@ struct prof_otf2_glossary {
 		uint32_t depth;
 	} * contexts;
 	struct prof_value *periods; /* of the interrupt generators */
+	bool has_namesakes;	    /* regions with one name and different sites */
 	uint32_t context_count, period_count;
 	const struct prof_frame *marks[PROF_OTF2_EVENT_COUNT];
 	const struct prof_metric *samples;

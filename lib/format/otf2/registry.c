@@ -118,7 +118,8 @@ static struct prof_otf2_def *make_region(registry *self, const struct prof_frame
 		memcpy(region, model->fields, sizeof region);
 	} else {
 		region[PROF_OTF2_Region_description].number = string(self, PROF_TEXT(""));
-		region[PROF_OTF2_Region_file].number = string(self, prof_name_text(frame->file));
+		region[PROF_OTF2_Region_file].number =
+			string(self, prof_name_text(prof_frame_home(frame)));
 	}
 	region[PROF_OTF2_Region_name].number = string(self, frame->name->text);
 	region[PROF_OTF2_Region_canonical].number =
@@ -129,7 +130,8 @@ static struct prof_otf2_def *make_region(registry *self, const struct prof_frame
 uint64_t prof_otf2_register_region(registry *self, const struct prof_frame *frame,
 				   const struct prof_otf2_def *model)
 {
-	uint64_t key = prof_map_pair(frame->name->id, model ? model->index + 1 : 0);
+	uint64_t key = model ? prof_map_pair(frame->name->id, model->index + 1)
+			     : prof_map_pair(prof_frame_of_function(frame)->id, 0);
 	uint64_t known = prof_map_get(&self->regions, key);
 	if (known)
 		return known - 1;

@@ -238,8 +238,7 @@ static int decode_file(struct prof_input *in, struct prof_sink *sink, struct pro
 	struct decoder decoder = {
 		.wants_attrs = sink->wants & PROF_WANT_ATTRS,
 		.reader.in = in,
-		.symbolizer = { .sites = sink->wants & PROF_WANT_SITES,
-				.lines = prof_symbol_settings.lines },
+		.symbolizer = { .wants = sink->wants, .lines = prof_symbol_settings.lines },
 		.tasks.symbolizer = &decoder.symbolizer,
 	};
 	in->allow_cut = true;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/words.h"
+#include "record/sink.h"
 
 #define INLINED "(inlined)"
 
@@ -110,27 +111,27 @@ static const char *last_java_arrow(struct prof_text symbol)
 }
 
 static const struct prof_frame *intern(struct prof_frame frame, const struct prof_name *name,
-				       bool with_sites)
+				       unsigned wants)
 {
 	frame.name = name;
-	return with_sites ? prof_frame(&frame) : &name->bare;
+	return prof_frame_as_wanted(&frame, wants);
 }
 
 /* Pushes the inlined methods, and leaves their host in *symbol. */
-static int push_java(struct prof_text *symbol, struct prof_frame site, bool with_sites,
+static int push_java(struct prof_text *symbol, struct prof_frame site, unsigned wants,
 		     struct prof_script_stack *stack, struct prof_error *err)
 {
 	site.flags |= PROF_FRAME_INLINED;
 	for (const char *arrow; (arrow = last_java_arrow(*symbol));) {
 		struct prof_text callee = prof_text_between(arrow + 2, symbol->data + symbol->len);
-		if (prof_script_push(stack, intern(site, prof_name(callee), with_sites), err) < 0)
+		if (prof_script_push(stack, intern(site, prof_name(callee), wants), err) < 0)
 			return -1;
 		*symbol = prof_text_between(symbol->data, arrow);
 	}
 	return 0;
 }
 
-int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_script_stack *stack,
+int prof_script_read_frames(struct prof_text text, unsigned wants, struct prof_script_stack *stack,
 			    struct prof_error *err)
 {
 	struct prof_text symbol = prof_text_trim(prof_text_cut(&text, '\n'));
@@ -151,19 +152,22 @@ int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_
 	bool inlined = source.inlined || prof_text_is(module, "inlined");
 	if (inlined || prof_text_is(module, "[unknown]"))
 		module.len = 0;
-	if (with_sites) {
+	if (wants & (PROF_WANT_SITES | PROF_WANT_HOMES))
 		site.module = prof_name_or_null(module);
+	if (wants & PROF_WANT_SITES) {
 		site.file = prof_name_or_null(source.file);
 		site.line = source.line;
-		site.flags |= inlined ? PROF_FRAME_INLINED : 0;
+		/* Unless perf was told to show inlined frames, the line may be one of theirs. */
+		site.flags |=
+			(inlined ? PROF_FRAME_INLINED : 0) | (site.file ? PROF_FRAME_BORROWED : 0);
 		stack->has_met_inlined |= inlined;
 	}
-	if (prof_text_ends(module, ".map") && push_java(&symbol, site, with_sites, stack, err) < 0)
+	if (prof_text_ends(module, ".map") && push_java(&symbol, site, wants, stack, err) < 0)
 		return -1;
 	bool is_unknown = !symbol.len || prof_text_is(symbol, "[unknown]");
 	const struct prof_name *name =
 		is_unknown ? prof_name_unresolved(module) : prof_name(symbol);
-	return prof_script_push(stack, intern(site, name, with_sites), err);
+	return prof_script_push(stack, intern(site, name, wants), err);
 }
 
 static void find_hosts(const struct prof_frame **stack, size_t depth)

@@ -23,7 +23,7 @@ const char *prof_script_find_module(struct prof_text text);
 /* False if the line is not of that form. */
 bool prof_script_read_source(struct prof_text line, struct prof_script_source *source);
 /* Pushes the frame of these one or two lines. Java's inlined methods make several of one line. */
-int prof_script_read_frames(struct prof_text text, bool with_sites, struct prof_script_stack *stack,
+int prof_script_read_frames(struct prof_text text, unsigned wants, struct prof_script_stack *stack,
 			    struct prof_error *err);
 /* Turns the stack root first, and gives frames that perf calls "(inlined)" their module. */
 void prof_script_finish_stack(struct prof_script_stack *stack);

@@ -54,8 +54,7 @@ static inline int push_frame(struct prof_script_reader *reader,
 	if (known)
 		return prof_script_push(stack, known, err);
 	size_t depth = stack->depth;
-	if (prof_script_read_frames(frame->text, reader->sink->wants & PROF_WANT_SITES, stack,
-				    err) < 0)
+	if (prof_script_read_frames(frame->text, reader->sink->wants, stack, err) < 0)
 		return -1;
 	if (stack->depth == depth + 1)
 		prof_script_cache_put(&reader->cache, frame->key, stack->frames[depth]);

@@ -50,4 +50,7 @@ enum prof_pprof_has {
 struct prof_text prof_pprof_unit(struct prof_text unit);
 /* What we call a frame whose function has no name. */
 const struct prof_name *prof_pprof_nameless(const struct prof_frame *frame);
+
+/* As a start line: the function has code from this file, but is not declared there. */
+#define PROF_PPROF_BORROWED_FILE (-1)
 #endif

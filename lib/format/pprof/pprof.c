@@ -189,7 +189,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 		.name = in->name,
 		.origin = in->at,
 		.header_at = in->at,
-		.with_sites = sink->wants & PROF_WANT_SITES,
+		.wants = sink->wants,
 	};
 	int result = read_profile(&reader, prof_input_window(in), sink, err);
 	free_reader(&reader);

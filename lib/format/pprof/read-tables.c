@@ -52,7 +52,10 @@ static int add_function(struct prof_pprof_reader *reader, const void *message, u
 	    name_at(reader, from->system_name, &frame->linkage_name, err) < 0 ||
 	    name_at(reader, from->filename, &frame->file, err) < 0)
 		return -1;
-	frame->start_line = line_number(reader, from->start_line);
+	if (from->start_line == PROF_PPROF_BORROWED_FILE)
+		frame->flags = PROF_FRAME_BORROWED;
+	else
+		frame->start_line = line_number(reader, from->start_line);
 	if (!frame->name)
 		frame->name = frame->linkage_name;
 	if (frame->name && !frame->linkage_name)
@@ -69,8 +72,7 @@ static void add_frame(struct prof_pprof_reader *reader, struct prof_frame *frame
 		frame->linkage_name = NULL;
 	if (!frame->name)
 		frame->name = prof_pprof_nameless(frame);
-	reader->frames[reader->frame_count++] =
-		reader->with_sites ? prof_frame(frame) : &frame->name->bare;
+	reader->frames[reader->frame_count++] = prof_frame_as_wanted(frame, reader->wants);
 }
 
 /* The file has them innermost first. */
@@ -93,7 +95,7 @@ static int add_lines(struct prof_pprof_reader *reader, const Prof__Pprof__Locati
 		struct prof_frame frame = function->frame;
 		frame.module = place->module;
 		frame.address = place->address;
-		frame.flags = place->flags | (level ? PROF_FRAME_INLINED : 0);
+		frame.flags |= place->flags | (level ? PROF_FRAME_INLINED : 0);
 		frame.line = line_number(reader, line->line);
 		frame.column = line_number(reader, line->column);
 		add_frame(reader, &frame);

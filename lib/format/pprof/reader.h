@@ -40,7 +40,7 @@ struct prof_pprof_location {
 
 struct prof_pprof_reader {
 	const char *name, *origin;
-	bool with_sites;
+	unsigned wants;
 
 	Prof__Pprof__Header *header;
 	const char *header_at; /* its first field, for errors */

@@ -104,6 +104,13 @@ static uint64_t function_id(struct tables *tables, const struct prof_frame *fram
 {
 	struct function function = { frame->name, frame->linkage_name, frame->file,
 				     frame->start_line };
+	bool has_moved =
+		frame->flags & PROF_FRAME_MOVED; /* Go's PGO needs each build's start line */
+	if (!frame->file && !has_moved)
+		function.file = frame->home;
+	else if (!has_moved &&
+		 (prof_frame_home(frame) != frame->file || frame->flags & PROF_FRAME_GROUPED))
+		function.start_line = PROF_PPROF_BORROWED_FILE;
 	if (tables->from_pprof && strchr("([", frame->name->text.data[0]) &&
 	    frame->name == prof_pprof_nameless(frame))
 		function.name = NULL;

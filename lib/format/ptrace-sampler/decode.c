@@ -174,7 +174,7 @@ static const struct prof_frame *make_frame(struct decoder *decoder, uint64_t add
 		frame.address += region->shift;
 		frame.flags = prof_module_has_offsets(region->module) ? PROF_FRAME_OFFSET : 0;
 	}
-	return decoder->symbolizer.sites ? prof_frame(&frame) : &frame.name->bare;
+	return prof_frame_as_wanted(&frame, decoder->symbolizer.wants);
 }
 
 static int add_unknown(struct decoder *decoder, uint64_t address, const struct prof_region *region,
@@ -289,7 +289,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 {
 	struct decoder decoder = {
 		.sink = sink,
-		.symbolizer = { .sites = sink->wants & PROF_WANT_SITES,
+		.symbolizer = { .wants = sink->wants,
 				.lines = true,
 				.style = PROF_DEMANGLE_SIGNATURE },
 		.vdso = prof_name(PROF_TEXT("[vdso]")),

@@ -242,7 +242,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	rec->value_count = 0;
 	rec->attrs = PROF_TEXT("");
 	rec->thread = thread.len ? read_thread(reader, thread) : NULL;
-	if (!(wants & PROF_WANT_SITES))
+	if (!(wants & (PROF_WANT_SITES | PROF_WANT_HOMES)))
 		sites.len = 0;
 	rec->spelled_stack.len = rec->spelled_sites.len = 0;
 	if (kind == PROF_SAMPLE && sink->takes & PROF_TAKES_SPELLED_STACKS && stack.len) {

@@ -3,6 +3,7 @@
 
 #include "base/note.h"
 #include "filter/symbolize.h"
+#include "function/filter.h"
 #include "report/annotate/lines.h"
 #include "symbol/assembly.h"
 
@@ -144,7 +145,8 @@ static int compare_candidates(const void *a, const void *b)
 	const struct candidate *x = a, *y = b;
 	int order = prof_num_compare(y->self, x->self);
 	order = order ? order : prof_num_compare(y->total, x->total);
-	return order ? order : prof_text_compare(x->name->text, y->name->text);
+	return order ? order
+		     : prof_text_compare(prof_name_label(x->name), prof_name_label(y->name));
 }
 
 static int choose_functions(struct annotator *a, struct prof_error *err)
@@ -305,6 +307,7 @@ struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 	if (options->view == PROF_ANNOTATE_INSTRUCTIONS ||
 	    (options->view == PROF_ANNOTATE_AUTO && options->has_one_input))
 		a->sink.takes = PROF_TAKES_LEAVES_WITHOUT_LINES;
-	return prof_cost_for_spots(
-		options->view == PROF_ANNOTATE_LINES ? prof_lines_filter_new(&a->sink) : &a->sink);
+	return prof_by_function(NULL, prof_cost_for_spots(options->view == PROF_ANNOTATE_LINES
+								  ? prof_lines_filter_new(&a->sink)
+								  : &a->sink));
 }

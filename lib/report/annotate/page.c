@@ -289,7 +289,7 @@ static void put_heading(struct prof_page *page, const struct prof_name *name)
 	struct prof_buf *to = &page->out->buf;
 	bool is_bold = prof_output_has_colour(page->out);
 	prof_buf_puts(to, is_bold ? "\n\033[1m" : "\n");
-	prof_quote_plain(to, name->text);
+	prof_quote_plain(to, prof_name_label(name));
 	prof_buf_puts(to, is_bold ? "\033[m\n" : "\n");
 	for (size_t c = 0; c < column_count(page); c++) {
 		bool is_total = c == page->metric_count;

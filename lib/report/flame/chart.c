@@ -138,7 +138,7 @@ static int chart_end_input(struct prof_sink *sink, struct prof_error *err)
 static const struct prof_name *name_of(const struct lane *lane)
 {
 	if (!lane->thread)
-		return prof_name(PROF_TEXT("all"));
+		return prof_flame_all();
 	struct prof_text name = lane->thread->name->text;
 	struct prof_text pid = lane->thread->pid->text, tid = lane->thread->tid->text;
 	struct prof_buf text = { 0 };

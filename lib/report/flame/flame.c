@@ -37,9 +37,7 @@ static int draw(const struct prof_flame_options *options, struct prof_sides *sid
 	prof_flame_layout_widen(&layout, least_extent(&sides->stacks, options->normalize));
 	struct drawing drawing = {
 		.differential = options->differential,
-		.pile = { .layout = &layout,
-			  .stacks = &sides->stacks,
-			  .name = prof_name(PROF_TEXT("all")) },
+		.pile = { .layout = &layout, .stacks = &sides->stacks, .name = prof_flame_all() },
 	};
 	struct prof_sides_visitor visitor = { &drawing, pile_stack, options->normalize };
 	int result = prof_sides_walk(sides, &visitor, err);

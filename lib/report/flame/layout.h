@@ -69,4 +69,10 @@ static inline struct prof_flame_cost prof_flame_signed_cost(struct prof_num amou
 	return wide < 0 ? (struct prof_flame_cost){ -wide, 0 }
 			: (struct prof_flame_cost){ 0, wide };
 }
+
+/* The name of the root, which no function's label can change. */
+static inline const struct prof_name *prof_flame_all(void)
+{
+	return prof_name_twin(prof_name(PROF_TEXT("all")), UINT32_MAX);
+}
 #endif

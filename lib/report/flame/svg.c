@@ -137,7 +137,7 @@ static void put_tooltip(struct page *page, const struct prof_flame_box *box, str
 static void put_box(struct page *page, const struct prof_flame_box *box, size_t y)
 {
 	struct prof_buf *svg = page->svg;
-	struct prof_text name = prof_label_printable(box->name->text, &page->name);
+	struct prof_text name = prof_label_printable(prof_name_label(box->name), &page->name);
 	struct prof_label label = box->level ? prof_label_of(name, &page->parts)
 					     : (struct prof_label){ name, name, name };
 	double start = (double)box->x / (double)page->layout->extent;

@@ -264,7 +264,8 @@ static int worst_first(const void *left, const void *right)
 		return a->measure < b->measure ? -1 : 1;
 	if (a->name && a->change != b->change)
 		return a->change > b->change ? -1 : 1;
-	int order = prof_text_compare(prof_name_text(a->name), prof_name_text(b->name));
+	int order =
+		a->name ? prof_text_compare(prof_name_label(a->name), prof_name_label(b->name)) : 0;
 	return order ? order : !b->ceiling - !a->ceiling;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/unit.h"
 #include "base/yaml.h"
+#include "function/label.h"
 
 /* "5%" or "5 %", as 0.05. */
 static bool parse_percent(struct prof_text text, double *share)
@@ -189,15 +190,21 @@ int prof_rules_resolve(struct prof_rules *rules, const struct prof_metric *metri
 	return resolve(rules, &rules->whole, metric, err);
 }
 
+int prof_rule_fits(const struct prof_rule *rule, const struct prof_name *name,
+		   struct prof_error *err)
+{
+	if (rule->pattern)
+		return prof_function_matches(rule->pattern, name, err);
+	return prof_text_equal(rule->name->text, name->text) || rule->name == name->label;
+}
+
 int prof_rules_find(struct prof_rules *rules, const struct prof_name *name, struct prof_rule **rule,
 		    struct prof_error *err)
 {
 	*rule = NULL;
 	for (size_t i = 0; !*rule && i < rules->count; i++) {
 		struct prof_rule *candidate = &rules->list[i];
-		int fits = candidate->pattern
-				   ? prof_pattern_match(candidate->pattern, name->text, err)
-				   : candidate->name == name;
+		int fits = prof_rule_fits(candidate, name, err);
 		if (fits < 0)
 			return -1;
 		if (fits) {

@@ -52,4 +52,7 @@ int prof_rules_find(struct prof_rules *rules, const struct prof_name *name, stru
 int prof_rules_check_unused(const struct prof_rules *rules, const struct prof_runs *runs,
 			    struct prof_error *err);
 void prof_rules_free(struct prof_rules *rules);
+/* 1 if the rule names or matches the function, by its name or its label. */
+int prof_rule_fits(const struct prof_rule *rule, const struct prof_name *name,
+		   struct prof_error *err);
 #endif

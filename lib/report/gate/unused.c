@@ -22,8 +22,7 @@ static bool is_short_for(struct prof_text part, struct prof_text name)
 static int check_miss(const struct prof_rule *rule, const struct prof_name *name,
 		      struct prof_error *err)
 {
-	int fits = rule->pattern ? prof_pattern_match(rule->pattern, name->text, err)
-				 : prof_text_equal(rule->name->text, name->text);
+	int fits = prof_rule_fits(rule, name, err);
 	if (fits < 0)
 		return -1;
 	if (fits)

@@ -32,7 +32,7 @@ static struct prof_num amount_of(double value)
 
 static struct prof_text name_of(const struct prof_check *check)
 {
-	return check->name ? check->name->text : PROF_TEXT("(whole program)");
+	return check->name ? prof_name_label(check->name) : PROF_TEXT("(whole program)");
 }
 
 static const char *kind_of(const struct prof_check *check)

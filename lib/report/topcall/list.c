@@ -2,6 +2,7 @@
 #include "analysis/imbalance.h"
 #include "analysis/latency.h"
 #include "base/note.h"
+#include "function/label.h"
 #include "report/topcall/view.h"
 
 struct list {
@@ -78,7 +79,7 @@ static int list_edges(struct list *list, struct prof_pattern *pattern, bool of_c
 	bool *matches = prof_alloc(graph->node_count, sizeof *matches), any = false;
 	int result = matches ? 0 : prof_fail_memory(err);
 	for (uint32_t i = 0; result >= 0 && i < graph->node_count; i++) {
-		result = prof_pattern_match(pattern, graph->nodes[i].name->text, err);
+		result = prof_function_matches(pattern, graph->nodes[i].name, err);
 		any |= matches[i] = result > 0;
 	}
 	for (uint32_t i = 0; result >= 0 && i < graph->edge_count; i++) {
@@ -164,7 +165,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 		else if (view->options->imbalance)
 			add_spread(&view->table, &list->imbalance.spreads[row->number]);
 		else if (list->graph.with_edges)
-			prof_table_add_text(&view->table, list->graph.nodes[row->number].name->text,
+			prof_table_add_text(&view->table,
+					    prof_name_label(list->graph.nodes[row->number].name),
 					    0);
 		prof_view_end_row(view, row);
 	}

@@ -1,5 +1,6 @@
 #include "analysis/estimate.h"
 #include "filter/groups.h"
+#include "function/filter.h"
 #include "report/topcall/view.h"
 
 int prof_topcall_check(const struct prof_topcall_options *options, struct prof_error *err)
@@ -29,5 +30,6 @@ struct prof_sink *prof_topcall_new(const struct prof_topcall_options *options,
 	view->out = out;
 	view->choice.wanted = options->metric;
 	struct prof_sink *sink = is_tree ? prof_estimate_new(&view->sink) : &view->sink;
-	return prof_cost_of_one(&view->choice, prof_groups_new(&options->grouping, sink));
+	sink = prof_cost_of_one(&view->choice, prof_groups_new(&options->grouping, sink));
+	return prof_if_by_function(&options->grouping, NULL, sink);
 }

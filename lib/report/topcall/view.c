@@ -15,7 +15,8 @@ static int compare_rows(const void *left, const void *right, void *sort)
 	int order = by == PROF_SORT_SELF    ? PROF_ORDER(size_of(b->self), size_of(a->self))
 		    : by == PROF_SORT_TOTAL ? PROF_ORDER(size_of(b->total), size_of(a->total))
 					    : PROF_ORDER(b->calls, a->calls);
-	if (order || (order = prof_text_compare(a->name->text, b->name->text)))
+	if (order ||
+	    (order = prof_text_compare(prof_name_label(a->name), prof_name_label(b->name))))
 		return order;
 	return PROF_ORDER(a->number, b->number);
 }
@@ -91,12 +92,12 @@ void prof_view_start_row(struct prof_view *view, const struct prof_view_row *row
 		prof_table_add_none(table);
 	else
 		prof_table_add_num(table, prof_num_of(row->calls));
-	prof_table_add_text(table, row->name->text, 0);
+	prof_table_add_text(table, prof_name_label(row->name), 0);
 }
 
 void prof_view_end_row(struct prof_view *view, const struct prof_view_row *row)
 {
-	prof_table_add_text(&view->table, row->name->text, row->indent);
+	prof_table_add_text(&view->table, prof_name_label(row->name), row->indent);
 }
 
 static const char *spell_heading(const struct prof_view *view, struct prof_buf *heading)
