@@ -1,6 +1,6 @@
-#include "filter/groups.h"
 #include "function/filter.h"
 #include "report/dot.h"
+#include "report/groups.h"
 #include "run/run.h"
 
 static struct prof_dot_options dot = PROF_DOT_DEFAULTS;

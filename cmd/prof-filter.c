@@ -1,9 +1,9 @@
 #include "analysis/estimate.h"
-#include "filter/min-duration.h"
-#include "filter/select.h"
-#include "filter/skim.h"
+#include "filter/select/min-duration.h"
+#include "filter/select/select.h"
+#include "filter/select/skim.h"
+#include "filter/select/trim.h"
 #include "filter/spelled.h"
-#include "filter/trim.h"
 #include "run/run.h"
 
 static struct prof_stack_rules rules;

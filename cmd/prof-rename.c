@@ -1,7 +1,7 @@
-#include "filter/rename-rules.h"
-#include "filter/rename.h"
+#include "filter/rename/rename.h"
+#include "filter/rename/rules.h"
+#include "filter/select/trim.h"
 #include "filter/spelled.h"
-#include "filter/trim.h"
 #include "run/run.h"
 
 static struct prof_rename_steps steps;

@@ -3,7 +3,7 @@
  * which nearly always is at the first. Zeroed is the start. */
 #ifndef PROF_ANALYSIS_DEFAULT_METRIC_H
 #define PROF_ANALYSIS_DEFAULT_METRIC_H
-#include "filter/queue.h"
+#include "record/queue.h"
 
 struct prof_default_metric {
 	const struct prof_metric *first;

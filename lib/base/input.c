@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/guard.h"
 #include "base/pipe.h"
 #include "base/progress.h"
 #include "base/unpack.h"
@@ -232,7 +232,7 @@ int prof_input_open(struct prof_input *in, const char *path, struct prof_error *
 	struct stat status;
 	if (in->fd < 0 || fstat(in->fd, &status) < 0)
 		return prof_fail_file(err, in->name, "cannot open: %s", strerror(errno));
-	if (prof_inputs_add(in->path, in->fd, err) < 0)
+	if (prof_guard_input(in->path, in->fd, err) < 0)
 		return -1;
 	in->ended = in->is_directory = S_ISDIR(status.st_mode);
 	in->is_regular = S_ISREG(status.st_mode);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/guard.h"
 #include "base/pack.h"
 #include "base/temporary.h"
 
@@ -45,7 +45,7 @@ static int open_path(struct prof_output *out, struct prof_error *err)
 static int start_packing(struct prof_output *out, bool gzip, struct prof_error *err)
 {
 	struct prof_text name = prof_text_of(out->name);
-	enum prof_packing_method method = prof_packing_cut_suffix(&name);
+	enum prof_compression method = prof_compression_cut_suffix(&name);
 	if (!method && !gzip)
 		return 0;
 	out->packer = prof_packer_new(method ? method : PROF_GZIP);
@@ -63,7 +63,7 @@ struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_er
 	}
 	out->name = memcpy(out + 1, name, strlen(name) + 1);
 	out->fd = is_stdout ? STDOUT_FILENO : -1;
-	if (prof_inputs_guard(is_stdout ? NULL : path, err) < 0 ||
+	if (prof_guard_output(is_stdout ? NULL : path, err) < 0 ||
 	    (!is_stdout && open_path(out, err) < 0) || start_packing(out, gzip, err) < 0) {
 		prof_output_free(out);
 		return NULL;
@@ -140,7 +140,7 @@ int prof_output_commit(struct prof_output *out, struct prof_error *err)
 	if (prof_output_close(out, err) < 0)
 		return -1;
 	/* A program or source file that a profile names is read without a way to fail. */
-	if (out->temporary && prof_inputs_guard(out->path, err) < 0)
+	if (out->temporary && prof_guard_output(out->path, err) < 0)
 		return -1;
 	if (out->temporary && rename(out->temporary, out->path) < 0)
 		return fail_to(out, "create", err);

@@ -12,10 +12,10 @@ struct prof_packer {
 	char packed[128 << 10];
 };
 
-enum prof_packing_method prof_packing_cut_suffix(struct prof_text *name)
+enum prof_compression prof_compression_cut_suffix(struct prof_text *name)
 {
 	static const char *const suffixes[] = { [PROF_GZIP] = ".gz", [PROF_ZSTD] = ".zst" };
-	for (enum prof_packing_method method = PROF_GZIP; method <= PROF_ZSTD; method++) {
+	for (enum prof_compression method = PROF_GZIP; method <= PROF_ZSTD; method++) {
 		if (prof_text_ends(*name, suffixes[method])) {
 			name->len -= strlen(suffixes[method]);
 			return method;
@@ -24,7 +24,7 @@ enum prof_packing_method prof_packing_cut_suffix(struct prof_text *name)
 	return PROF_UNPACKED;
 }
 
-struct prof_packer *prof_packer_new(enum prof_packing_method method)
+struct prof_packer *prof_packer_new(enum prof_compression method)
 {
 	struct prof_packer *packer = prof_alloc(1, sizeof *packer);
 	if (!packer)

@@ -3,7 +3,7 @@
 #define PROF_BASE_PACK_H
 #include "base/memory.h"
 
-enum prof_packing_method {
+enum prof_compression {
 	PROF_UNPACKED,
 	PROF_GZIP,
 	PROF_ZSTD,
@@ -12,8 +12,8 @@ enum prof_packing_method {
 struct prof_packer;
 
 /* The method that a file's name asks for. Its ending is taken off the name. */
-enum prof_packing_method prof_packing_cut_suffix(struct prof_text *name);
-struct prof_packer *prof_packer_new(enum prof_packing_method method);
+enum prof_compression prof_compression_cut_suffix(struct prof_text *name);
+struct prof_packer *prof_packer_new(enum prof_compression method);
 void prof_packer_free(struct prof_packer *packer);
 /* Consumes from *data, and gives packed bytes that are valid until the next call. Returns 1 if it
  * must be called again, 0 if not, and -1 if the library failed. */

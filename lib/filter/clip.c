@@ -2,7 +2,7 @@
 
 #include "filter/edges.h"
 #include "filter/embedded.h"
-#include "filter/queue.h"
+#include "record/queue.h"
 
 struct clip {
 	struct prof_sink sink;

@@ -8,7 +8,7 @@
 #include "base/note.h"
 #include "base/unit.h"
 #include "filter/clip.h"
-#include "filter/queue.h"
+#include "record/queue.h"
 
 enum {
 	UNJUDGED,

@@ -1,6 +1,6 @@
 #include "function/filter.h"
 
-#include "filter/queue.h"
+#include "record/queue.h"
 
 struct by_function {
 	struct prof_sink sink;

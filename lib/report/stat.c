@@ -3,9 +3,9 @@
 
 #include "analysis/cost.h"
 #include "analysis/default-metric.h"
-#include "analysis/lanes.h"
 #include "analysis/spans.h"
 #include "record/meta.h"
+#include "trace/lanes.h"
 
 enum role {
 	FUNCTION = 1,

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "analysis/idle.h"
-#include "filter/groups.h"
 #include "record/meta.h"
+#include "report/groups.h"
 
 /* Well below any slowdown that a user would ask about. */
 #define MAX_LOST_SHARE 0.01

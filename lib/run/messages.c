@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/guard.h"
 #include "base/note.h"
 #include "base/progress.h"
 #include "base/quote.h"
@@ -95,7 +95,7 @@ static int reader_descriptor(const struct prof_run *run)
 		fd = run->out->fd;
 	if ((run->product != PROF_WRITES_STREAM && run->product != PROF_WRITES_TEXT) || fd < 0 ||
 	    isatty(fd) ||
-	    prof_inputs_guard(to_stdout ? NULL : run->output_path, &(struct prof_error){ 0 }) < 0)
+	    prof_guard_output(to_stdout ? NULL : run->output_path, &(struct prof_error){ 0 }) < 0)
 		return -1;
 	return fd;
 }

@@ -33,7 +33,7 @@ static const struct name_rule {
 static const struct name_rule *rule_for(const char *path)
 {
 	struct prof_text name = prof_text_base_name(prof_text_of(path));
-	prof_packing_cut_suffix(&name);
+	prof_compression_cut_suffix(&name);
 	struct prof_buf string = { 0 };
 	prof_buf_put_text(&string, name);
 	const struct name_rule *found = NULL;

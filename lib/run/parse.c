@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/guard.h"
 #include "base/pipeline.h"
 #include "base/progress.h"
 #include "format/emit-option.h"
@@ -153,10 +153,10 @@ static int open_safely(struct prof_run *run)
 		return -1;
 	int result = run->path_count || run->command->operand
 			     ? 0
-			     : prof_inputs_add(NULL, STDIN_FILENO, err);
+			     : prof_guard_input(NULL, STDIN_FILENO, err);
 	for (size_t i = 0; result == 0 && i < run->path_count; i++)
-		result = prof_inputs_add(strcmp(run->paths[i], "-") ? run->paths[i] : NULL,
-					 STDIN_FILENO, err);
+		result = prof_guard_input(strcmp(run->paths[i], "-") ? run->paths[i] : NULL,
+					  STDIN_FILENO, err);
 	return result;
 }
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "base/inputs.h"
+#include "base/guard.h"
 #include "base/memory.h"
 
 #define PACKED_BY_ZSTD 2
@@ -44,7 +44,7 @@ bool prof_elf_open(struct prof_elf *file, const char *path)
 	struct stat status;
 	bool regular = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
 	/* If it is also the output, that is refused when it is committed. */
-	prof_inputs_add(path, -1, &(struct prof_error){ 0 });
+	prof_guard_input(path, -1, &(struct prof_error){ 0 });
 	return adopt(file, path, regular ? open(path, O_RDONLY | O_CLOEXEC) : -1);
 }
 

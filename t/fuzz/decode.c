@@ -2,13 +2,13 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "analysis/spool.h"
 #include "base/hash.h"
 #include "format/lnt/lnt.h"
 #include "format/otf2/otf2.h"
 #include "format/stream/stream.h"
 #include "fuzz.h"
 #include "symbol/options.h"
+#include "trace/spool.h"
 
 #define NEXT_FILE "--next file--"
 

@@ -1,4 +1,4 @@
-#include "filter/rename-rules.h"
+#include "filter/rename/rules.h"
 #include "format/tensorflow/ops.h"
 #include "fuzz.h"
 #include "report/gate/rules.h"

@@ -1,9 +1,9 @@
 /* Gives a trace event its meaning: makes an interval of it, and says where that is to go. */
 #ifndef PROF_FORMAT_CHROME_CONVERT_H
 #define PROF_FORMAT_CHROME_CONVERT_H
-#include "analysis/interval.h"
 #include "format/chrome/event.h"
 #include "format/chrome/vocabulary.h"
+#include "trace/interval.h"
 
 #define PROF_CHROME_THREAD_SLOTS 256
 #define PROF_CHROME_NAME_SLOTS 4096

@@ -1,8 +1,8 @@
 /* The CPU profiles inside a trace, as samples. */
 #ifndef PROF_FORMAT_CHROME_CPU_PROFILE_H
 #define PROF_FORMAT_CHROME_CPU_PROFILE_H
-#include "analysis/v8-samples.h"
 #include "format/chrome/trace.h"
+#include "format/v8/samples.h"
 
 /* Puts those of V8's events, which are on this track. */
 int prof_chrome_put_profiles(struct prof_chrome_trace *trace, const struct prof_spool_track *track,

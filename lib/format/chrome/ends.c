@@ -2,8 +2,8 @@
  *
  * An E closes the innermost B of its name. If there is none, it is either a stray or the end of the
  * innermost B under another name. Counting names over the whole thread tells which. */
-#include "analysis/lanes.h"
 #include "format/chrome/trace.h"
+#include "trace/lanes.h"
 
 /* Each B looks through the strays that are held, and the time is to stay linear. */
 #define MOST_HELD 1000

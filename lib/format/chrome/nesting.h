@@ -3,7 +3,7 @@
  * file are checked on their own and then joined. Zeroed is empty. */
 #ifndef PROF_FORMAT_CHROME_NESTING_H
 #define PROF_FORMAT_CHROME_NESTING_H
-#include "analysis/interval.h"
+#include "trace/interval.h"
 
 struct prof_chrome_nesting {
 	/* The ends whose begins came before the stretch, and then the begins that are open. */

@@ -1,7 +1,7 @@
 /* A stack of open begins, which makes spans of them and their ends. Zeroed is empty. */
 #ifndef PROF_FORMAT_CHROME_PAIRS_H
 #define PROF_FORMAT_CHROME_PAIRS_H
-#include "analysis/outlet.h"
+#include "trace/outlet.h"
 
 struct prof_chrome_pairs {
 	struct prof_chrome_begin {

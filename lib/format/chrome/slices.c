@@ -1,7 +1,7 @@
 #include "format/chrome/slices.h"
 
-#include "analysis/lanes.h"
 #include "base/note.h"
+#include "trace/lanes.h"
 
 #define NO_PLACE (-1)
 

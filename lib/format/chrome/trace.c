@@ -1,10 +1,10 @@
 #include "format/chrome/trace.h"
 
-#include "analysis/lanes.h"
 #include "base/hash.h"
 #include "base/note.h"
 #include "format/chrome/cpu-profile.h"
 #include "record/meta.h"
+#include "trace/lanes.h"
 
 /* The spools that are filled while the main one is held get an eighth of its budget each. */
 #define SECOND_SPOOL_SHIFT 3

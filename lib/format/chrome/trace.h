@@ -1,10 +1,10 @@
 /* A trace while it is decoded: it collects the intervals of its events and puts their records. */
 #ifndef PROF_FORMAT_CHROME_TRACE_H
 #define PROF_FORMAT_CHROME_TRACE_H
-#include "analysis/spool.h"
 #include "format/chrome/convert.h"
 #include "format/chrome/nesting.h"
 #include "format/chrome/pairs.h"
+#include "trace/spool.h"
 
 struct prof_chrome_thread {
 	const struct prof_thread *named;

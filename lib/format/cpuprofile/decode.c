@@ -1,10 +1,10 @@
 /* Samples and their times are two arrays, one after the other, so both wait on tapes. */
 #include <inttypes.h>
 
-#include "analysis/v8-samples.h"
 #include "base/json-fields.h"
 #include "base/tape.h"
 #include "format/cpuprofile/cpuprofile.h"
+#include "format/v8/samples.h"
 #include "record/meta.h"
 
 #define MICROSECONDS 3 /* as a shift to nanoseconds */

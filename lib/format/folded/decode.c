@@ -1,7 +1,7 @@
+#include "format/blocks.h"
 #include "format/folded/counts.h"
 #include "format/folded/emit.h"
 #include "format/folded/folded.h"
-#include "record/blocks.h"
 #include "record/meta.h"
 
 #define MAX_COUNTS 2

@@ -4,9 +4,9 @@
 
 #include "analysis/spots.h"
 #include "format/lnt/read.h"
+#include "format/perf-event.h"
 #include "record/anonymous.h"
 #include "record/meta.h"
-#include "record/perf-event.h"
 
 /* A counter with a total, while that total or one function's part of it is being divided. */
 struct column {

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/guard.h"
 #include "base/set.h"
 #include "base/temporary.h"
 
@@ -88,7 +88,7 @@ static int check_part(const struct prof_otf2_destination *destination, const str
 				      "%s is in the way, and belongs to no archive", part);
 	struct prof_buf path = { 0 };
 	prof_buf_printf(&path, "%s/%s", destination->directory, part);
-	int result = prof_inputs_guard(prof_buf_string(&path), err);
+	int result = prof_guard_output(prof_buf_string(&path), err);
 	prof_buf_free(&path);
 	return result;
 }

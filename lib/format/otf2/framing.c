@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/inputs.h"
+#include "base/guard.h"
 #include "base/memory.h"
 #include "format/otf2/kinds.h"
 
@@ -300,7 +300,7 @@ int prof_otf2_file_open(struct prof_otf2_file *file, const char *path, struct pr
 	if (!S_ISREG(status.st_mode))
 		return prof_fail(err, "not a regular file");
 	file->size = (uint64_t)status.st_size;
-	return prof_inputs_add(path, file->fd, err);
+	return prof_guard_input(path, file->fd, err);
 }
 
 int prof_otf2_file_advance(struct prof_otf2_file *file, struct prof_error *err)

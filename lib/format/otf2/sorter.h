@@ -3,8 +3,8 @@
  */
 #ifndef PROF_FORMAT_OTF2_SORTER_H
 #define PROF_FORMAT_OTF2_SORTER_H
-#include "analysis/spool.h"
 #include "format/otf2/location.h"
+#include "trace/spool.h"
 
 /* Zeroed is empty. */
 struct prof_otf2_sorter {

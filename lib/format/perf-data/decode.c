@@ -5,8 +5,8 @@
 #include "format/perf-data/order.h"
 #include "format/perf-data/perf-data.h"
 #include "format/perf-data/stack.h"
+#include "format/producer.h"
 #include "record/meta.h"
-#include "record/producer.h"
 #include "symbol/options.h"
 
 #define BATCH_FRAMES 16384

@@ -3,7 +3,7 @@
 #define PROF_FORMAT_PERF_DATA_EVENTS_H
 #include "base/map.h"
 #include "format/perf-data/fields.h"
-#include "record/perf-event.h"
+#include "format/perf-event.h"
 
 struct prof_perf_event {
 	struct perf_event_attr attr;

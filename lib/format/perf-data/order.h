@@ -3,8 +3,8 @@
  * After a round that is too large to hold, the rest of the recording is sorted in a spool. */
 #ifndef PROF_FORMAT_PERF_DATA_ORDER_H
 #define PROF_FORMAT_PERF_DATA_ORDER_H
-#include "analysis/spool.h"
 #include "format/perf-data/fields.h"
+#include "trace/spool.h"
 
 /* Zeroed is empty. */
 struct prof_perf_order {

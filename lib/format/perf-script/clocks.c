@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/words.h"
-#include "record/perf-event.h"
+#include "format/perf-event.h"
 
 #define HIGHEST_FREQUENCY 100000
 /* The stretch of text in which the samples' spacing is measured. */

@@ -1,9 +1,9 @@
 #include "format/perf-script/samples.h"
 
 #include "base/words.h"
+#include "format/perf-event.h"
 #include "format/perf-script/clocks.h"
 #include "record/meta.h"
-#include "record/perf-event.h"
 
 /* Frames whose rows of the cache are fetched side by side. */
 #define BATCH 32

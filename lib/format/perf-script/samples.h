@@ -2,10 +2,10 @@
 #ifndef PROF_FORMAT_PERF_SCRIPT_SAMPLES_H
 #define PROF_FORMAT_PERF_SCRIPT_SAMPLES_H
 #include "base/memo.h"
+#include "format/blocks.h"
 #include "format/perf-script/cache.h"
 #include "format/perf-script/frame.h"
 #include "format/perf-script/layout.h"
-#include "record/blocks.h"
 
 /* A frame's line, with its source line if it has one. */
 struct prof_script_frame_text {

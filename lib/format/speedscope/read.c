@@ -1,10 +1,10 @@
 #include <inttypes.h>
 
 #include "base/json-fields.h"
+#include "format/json-frame.h"
 #include "format/speedscope/document.h"
 #include "format/speedscope/speedscope.h"
 #include "record/anonymous.h"
-#include "record/json-frame.h"
 #include "record/meta.h"
 
 struct reader {

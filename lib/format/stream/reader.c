@@ -1,9 +1,9 @@
 #include <endian.h>
 
 #include "base/pipeline.h"
+#include "format/blocks.h"
 #include "format/stream/line-reader.h"
 #include "format/stream/stream.h"
-#include "record/blocks.h"
 #include "record/meta.h"
 
 struct repairs {

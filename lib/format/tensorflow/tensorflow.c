@@ -1,11 +1,11 @@
 #include "format/tensorflow/tensorflow.h"
 
-#include "analysis/lanes.h"
 #include "base/wire.h"
 #include "format/tensorflow/device.h"
 #include "format/tensorflow/kinds.h"
 #include "format/tensorflow/ops.h"
 #include "record/meta.h"
+#include "trace/lanes.h"
 
 #define MAX_OPS_FILES 8
 

@@ -2,8 +2,8 @@
  * so they wait in a spool, and are then piled up by time. */
 #include "report/flame/chart.h"
 
-#include "analysis/spool.h"
 #include "report/flame/svg.h"
+#include "trace/spool.h"
 
 struct lane {
 	const struct prof_thread *thread;

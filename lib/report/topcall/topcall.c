@@ -1,6 +1,6 @@
 #include "analysis/estimate.h"
-#include "filter/groups.h"
 #include "function/filter.h"
+#include "report/groups.h"
 #include "report/topcall/view.h"
 
 int prof_topcall_check(const struct prof_topcall_options *options, struct prof_error *err)

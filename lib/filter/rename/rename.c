@@ -1,0 +1,202 @@
+#include "filter/rename/rename.h"
+
+#include <pthread.h>
+
+#include "filter/embedded.h"
+#include "filter/spelled.h"
+#include "record/meta.h"
+
+/* A fork has caches of its own, and asks the original, under its lock, about a new frame. */
+struct rename {
+	struct prof_sink sink;
+	struct rename *original;
+	const struct prof_frame **by_frame, **stack;
+	size_t frame_capacity, stack_capacity;
+	struct prof_buf attrs, unescaped, path;
+	struct prof_stack_reader reader;
+	bool has_bare_call;
+
+	const struct prof_prefix_map *paths;
+	pthread_mutex_t lock; /* of what follows */
+	struct prof_rename_steps *steps;
+	struct prof_renamed *by_name;
+	size_t name_capacity;
+};
+
+static int rename_function(struct rename *original, const struct prof_name *name,
+			   struct prof_renamed *result, struct prof_error *err)
+{
+	if (!PROF_GROW(original->by_name, original->name_capacity, (size_t)name->id + 1))
+		return prof_fail_memory(err);
+	struct prof_renamed *known = &original->by_name[name->id];
+	if (!known->name && prof_rename_steps_apply(original->steps, name, known, err))
+		return -1;
+	*result = *known;
+	return 0;
+}
+
+static const struct prof_name *move_path(struct rename *self, const struct prof_name *path)
+{
+	if (!path || !self->paths->count)
+		return path;
+	return prof_name_or_null(prof_prefix_map_apply(self->paths, path->text, &self->path));
+}
+
+/* A nameless function is called after its file: see record/anonymous.h. */
+static const struct prof_name *follow_file(struct rename *self, const struct prof_name *name,
+					   const struct prof_name *old_file,
+					   const struct prof_name *new_file)
+{
+	static const char opening[] = "(anonymous ";
+	struct prof_text rest = name->text;
+	if (old_file == new_file || !prof_text_skip(&rest, opening) ||
+	    !prof_text_skip(&rest, old_file->text.data))
+		return name;
+	self->path.len = 0;
+	prof_buf_puts(&self->path, opening);
+	prof_buf_put_text(&self->path, prof_name_text(new_file));
+	prof_buf_put_text(&self->path, rest);
+	return prof_name(prof_buf_text(&self->path));
+}
+
+static int learn_frame(struct rename *self, const struct prof_frame *frame, struct prof_error *err)
+{
+	if (!PROF_GROW(self->by_frame, self->frame_capacity, (size_t)frame->id + 1))
+		return prof_fail_memory(err);
+	struct prof_renamed renamed;
+	pthread_mutex_lock(&self->original->lock);
+	int result = rename_function(self->original, frame->name, &renamed, err);
+	pthread_mutex_unlock(&self->original->lock);
+	if (result)
+		return -1;
+
+	struct prof_frame copy = prof_frame_draft(frame);
+	copy.file = move_path(self, frame->file);
+	copy.name = follow_file(self, renamed.name, frame->file, copy.file);
+	copy.module = move_path(self, frame->module);
+	copy.home = move_path(self, frame->home);
+	if (renamed.replaced) {
+		copy.linkage_name = NULL;
+		copy.flags |= copy.file || copy.module ? PROF_FRAME_GROUPED : 0;
+	}
+	self->by_frame[frame->id] = prof_frame(&copy);
+	self->has_bare_call |= copy.name == self->steps->bare_call;
+	return 0;
+}
+
+/* A mapping must go on naming the module that its frames name. */
+static int put_mapping(struct rename *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_record moved = *rec;
+	struct prof_attr attr;
+	self->attrs.len = 0;
+	while (prof_attrs_next(&moved.attrs, &attr)) {
+		if (!prof_text_is(attr.key, "module")) {
+			prof_attrs_append(&self->attrs, attr.whole);
+			continue;
+		}
+		struct prof_text module = prof_unescape(attr.value, &self->unescaped);
+		prof_attrs_add_text(&self->attrs, attr.key,
+				    prof_name_text(move_path(self, prof_name_or_null(module))));
+	}
+	moved.attrs = prof_buf_text(&self->attrs);
+	return prof_sink_put(self->sink.next, &moved, err);
+}
+
+/* Some tools call every lambda that g++ inlined "operator()". Only its caller tells them apart. */
+static void name_lambdas(struct rename *self, uint32_t depth)
+{
+	const struct prof_name *caller = NULL;
+	for (const struct prof_frame **frame = self->stack; depth--; frame++) {
+		const struct prof_name *name = (*frame)->name;
+		if (name != self->steps->bare_call) {
+			caller = name == self->steps->hidden ? caller : name;
+		} else if (caller) {
+			self->path.len = 0;
+			prof_buf_put_text(&self->path, caller->text);
+			prof_buf_puts(&self->path, "::{lambda}::operator()");
+			struct prof_frame copy = prof_frame_draft(*frame);
+			copy.name = prof_name(prof_buf_text(&self->path));
+			*frame = prof_frame(&copy);
+		}
+	}
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct rename *self = (struct rename *)sink;
+	if (prof_is_embedded_profile(rec))
+		return 0;
+	if (rec->kind == PROF_META)
+		return self->paths->count && prof_meta_is(rec, "mapping")
+			       ? put_mapping(self, rec, err)
+			       : prof_sink_put(sink->next, rec, err);
+	struct prof_record renamed = *rec;
+	/* Of a site, only the linkage name depends on what the function is called. */
+	if (rec->spelled_stack.len &&
+	    prof_spelled_read(&self->reader, &renamed, prof_spelled_has_linkage(rec->spelled_sites),
+			      err))
+		return -1;
+	if (!PROF_GROW(self->stack, self->stack_capacity, renamed.depth))
+		return prof_fail_memory(err);
+	for (uint32_t i = 0; i < renamed.depth; i++) {
+		uint32_t id = renamed.stack[i]->id;
+		if ((id >= self->frame_capacity || !self->by_frame[id]) &&
+		    learn_frame(self, renamed.stack[i], err))
+			return -1;
+		self->stack[i] = self->by_frame[id];
+	}
+	if (self->has_bare_call && rec->kind == PROF_SAMPLE)
+		name_lambdas(self, renamed.depth);
+	renamed.stack = self->stack;
+	return prof_sink_put(sink->next, &renamed, err);
+}
+
+static int finish(struct prof_sink *sink, struct prof_error *err)
+{
+	(void)err;
+	prof_rename_steps_report(((struct rename *)sink)->steps);
+	return 0;
+}
+
+static void release(struct prof_sink *sink)
+{
+	struct rename *self = (struct rename *)sink;
+	free(self->by_frame);
+	free(self->stack);
+	free(self->by_name);
+	prof_stack_reader_free(&self->reader);
+	prof_buf_free(&self->attrs);
+	prof_buf_free(&self->unescaped);
+	prof_buf_free(&self->path);
+	pthread_mutex_destroy(&self->lock);
+}
+
+static struct prof_sink *fork_sink(struct prof_sink *sink)
+{
+	const struct rename *self = (struct rename *)sink;
+	struct prof_sink *fork =
+		prof_rename_new(self->steps, self->paths, prof_sink_fork(sink->next));
+	if (!fork)
+		return NULL;
+	fork->takes = sink->takes;
+	((struct rename *)fork)->original = self->original;
+	return fork;
+}
+
+struct prof_sink *prof_rename_new(struct prof_rename_steps *steps,
+				  const struct prof_prefix_map *paths, struct prof_sink *next)
+{
+	const struct prof_sink methods = {
+		.put = put, .finish = finish, .release = release, .fork = fork_sink
+	};
+	struct rename *self = prof_filter_new(sizeof *self, &methods, next);
+	if (!self)
+		return NULL;
+	self->sink.takes = paths->count ? 0 : next->takes & PROF_TAKES_SPELLED_STACKS;
+	self->original = self;
+	self->steps = steps;
+	self->paths = paths;
+	pthread_mutex_init(&self->lock, NULL);
+	return &self->sink;
+}

@@ -1,0 +1,147 @@
+#include "filter/select/select.h"
+
+#include "filter/embedded.h"
+#include "filter/meta-scope.h"
+
+enum {
+	UNJUDGED,
+	LEFT_OUT,
+	SELECTED
+};
+
+struct select {
+	struct prof_sink sink;
+	struct prof_selection *selection;
+	bool strips_attrs;
+	uint8_t *by_thread;
+	size_t thread_capacity;
+	struct prof_buf scratch, attrs;
+};
+
+static int thread_matches(struct select *self, const struct prof_thread *thread,
+			  struct prof_error *err)
+{
+	struct prof_patterns *patterns = &self->selection->threads;
+	if (!patterns->count || !thread)
+		return !patterns->count;
+	if (!PROF_GROW(self->by_thread, self->thread_capacity, (size_t)thread->id + 1))
+		return prof_fail_memory(err);
+	if (self->by_thread[thread->id] == UNJUDGED) {
+		int found = prof_patterns_match(patterns, thread->name->text, err);
+		if (!found)
+			found = prof_patterns_match(patterns, thread->column, err);
+		if (found < 0)
+			return -1;
+		self->by_thread[thread->id] = found ? SELECTED : LEFT_OUT;
+	}
+	return self->by_thread[thread->id] == SELECTED;
+}
+
+static bool has_key(struct select *self, const struct prof_attr *attr, struct prof_text key)
+{
+	return prof_text_equal(prof_unescape(attr->key, &self->scratch), key);
+}
+
+/* A leave's own attrs do not count, so it always goes the way of its enter. */
+static int attrs_match(struct select *self, const struct prof_record *rec,
+		       struct prof_given_pattern *given, struct prof_error *err)
+{
+	struct prof_text rest = rec->attrs;
+	struct prof_attr attr;
+	int found = 0;
+	if (prof_is_span(rec) && prof_text_starts(given->key, "end."))
+		return 0;
+	while (!found && prof_attrs_next(&rest, &attr))
+		if (has_key(self, &attr, given->key))
+			found = prof_given_pattern_match(
+				given, prof_unescape(attr.value, &self->scratch), err);
+	return found;
+}
+
+static int is_selected(struct select *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_patterns *wanted = &self->selection->attrs;
+	struct prof_patterns *dropped = &self->selection->dropped_attrs;
+	if (rec->kind == PROF_META)
+		return prof_meta_describes_thread(rec) ? thread_matches(self, rec->thread, err) : 1;
+	int selected = thread_matches(self, rec->thread, err);
+	for (size_t i = 0; i < wanted->count && selected > 0; i++)
+		selected = attrs_match(self, rec, &wanted->items[i], err);
+	for (size_t i = 0; i < dropped->count && selected > 0; i++) {
+		if (!dropped->items[i].pattern)
+			continue;
+		int found = attrs_match(self, rec, &dropped->items[i], err);
+		selected = found < 0 ? -1 : !found;
+	}
+	return selected;
+}
+
+static bool is_stripped(struct select *self, const struct prof_record *rec, struct prof_attr attr)
+{
+	struct prof_patterns *dropped = &self->selection->dropped_attrs;
+	struct prof_attr at_end = attr;
+	if (rec->kind == PROF_LEAVE)
+		prof_text_skip(&at_end.key, "end.");
+	for (size_t i = 0; i < dropped->count; i++) {
+		struct prof_given_pattern *given = &dropped->items[i];
+		if (!given->pattern &&
+		    (has_key(self, &attr, given->key) || has_key(self, &at_end, given->key)))
+			return given->matched = true;
+	}
+	return false;
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct select *self = (struct select *)sink;
+	int selected = is_selected(self, rec, err);
+	if (selected <= 0 || prof_is_embedded_profile(rec))
+		return PROF_MIN(selected, 0);
+	if (!self->strips_attrs || rec->kind == PROF_META)
+		return prof_sink_put(sink->next, rec, err);
+
+	struct prof_record stripped = *rec;
+	struct prof_attr attr;
+	self->attrs.len = 0;
+	while (prof_attrs_next(&stripped.attrs, &attr))
+		if (!is_stripped(self, rec, attr))
+			prof_attrs_append(&self->attrs, attr.whole);
+	stripped.attrs = prof_buf_text(&self->attrs);
+	return prof_sink_put(sink->next, &stripped, err);
+}
+
+static int finish(struct prof_sink *sink, struct prof_error *err)
+{
+	(void)err;
+	const struct prof_selection *selection = ((struct select *)sink)->selection;
+	prof_patterns_report(&selection->threads);
+	prof_patterns_report(&selection->attrs);
+	prof_patterns_report(&selection->dropped_attrs);
+	return 0;
+}
+
+static void release(struct prof_sink *sink)
+{
+	struct select *self = (struct select *)sink;
+	free(self->by_thread);
+	prof_buf_free(&self->scratch);
+	prof_buf_free(&self->attrs);
+}
+
+struct prof_sink *prof_select_new(struct prof_selection *selection, struct prof_sink *next)
+{
+	if (!selection->threads.count && !selection->attrs.count && !selection->dropped_attrs.count)
+		return next;
+	const struct prof_sink methods = { .wants = PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS,
+					   .put = put,
+					   .finish = finish,
+					   .release = release };
+	struct select *self = prof_filter_new(sizeof *self, &methods, next);
+	if (!self)
+		return NULL;
+	self->sink.takes = next->takes & PROF_TAKES_SPELLED_STACKS;
+	self->selection = selection;
+	for (size_t i = 0; i < selection->dropped_attrs.count; i++)
+		self->strips_attrs |= !selection->dropped_attrs.items[i].pattern;
+	return &self->sink;
+}

@@ -1,0 +1,22 @@
+/* The part of filter/select/trim.h for spans and marks. At every moment the spans that it has left
+ * open on a thread are what the rules make of the spans that are really open there. */
+#ifndef PROF_FILTER_SELECT_TRIM_SPANS_H
+#define PROF_FILTER_SELECT_TRIM_SPANS_H
+#include "analysis/spans.h"
+#include "filter/select/verdicts.h"
+
+/* Free it with prof_spans_free. */
+struct prof_trim_spans {
+	struct prof_spans spans;
+	struct prof_verdicts *verdicts;
+	struct prof_path root;
+	struct prof_sink *next;
+};
+
+void prof_trim_spans_init(struct prof_trim_spans *self, struct prof_verdicts *verdicts,
+			  struct prof_sink *next);
+/* Takes records of every kind, but puts only spans and marks. */
+int prof_trim_spans_put(struct prof_trim_spans *self, const struct prof_record *rec,
+			struct prof_error *err);
+int prof_trim_spans_end_input(struct prof_trim_spans *self, struct prof_error *err);
+#endif

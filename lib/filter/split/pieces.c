@@ -1,0 +1,218 @@
+#include "filter/split/pieces.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "base/note.h"
+#include "base/set.h"
+#include "base/signals.h"
+#include "base/temporary.h"
+#include "format/emit-option.h"
+
+#define MAX_LABEL 40
+
+struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key, struct prof_error *err)
+{
+	uint64_t known = prof_map_get(&pieces->by_key, key);
+	if (known)
+		return pieces->items[known - 1];
+	if (pieces->count == PROF_MAX_PIECES) {
+		(void)prof_fail(err, "there would be more than %d pieces", PROF_MAX_PIECES);
+		return NULL;
+	}
+	struct prof_piece *piece = NULL;
+	if (PROF_GROW(pieces->items, pieces->capacity, pieces->count + 1) &&
+	    (piece = prof_alloc(1, sizeof *piece))) {
+		pieces->items[pieces->count++] = piece;
+		piece->key = key;
+		piece->sink = prof_queue_sink(&pieces->store, &piece->records);
+		if (piece->sink && prof_map_put(&pieces->by_key, key, pieces->count))
+			return piece;
+	}
+	(void)prof_fail_memory(err);
+	return NULL;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+	const struct prof_piece *a = *(struct prof_piece *const *)left;
+	const struct prof_piece *b = *(struct prof_piece *const *)right;
+	int order = prof_thread_compare(a->thread, b->thread);
+	return order ? order : (a->key > b->key) - (a->key < b->key);
+}
+
+/* An id is any text, so only its letters and digits go into a path. */
+static void put_label(struct prof_buf *path, struct prof_text id)
+{
+	if (id.len)
+		prof_buf_putc(path, '-');
+	for (size_t i = 0; i < PROF_MIN(id.len, MAX_LABEL); i++)
+		prof_buf_putc(path, isalnum((unsigned char)id.data[i]) ? id.data[i] : '_');
+}
+
+static const char *extension_of(const char *pattern)
+{
+	const char *base = prof_text_base_name(prof_text_of(pattern)).data;
+	return strchrnul(base + (*base == '.'), '.');
+}
+
+static const char *name_piece(struct prof_buf *path, const char *pattern, size_t number,
+			      size_t count, const struct prof_thread *thread)
+{
+	const char *extension = extension_of(pattern);
+	int digits = snprintf(NULL, 0, "%zu", count);
+	path->len = 0;
+	prof_buf_put_text(path, prof_text_between(pattern, extension));
+	prof_buf_printf(path, "-%0*zu", PROF_MAX(digits, 4), number);
+	if (thread) {
+		put_label(path, thread->pid->text);
+		put_label(path, thread->tid->text);
+	}
+	prof_buf_puts(path, extension);
+	return prof_buf_string(path);
+}
+
+static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
+		       const struct prof_format *format, struct prof_error *err)
+{
+	if (!(piece->out = prof_output_open(path, prof_file_type_of(format)->is_gzipped, err)))
+		return -1;
+	struct prof_sink *sink = format->emit(piece->out);
+	if (!sink)
+		return prof_fail_memory(err);
+	struct prof_queue_store *store = &pieces->store;
+	bool failed = prof_queue_replay(store, &pieces->description, sink, err) ||
+		      (piece->parent &&
+		       prof_queue_replay(store, &piece->parent->description, sink, err)) ||
+		      prof_queue_replay(store, &piece->description, sink, err) ||
+		      prof_queue_drain(store, &piece->records, sink, err) ||
+		      prof_sink_end_input(sink, err) || prof_sink_finish(sink, err);
+	prof_sink_destroy(sink);
+	return failed ? prof_error_in(err, path) : prof_output_close(piece->out, err);
+}
+
+static void put_glob_literal(struct prof_buf *glob, struct prof_text text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		prof_buf_put(glob, "\\", strchr("*?[\\", text.data[i]) != NULL);
+		prof_buf_putc(glob, text.data[i]);
+	}
+}
+
+/* A piece of an earlier split that we do not replace would be read with ours, and count twice. A
+ * series has no gaps, so a file with a much higher number is something else. */
+static int refuse_leftovers(const struct prof_pieces *pieces, const char *pattern, size_t count,
+			    struct prof_error *err)
+{
+	struct prof_set ours = { 0 };
+	for (size_t i = 0; i < pieces->count; i++)
+		if (pieces->items[i]->out)
+			prof_set_add(&ours, pieces->items[i]->out->name,
+				     strlen(pieces->items[i]->out->name));
+	struct prof_text stem = prof_text_between(pattern, extension_of(pattern));
+	struct prof_buf wanted = { 0 };
+	put_glob_literal(&wanted, stem);
+	prof_buf_puts(&wanted, "-[0-9][0-9][0-9][0-9]*");
+	put_glob_literal(&wanted, prof_text_of(pattern + stem.len));
+	glob_t found = { 0 };
+	glob(prof_buf_string(&wanted), 0, NULL, &found);
+	int result = 0;
+	for (size_t i = 0; i < found.gl_pathc && !result; i++) {
+		const char *path = found.gl_pathv[i];
+		if (strtoull(path + stem.len + 1, NULL, 10) <= count + 1 &&
+		    prof_set_find(&ours, path, strlen(path)) == PROF_SET_NONE)
+			result = prof_fail_file(
+				err, path,
+				"is left from an earlier split; remove its pieces first");
+	}
+	globfree(&found);
+	prof_buf_free(&wanted);
+	prof_set_free(&ours);
+	return result;
+}
+
+static int write_pieces(struct prof_pieces *pieces, const char *pattern,
+			const struct prof_format *format, struct prof_error *err)
+{
+	size_t count = 0, number = 0;
+	for (size_t i = 0; i < pieces->count; i++)
+		count += !prof_queue_is_empty(&pieces->items[i]->records);
+	if (count)
+		qsort(pieces->items, pieces->count, sizeof *pieces->items, compare_pieces);
+	else
+		prof_note("the input has no records, so there are no pieces");
+
+	struct prof_buf path = { 0 };
+	int result = 0;
+	for (size_t i = 0; i < pieces->count && !result; i++) {
+		struct prof_piece *piece = pieces->items[i];
+		if (!prof_queue_is_empty(&piece->records))
+			result = write_piece(
+				pieces, piece,
+				name_piece(&path, pattern, ++number, count, piece->thread), format,
+				err);
+	}
+	prof_buf_free(&path);
+	return result ? result : refuse_leftovers(pieces, pattern, count, err);
+}
+
+int prof_pieces_write(struct prof_pieces *pieces, const char *target,
+		      const struct prof_format *format, struct prof_error *err)
+{
+	struct stat status;
+	bool has_slash = target && prof_text_ends(prof_text_of(target), "/");
+	if (has_slash && !(pieces->new_directory = prof_temporary_directory(target)) &&
+	    errno != EEXIST)
+		return prof_fail_file(err, target, "cannot create: %s", strerror(errno));
+	if (target && !has_slash && (stat(target, &status) || !S_ISDIR(status.st_mode)))
+		return write_pieces(pieces, target, format, err);
+	struct prof_buf pattern = { 0 };
+	prof_buf_printf(&pattern, "%s%spiece.%s", target ? target : "",
+			target && !has_slash ? "/" : "", prof_file_type_of(format)->extension);
+	int result = write_pieces(pieces, prof_buf_string(&pattern), format, err);
+	prof_buf_free(&pattern);
+	return result;
+}
+
+int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
+{
+	struct prof_output *list = prof_output_open(NULL, false, err);
+	bool failed = !list;
+	/* A signal waits until all the files are in place. */
+	sigset_t before = prof_signals_hold();
+	for (size_t i = 0; i < pieces->count && !failed; i++) {
+		struct prof_output *out = pieces->items[i]->out;
+		if (!out)
+			continue;
+		prof_buf_printf(&list->buf, "%s\n", out->name);
+		failed = prof_output_commit(out, err);
+	}
+	prof_signals_let_go(&before);
+	if (!failed) {
+		prof_temporary_keep(pieces->new_directory);
+		pieces->new_directory = NULL;
+	}
+	failed = failed || prof_output_commit(list, err);
+	prof_output_free(list);
+	return -failed;
+}
+
+void prof_pieces_free(struct prof_pieces *pieces)
+{
+	for (size_t i = 0; i < pieces->count; i++) {
+		struct prof_piece *piece = pieces->items[i];
+		prof_output_free(piece->out);
+		prof_sink_destroy(piece->sink);
+		prof_queue_free(&piece->description);
+		prof_queue_free(&piece->records);
+		free(piece);
+	}
+	prof_temporary_remove(pieces->new_directory);
+	free(pieces->items);
+	prof_queue_free(&pieces->undealt);
+	prof_map_free(&pieces->by_key);
+	prof_queue_free(&pieces->description);
+	prof_queue_store_free(&pieces->store);
+}

@@ -1,0 +1,180 @@
+#include "format/blocks.h"
+
+#include "base/pipeline.h"
+
+/* With its records, a block should fit a core's own cache. */
+#define BLOCK_SIZE PROF_BUFFER_SIZE(256 << 10)
+
+struct slot {
+	struct prof_buf text, notes;
+	struct prof_sink *fork;
+	uint32_t lines;
+	bool forked, idle, is_last, unended, failed;
+	struct prof_error error; /* kept until the commit, which knows the line numbers */
+};
+
+struct blocks {
+	struct prof_input *in;
+	const struct prof_block_decoder *decoder;
+	struct prof_sink *sink;
+	int (*on_idle)(void *context, struct prof_error *err);
+	struct prof_buf carried; /* the start of the next block */
+	bool ended, was_idle;
+	uint64_t lines; /* in the committed blocks */
+	void *states[PROF_MAX_JOBS];
+	struct slot slots[PROF_MAX_SLOTS];
+};
+
+static size_t whole_records(const struct prof_block_decoder *decoder, const struct prof_buf *text)
+{
+	const char *newline = text->len ? memrchr(text->data, '\n', text->len) : NULL;
+	if (!newline)
+		return 0;
+	struct prof_text lines = prof_text_between(text->data, newline + 1);
+	return decoder->whole_records ? decoder->whole_records(decoder->context, lines) : lines.len;
+}
+
+/* Reads until there are `want` bytes, the input ends, or a pipe falls silent. */
+static int read_text(struct blocks *blocks, struct slot *slot, size_t want, struct prof_error *err)
+{
+	struct prof_input *in = blocks->in;
+	struct prof_buf *text = &slot->text;
+	if (!prof_buf_reserve(text, want - text->len))
+		return prof_fail_memory(err);
+	while (text->len < want && !blocks->ended) {
+		if (in->at == in->end && !blocks->was_idle && prof_input_is_idle(in)) {
+			slot->idle = blocks->was_idle = true;
+			break;
+		}
+		ptrdiff_t got = prof_input_read(in, text->data + text->len, want - text->len, err);
+		if (got < 0)
+			return -1;
+		text->len += (size_t)got;
+		blocks->ended = !got;
+		blocks->was_idle = false;
+	}
+	return 0;
+}
+
+static int take(void *context, const struct prof_task *task, struct prof_error *err)
+{
+	struct blocks *blocks = context;
+	struct slot *slot = &blocks->slots[task->slot];
+	struct prof_buf *text = &slot->text;
+	slot->idle = slot->failed = false;
+	text->len = 0;
+	prof_buf_put_text(text, prof_buf_text(&blocks->carried));
+	blocks->carried.len = 0;
+	size_t whole = 0;
+	while (!whole && !slot->idle && !blocks->ended) {
+		if (text->len > PROF_MAX_LINE) {
+			slot->failed = blocks->ended = true;
+			(void)prof_fail_long_line(&slot->error, 1);
+			return 1;
+		}
+		size_t want = PROF_MIN(PROF_MAX(BLOCK_SIZE, 2 * text->len), PROF_MAX_LINE + 1);
+		if (read_text(blocks, slot, want, err) < 0)
+			return -1;
+		whole = blocks->ended ? text->len : whole_records(blocks->decoder, text);
+	}
+	if (whole < text->len)
+		prof_buf_put(&blocks->carried, text->data + whole, text->len - whole);
+	text->len = whole;
+	slot->is_last = blocks->ended;
+	slot->unended = whole && text->data[whole - 1] != '\n';
+	prof_buf_put(text, "\n", slot->unended);
+	return prof_memory_check(err) < 0 ? -1 : whole || slot->idle;
+}
+
+static int work(void *context, const struct prof_task *task, struct prof_error *err)
+{
+	struct blocks *blocks = context;
+	const struct prof_block_decoder *decoder = blocks->decoder;
+	struct slot *slot = &blocks->slots[task->slot];
+	void **state = &blocks->states[task->worker];
+	slot->lines = 0;
+	slot->notes.len = 0;
+	slot->forked = !task->first_in_line && !slot->failed;
+	if (!*state)
+		*state = prof_alloc(1, decoder->state_size);
+	if (!*state)
+		return prof_fail_memory(err);
+	if (slot->failed || !slot->text.len)
+		return 0;
+	struct prof_block block = { prof_buf_text(&slot->text),
+				    task->number == 0,
+				    slot->is_last,
+				    slot->unended,
+				    0,
+				    &slot->notes };
+	struct prof_sink *sink = slot->forked ? slot->fork : blocks->sink;
+	slot->failed = decoder->decode(decoder->context, *state, &block, sink, &slot->error) < 0;
+	slot->lines = block.lines;
+	return 0;
+}
+
+/* Turns a line of the block into a line of the file. */
+static int place(const struct blocks *blocks, uint32_t line, struct prof_error *err)
+{
+	prof_error_at(err, PROF_PLACE_LINE, line);
+	if (err->place == PROF_PLACE_LINE && !err->file[0])
+		err->position += blocks->lines;
+	return -1;
+}
+
+static int commit(void *context, const struct prof_task *task, struct prof_error *err)
+{
+	struct blocks *blocks = context;
+	struct slot *slot = &blocks->slots[task->slot];
+	if (slot->forked && prof_sink_join(slot->fork, err) < 0)
+		return place(blocks, slot->lines, err);
+	if (slot->failed) {
+		*err = slot->error;
+		return place(blocks, slot->lines, err);
+	}
+	if (slot->notes.len)
+		blocks->decoder->take_notes(blocks->decoder->context, prof_buf_text(&slot->notes));
+	blocks->lines += slot->lines;
+	blocks->in->line_unended |= slot->unended;
+	return slot->idle && blocks->on_idle ? blocks->on_idle(blocks->in->idle_context, err) : 0;
+}
+
+static void destroy(struct blocks *blocks)
+{
+	const struct prof_block_decoder *decoder = blocks->decoder;
+	for (size_t i = 0; i < PROF_MAX_JOBS; i++) {
+		if (blocks->states[i] && decoder->release)
+			decoder->release(decoder->context, blocks->states[i]);
+		free(blocks->states[i]);
+	}
+	for (size_t i = 0; i < PROF_MAX_SLOTS; i++) {
+		prof_buf_free(&blocks->slots[i].text);
+		prof_buf_free(&blocks->slots[i].notes);
+		prof_sink_destroy(blocks->slots[i].fork);
+	}
+	prof_buf_free(&blocks->carried);
+	free(blocks);
+}
+
+int prof_decode_blocks(struct prof_input *in, const struct prof_block_decoder *decoder,
+		       struct prof_sink *sink, struct prof_error *err)
+{
+	struct blocks *blocks = prof_alloc(1, sizeof *blocks);
+	if (!blocks)
+		return prof_fail_memory(err);
+	blocks->in = in;
+	blocks->decoder = decoder;
+	blocks->sink = sink;
+	blocks->lines = in->line;
+	/* Output may be flushed only in turn, so an idle pipe becomes a task. */
+	blocks->on_idle = in->on_idle;
+	in->on_idle = NULL;
+	for (unsigned i = 0, count = prof_pipeline_slots(); count > 1 && i < count; i++)
+		blocks->slots[i].fork = prof_sink_fork(sink);
+	struct prof_pipeline pipeline = { blocks, take, work, commit };
+	int result = prof_memory_check(err) < 0 ? -1 : prof_pipeline_run(&pipeline, err);
+	in->on_idle = blocks->on_idle;
+	in->line = blocks->lines;
+	destroy(blocks);
+	return result;
+}

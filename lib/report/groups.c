@@ -1,0 +1,141 @@
+#include "report/groups.h"
+
+#include "base/set.h"
+#include "filter/symbolize.h"
+#include "record/attrs.h"
+
+#define MOST_KEYS 20
+
+static const char *const names[] = {
+	[PROF_BY_FUNCTION] = "function", [PROF_BY_NAME] = "name",     [PROF_BY_LINE] = "line",
+	[PROF_BY_FILE] = "file",	 [PROF_BY_MODULE] = "module", [PROF_BY_THREAD] = "thread",
+	[PROF_BY_ATTR] = "attr:",
+};
+
+struct survey {
+	struct prof_sink sink;
+	struct prof_grouping grouping;
+	bool has[PROF_COUNT_OF(names)]; /* "function" stands for any cost at all */
+	struct prof_set keys;
+	struct survey *trunk; /* of a branch */
+};
+
+static void add_key(struct survey *survey, struct prof_text key)
+{
+	if (survey->keys.count <= MOST_KEYS)
+		prof_set_add(&survey->keys, key.data, key.len);
+}
+
+static void look_at(struct survey *survey, const struct prof_record *rec)
+{
+	bool *has = survey->has;
+	has[PROF_BY_FUNCTION] = true;
+	has[PROF_BY_THREAD] |= rec->thread != NULL;
+	/* A span's callers come by themselves. */
+	for (uint32_t i = rec->call ? rec->depth - 1 : 0; i < rec->depth; i++) {
+		has[PROF_BY_LINE] |= rec->stack[i]->line != 0;
+		has[PROF_BY_FILE] |= rec->stack[i]->file != NULL;
+		has[PROF_BY_MODULE] |= rec->stack[i]->module != NULL;
+	}
+	struct prof_attr attr;
+	has[PROF_BY_ATTR] |= survey->grouping.by == PROF_BY_ATTR &&
+			     prof_attrs_find(rec->attrs, survey->grouping.attr, &attr);
+	for (struct prof_text rest = rec->attrs; prof_attrs_next(&rest, &attr);)
+		add_key(survey, attr.key);
+}
+
+static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct survey *survey = (struct survey *)self;
+	if (!survey->has[survey->grouping.by] && rec->kind != PROF_META)
+		look_at(survey, rec);
+	return prof_sink_put(self->next, rec, err);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+	return prof_text_compare(*(const struct prof_text *)a, *(const struct prof_text *)b);
+}
+
+static void list_groupings(const struct survey *survey, struct prof_buf *list)
+{
+	for (size_t by = 0; by < PROF_BY_ATTR; by++)
+		if (survey->has[by])
+			prof_buf_printf(list, "%s%s", list->len ? ", " : "", names[by]);
+	struct prof_text keys[MOST_KEYS];
+	size_t count = PROF_MIN(survey->keys.count, MOST_KEYS);
+	for (size_t i = 0; i < count; i++)
+		keys[i] = survey->keys.keys[i];
+	qsort(keys, count, sizeof *keys, compare_keys);
+	for (size_t i = 0; i < count; i++)
+		prof_buf_printf(list, ", attr:%.*s", PROF_QUOTE(keys[i]));
+	prof_buf_puts(list, survey->keys.count > MOST_KEYS ? ", ..." : "");
+}
+
+static int finish(struct prof_sink *self, struct prof_error *err)
+{
+	const struct survey *survey = (struct survey *)self;
+	const struct prof_grouping *grouping = &survey->grouping;
+	if (survey->has[grouping->by] || !survey->has[PROF_BY_FUNCTION])
+		return 0;
+	struct prof_buf list = { 0 };
+	list_groupings(survey, &list);
+	bool needs_binaries = grouping->by <= PROF_BY_FILE && survey->has[PROF_BY_MODULE];
+	(void)prof_fail(err, "no record can be grouped by %s%s%s; the input has: %s",
+			names[grouping->by], grouping->by == PROF_BY_ATTR ? grouping->attr : "",
+			needs_binaries ? " (" PROF_NO_LINES_FOUND ")" : "", prof_buf_string(&list));
+	prof_buf_free(&list);
+	return -1;
+}
+
+static void release(struct prof_sink *self)
+{
+	prof_set_free(&((struct survey *)self)->keys);
+}
+
+static int join(struct prof_sink *self, struct prof_error *err)
+{
+	const struct survey *branch = (struct survey *)self;
+	for (size_t by = 0; by < PROF_COUNT_OF(names); by++)
+		branch->trunk->has[by] |= branch->has[by];
+	for (size_t i = 0; i < branch->keys.count; i++)
+		add_key(branch->trunk, branch->keys.keys[i]);
+	return prof_memory_check(err);
+}
+
+static struct survey *survey_new(const struct prof_grouping *grouping, struct prof_sink *next)
+{
+	struct prof_sink methods = { .wants = PROF_WANT_ALL, .put = put, .release = release };
+	/* Spans seldom lack a thread, and their attrs cost too much to read just for a message. */
+	if (grouping->by == PROF_BY_THREAD)
+		methods.wants &= ~(unsigned)PROF_WANT_EVENT_ATTRS;
+	struct survey *survey = prof_filter_new(sizeof *survey, &methods, next);
+	if (survey)
+		survey->grouping = *grouping;
+	return survey;
+}
+
+static struct prof_sink *make_branch(struct prof_sink *self)
+{
+	struct survey *trunk = (struct survey *)self;
+	struct survey *branch =
+		self->next->branch ? survey_new(&trunk->grouping, self->next->branch(self->next))
+				   : NULL;
+	if (!branch)
+		return NULL;
+	branch->trunk = trunk;
+	branch->sink.join = join;
+	return &branch->sink;
+}
+
+struct prof_sink *prof_groups_new(const struct prof_grouping *grouping, struct prof_sink *next)
+{
+	if (prof_grouping_is_by_name(grouping))
+		return next;
+	struct survey *survey = survey_new(grouping, next);
+	if (!survey)
+		return NULL;
+	survey->sink.finish = finish;
+	survey->sink.branch = make_branch;
+	return grouping->by <= PROF_BY_FILE ? prof_lines_filter_new(&survey->sink) : &survey->sink;
+}
