@@ -63,8 +63,8 @@ matches_expected() {
 		prof-decode "$input" >expected.prof &&
 		cut -f2 expected.rows | sort -u >expected.metrics &&
 		while read -r metric; do
-			prof-topcall -n 0 --format tsv --metric "$metric" "$input" >direct.tsv &&
-				prof-topcall -n 0 --format tsv --metric "$metric" <expected.prof >piped.tsv &&
+			prof-topcall -n 0 --by name --format tsv --metric "$metric" "$input" >direct.tsv &&
+				prof-topcall -n 0 --by name --format tsv --metric "$metric" <expected.prof >piped.tsv &&
 				test_cmp direct.tsv piped.tsv &&
 				perl "$ROOT/t/tools/check-expected.pl" "$metric" expected.rows direct.tsv ||
 				return 1

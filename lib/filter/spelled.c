@@ -4,7 +4,6 @@
 #include "base/scan.h"
 
 #define STRIDE (4 * PROF_VECTOR_SIZE)
-#define COMMAS_BEFORE_LINKAGE 7
 
 struct prof_sink *prof_spelled_writer_new(const struct prof_format *format, struct prof_output *out)
 {
@@ -37,23 +36,6 @@ static inline uint64_t find_all(const char *p, char byte)
 	for (unsigned at = 0; at < STRIDE; at += PROF_VECTOR_SIZE)
 		bits |= (uint64_t)prof_vector_bits(prof_vector_at(p + at) == (int8_t)byte) << at;
 	return bits;
-}
-
-bool prof_spelled_has_linkage(struct prof_text sites)
-{
-	unsigned count = 0;
-	for (size_t at = 0; at < sites.len; at += STRIDE) {
-		uint64_t commas = find_all(sites.data + at, ',');
-		uint64_t bits = commas | find_all(sites.data + at, ';');
-		if (sites.len - at < STRIDE)
-			bits &= ((uint64_t)1 << (sites.len - at)) - 1;
-		for (; bits; bits &= bits - 1) {
-			count = commas & bits & -bits ? count + 1 : 0;
-			if (count == COMMAS_BEFORE_LINKAGE)
-				return true;
-		}
-	}
-	return false;
 }
 
 /* Testing the first and the last byte at once leaves few places to compare: memmem is slower. */

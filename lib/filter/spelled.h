@@ -13,8 +13,6 @@ struct prof_sink *prof_spelled_writer_new(const struct prof_format *format,
  * them too, or else stay spelled. */
 int prof_spelled_read(struct prof_stack_reader *reader, struct prof_record *rec, bool with_sites,
 		      struct prof_error *err);
-/* True if some site has a linkage name. */
-bool prof_spelled_has_linkage(struct prof_text sites);
 /* True if the word, of one byte or more, is in the padded text. */
 bool prof_spelled_contains(struct prof_text text, struct prof_text word);
 #endif

@@ -20,11 +20,17 @@ struct prof_home prof_home_of(const struct prof_frame *frame)
 	home.file = is_go ? NULL : prof_frame_home(frame);
 	if (frame->module && !is_made_at_run_time(frame->module))
 		home.known_module = frame->module;
+	bool has_moved = frame->flags & PROF_FRAME_MOVED;
+	/* A source file from a symbol table has no directory, so this is the module of another
+	 * build. */
+	if (has_moved && !frame->file && prof_text_holds(prof_name_text(frame->home), "/")) {
+		home.known_module = frame->home;
+		home.file = NULL;
+	}
 	home.module = home.file ? NULL : home.known_module;
 	home.linkage_name = frame->start_line ? NULL : frame->linkage_name;
 	if (is_go)
 		return home;
-	bool has_moved = frame->flags & PROF_FRAME_MOVED;
 	home.start_line = has_moved ? frame->serial : frame->start_line;
 	home.serial = has_moved ? 0 : frame->serial;
 	return home;

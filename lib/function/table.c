@@ -330,7 +330,8 @@ const struct prof_frame *prof_functions_spell(const struct prof_functions *funct
 		spelled.home = place == frame->file ? NULL : place;
 		spelled.serial = home->start_line ? home->start_line : home->serial;
 		spelled.flags &= ~(uint32_t)PROF_FRAME_MOVED;
-		spelled.flags |= home->start_line || frame->start_line ? PROF_FRAME_MOVED : 0;
+		spelled.flags |=
+			home->start_line || frame->start_line || !home->file ? PROF_FRAME_MOVED : 0;
 	}
 	return prof_frame(&spelled);
 }

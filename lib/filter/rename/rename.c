@@ -75,10 +75,10 @@ static int learn_frame(struct rename *self, const struct prof_frame *frame, stru
 	copy.name = follow_file(self, renamed.name, frame->file, copy.file);
 	copy.module = move_path(self, frame->module);
 	copy.home = move_path(self, frame->home);
-	if (renamed.replaced) {
+	if (renamed.replaced)
 		copy.linkage_name = NULL;
-		copy.flags |= copy.file || copy.module ? PROF_FRAME_GROUPED : 0;
-	}
+	if (renamed.is_group && (copy.file || copy.module))
+		copy.flags |= PROF_FRAME_GROUPED;
 	self->by_frame[frame->id] = prof_frame(&copy);
 	self->has_bare_call |= copy.name == self->steps->bare_call;
 	return 0;
@@ -122,6 +122,23 @@ static void name_lambdas(struct rename *self, uint32_t depth)
 	}
 }
 
+/* 1 if a name has changed. */
+static int rename_stack(struct rename *self, const struct prof_record *rec, struct prof_error *err)
+{
+	if (!PROF_GROW(self->stack, self->stack_capacity, rec->depth))
+		return prof_fail_memory(err);
+	bool has_changed = false;
+	for (uint32_t i = 0; i < rec->depth; i++) {
+		uint32_t id = rec->stack[i]->id;
+		if ((id >= self->frame_capacity || !self->by_frame[id]) &&
+		    learn_frame(self, rec->stack[i], err))
+			return -1;
+		self->stack[i] = self->by_frame[id];
+		has_changed |= self->stack[i] != rec->stack[i];
+	}
+	return has_changed;
+}
+
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct rename *self = (struct rename *)sink;
@@ -132,20 +149,17 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 			       ? put_mapping(self, rec, err)
 			       : prof_sink_put(sink->next, rec, err);
 	struct prof_record renamed = *rec;
-	/* Of a site, only the linkage name depends on what the function is called. */
-	if (rec->spelled_stack.len &&
-	    prof_spelled_read(&self->reader, &renamed, prof_spelled_has_linkage(rec->spelled_sites),
-			      err))
+	if (rec->spelled_stack.len && prof_spelled_read(&self->reader, &renamed, false, err))
 		return -1;
-	if (!PROF_GROW(self->stack, self->stack_capacity, renamed.depth))
-		return prof_fail_memory(err);
-	for (uint32_t i = 0; i < renamed.depth; i++) {
-		uint32_t id = renamed.stack[i]->id;
-		if ((id >= self->frame_capacity || !self->by_frame[id]) &&
-		    learn_frame(self, renamed.stack[i], err))
-			return -1;
-		self->stack[i] = self->by_frame[id];
+	int changed = rename_stack(self, &renamed, err);
+	if (changed > 0 && renamed.spelled_sites.len) { /* sites change only with their names */
+		renamed = *rec;
+		changed = prof_spelled_read(&self->reader, &renamed, true, err)
+				  ? -1
+				  : rename_stack(self, &renamed, err);
 	}
+	if (changed < 0)
+		return -1;
 	if (self->has_bare_call && rec->kind == PROF_SAMPLE)
 		name_lambdas(self, renamed.depth);
 	renamed.stack = self->stack;

@@ -197,6 +197,8 @@ int prof_rename_steps_apply(struct prof_rename_steps *steps, const struct prof_n
 			continue;
 		step->matched = true;
 		result->replaced |= step->label.len > 0;
+		result->is_group |=
+			step->action != DEMANGLE && !prof_text_equal(text, prof_buf_text(to));
 		text = prof_buf_text(to);
 		spare = !spare;
 		if (step->action == HIDE)

@@ -28,6 +28,7 @@ int prof_rename_steps_hide(struct prof_rename_steps *steps, struct prof_text pat
 struct prof_renamed {
 	const struct prof_name *name;
 	bool replaced; /* by the user's own text, so the linkage name no longer fits */
+	bool is_group; /* more than demangled, so other functions may now have this name too */
 };
 
 int prof_rename_steps_apply(struct prof_rename_steps *steps, const struct prof_name *name,
