@@ -101,7 +101,7 @@ test_expect_success 'source lines and inlined frames' '
 	  w[10a0]
 
 	--
-	1000000000|/7/w|5|cycles:count|_start;alias;work;inner|+samples:count=1|,,/w,0x20a0,,o;,,,0x27304;w.c,10,/w,0x1182;w.h,8,/w,0x1182,,i
+	1000000000|/7/w|5|cycles:count|_start;alias;work;inner|+samples:count=1|,,/w,0x20a0,,o;,,,0x27304;w.c,10,/w,0x1182,,b;w.h,8,/w,0x1182,,ib
 	EOF
 '
 test_expect_success 'inlined Java methods are frames; other arrows are part of the name' '
@@ -192,7 +192,7 @@ test_expect_success 'blocks, threads and pipes do not show in the result' '
 test_expect_success 'a line that the cache has forgotten is read again' '
 	many 150000 >in &&
 	prof-decode -j14 in >decoded &&
-	awk -F"\t" "\$1 == \"sample\" && \$8 != sprintf(\"app.c,%d,/bin/app,0x40;,,/bin/app,0x%x\", \$4 % 7 + 1, 4096 + \$4) { wrong++ }
+	awk -F"\t" "\$1 == \"sample\" && \$8 != sprintf(\"app.c,%d,/bin/app,0x40,,b;,,/bin/app,0x%x\", \$4 % 7 + 1, 4096 + \$4) { wrong++ }
 		\$1 == \"sample\" { n++ } END { exit wrong || n != 150000 }" decoded
 '
 test_expect_success 'a BOM, CRLF and blank lines change nothing' '

@@ -51,9 +51,9 @@ test_expect_success 'compressed names and positions, calls, jumps and inlined fi
 	totals: 21 3
 	--
 	sample|7/2/|4|Ir:count|main|graph:=true;+Dr:count=1|app.c,10,/bin/app,0x1000
-	sample|7/2/|2|Ir:count|main|graph:=true|app.h,3,/bin/app,0x1004
-	arc|7/2/|15|Ir:count|main;puts|calls:=3;+Dr:count=2|app.h,3,/bin/app,0x1004;,,/lib/libc.so,0x1014
-	sample|7/2/|0|Ir:count|main|graph:=true;+Dr:count=2|app.h,4,/bin/app,0x1005
+	sample|7/2/|2|Ir:count|main|graph:=true|app.h,3,/bin/app,0x1004,,,,,app.c
+	arc|7/2/|15|Ir:count|main;puts|calls:=3;+Dr:count=2|app.h,3,/bin/app,0x1004,,,,,app.c;,,/lib/libc.so,0x1014
+	sample|7/2/|0|Ir:count|main|graph:=true;+Dr:count=2|app.h,4,/bin/app,0x1005,,,,,app.c
 	sample|7/2/|15|Ir:count|puts|graph:=true|,,/lib/libc.so,0x1014
 	EOF
 	grep "^meta.*process.name=./app -x" decoded &&

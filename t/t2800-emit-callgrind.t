@@ -11,8 +11,9 @@ agrees() {
 		prof-emit-callgrind <decoded >piped.cg &&
 		test_cmp out.cg piped.cg &&
 		prof-topcall -n 0 --format tsv ${2:+--metric "$2"} "$1" >top.tsv &&
+		prof-topcall -n 0 --by name --format tsv ${2:+--metric "$2"} "$1" >names.tsv &&
 		event=${3:-${2:-$(sed -n 's/^events: \([^ ]*\).*/\1/p' out.cg)}} &&
-		perl "$ROOT/t/tools/check-callgrind.pl" out.cg "$event" top.tsv
+		perl "$ROOT/t/tools/check-callgrind.pl" out.cg "$event" names.tsv top.tsv
 }
 
 test_expect_success 'positions, objects, compression, the root and recursion' '

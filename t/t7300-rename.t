@@ -144,7 +144,7 @@ test_expect_success 'the prefix map moves files, modules and mappings' '
 
 test_expect_success 'a replaced name does not live on as the linkage name' '
 	echo "sample|-|-|1|n:count|secret|-|f.c,3,,,,,,_Z6secretv" | stream >in &&
-	echo "sample|-|-|1|n:count|f|-|f.c,3" | gives prof-rename -e s/secret/f/ in
+	echo "sample|-|-|1|n:count|f|-|f.c,3,,,,g" | gives prof-rename -e s/secret/f/ in
 '
 
 test_expect_success 'rules apply in order, to spans too' '

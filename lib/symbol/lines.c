@@ -199,9 +199,11 @@ static void describe(struct prof_lines *lines, struct unit *unit, struct scope *
 	scope->start_line = position_of(&scope->die, DW_AT_decl_line);
 	/* The number of a file means nothing in another unit, where an abstract origin may lie. */
 	Dwarf_Attribute declared;
-	if (dwarf_attr_integrate(&scope->die, DW_AT_decl_file, &declared) &&
-	    declared.cu == scope->die.cu)
-		scope->home = source_path(lines, unit, file_of(unit, &scope->die, DW_AT_decl_file));
+	if (dwarf_attr_integrate(&scope->die, DW_AT_decl_file, &declared))
+		scope->home = source_path(lines, unit,
+					  declared.cu == scope->die.cu
+						  ? file_of(unit, &scope->die, DW_AT_decl_file)
+						  : dwarf_decl_file(&scope->die));
 	if (!scope->caller)
 		return;
 	scope->call_line = position_of(&scope->die, DW_AT_call_line);

@@ -1,9 +1,12 @@
-# check-callgrind.pl FILE EVENT TSV: callgrind_annotate must show the self and inclusive costs of
-# prof-topcall's TSV. Self costs are summed over files and levels of recursion.
+# check-callgrind.pl FILE EVENT TSV [FUNCTIONS]: callgrind_annotate must show the self and inclusive costs of
+# prof-topcall's TSV by name. Self costs are summed over files and levels of recursion. Code that was
+# inlined from another file has a row of its own, though the function's row includes it. The totals
+# of namesakes, which are missing from the table by function, may overlap and are not compared.
 use strict;
 use warnings;
+use List::Util qw(max);
 
-my ($file, $event, $tsv_path) = @ARGV;
+my ($file, $event, $tsv_path, $functions_path) = @ARGV;
 my %expected;
 
 sub unescape {
@@ -24,7 +27,8 @@ sub annotate {
 
         # The row is FILE:FUNCTION, and either may hold colons.
         1 while $name =~ s/^[^:]*:// && !$expected{ unescape($name) };
-        $costs{ unescape($name) } += $cost || 0;
+        my $known = \$costs{ unescape($name) };
+        $$known = $inclusive eq 'yes' ? max($$known // 0, $cost || 0) : ($$known // 0) + ($cost || 0);
     }
     close $report or die 'callgrind_annotate failed';
     return \%costs;
@@ -39,10 +43,13 @@ while (<$tsv>) {
 }
 die "$tsv_path has no rows\n" unless %expected;
 
+open my $functions, '<', $functions_path // $tsv_path or die "the table by function: $!";
+my %is_unique = map { chomp; (unescape((split /\t/)[3]) => 1) } <$functions>;
+
 my $failures = 0;
 for my $inclusive ('no', 'yes') {
     my $shown = annotate($inclusive);
-    for my $name (sort keys %expected) {
+    for my $name (grep { $inclusive eq 'no' || $is_unique{$_} } sort keys %expected) {
         my ($cost, $wanted) = ($shown->{$name} // 0, $expected{$name}{$inclusive});
         print STDERR "$name: $cost, not $wanted, with --inclusive=$inclusive\n"
           if $cost != $wanted && $failures++ < 10;

@@ -118,8 +118,10 @@ static struct prof_otf2_def *make_region(registry *self, const struct prof_frame
 		memcpy(region, model->fields, sizeof region);
 	} else {
 		region[PROF_OTF2_Region_description].number = string(self, PROF_TEXT(""));
+		/* A region has no module, so that stands in to part namesakes. */
+		const struct prof_name *home = prof_frame_home(frame);
 		region[PROF_OTF2_Region_file].number =
-			string(self, prof_name_text(prof_frame_home(frame)));
+			string(self, prof_name_text(home ? home : frame->module));
 	}
 	region[PROF_OTF2_Region_name].number = string(self, frame->name->text);
 	region[PROF_OTF2_Region_canonical].number =

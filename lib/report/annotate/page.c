@@ -166,7 +166,7 @@ static void put_tsv_row(struct prof_page *page, const struct prof_name *function
 {
 	struct prof_buf *to = &page->out->buf;
 	const struct prof_page_row *row = &page->rows[i];
-	put_tsv_text(to, function->text, '\t');
+	put_tsv_text(to, prof_name_label(function), '\t');
 	put_tsv_text(to, prof_name_text(row->place), '\t');
 	put_position(page, row, to);
 	for (size_t c = 0; c < column_count(page); c++) {
