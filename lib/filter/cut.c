@@ -9,6 +9,7 @@
 #include "base/unit.h"
 #include "filter/clip.h"
 #include "record/queue.h"
+#include "trace/clock.h"
 
 enum {
 	UNJUDGED,
@@ -241,7 +242,7 @@ struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sin
 					     PROF_LATEST, self->gather };
 	self->sink.next = prof_clip_new((struct prof_windows){ self, find_bounds }, self->gather);
 	if (self->sink.next)
-		return &self->sink;
+		return prof_one_clock_new(&self->sink);
 	prof_sink_destroy(&self->sink);
 	return NULL;
 }

@@ -5,6 +5,7 @@
 #include "analysis/default-metric.h"
 #include "analysis/spans.h"
 #include "record/meta.h"
+#include "trace/clock.h"
 #include "trace/lanes.h"
 
 enum role {
@@ -262,5 +263,5 @@ struct prof_sink *prof_stat_new(enum prof_stat_format format, struct prof_output
 	if (!counter)
 		return NULL;
 	counter->totals = totals;
-	return &counter->sink;
+	return prof_one_clock_new(&counter->sink);
 }

@@ -4,6 +4,7 @@
 
 #include "filter/merge/base-units.h"
 #include "record/meta.h"
+#include "trace/clock.h"
 
 #define MAX_FIGURES 2
 
@@ -155,7 +156,8 @@ int prof_merged_metas_add(struct prof_merged_metas *metas, const struct prof_rec
 			  struct prof_error *err)
 {
 	/* These describe one file, and a Chrome trace's other members can be large. */
-	if (!rec->depth || prof_meta_is(rec, "format") || prof_meta_is(rec, "trace"))
+	if (!rec->depth || prof_meta_is(rec, "format") || prof_meta_is(rec, "trace") ||
+	    prof_meta_is(rec, PROF_CLOCK_META))
 		return 0;
 	const struct meta_rule *rule = rule_of(rec);
 	struct prof_merged_meta meta = { .rule = rule,

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "record/meta.h"
+#include "trace/clock.h"
 
 /* Above any pid that Linux gives out. Viewers prefer numbers to text. */
 #define FIRST_NEW_PID 10000001
@@ -132,5 +133,5 @@ struct prof_sink *prof_timeline_new(struct prof_sink *next)
 	if (!self)
 		return NULL;
 	self->next_pid = FIRST_NEW_PID;
-	return &self->sink;
+	return prof_one_clock_new(&self->sink);
 }

@@ -8,6 +8,7 @@
 #include "format/chrome/overlays.h"
 #include "format/chrome/slices.h"
 #include "record/meta.h"
+#include "trace/clock.h"
 
 struct emitter {
 	struct prof_sink sink;
@@ -21,10 +22,11 @@ struct emitter {
 	struct prof_map process_names; /* as last written, by the pid's id */
 	struct prof_set trailer_keys, trailer_attrs;
 	struct prof_buf trailer, key, scratch;
-	bool has_own_profile; /* this input's CPU profile is written as it came */
-	bool has_timed;	      /* this input has a record that can be drawn */
-	uint64_t untimed;     /* in this input */
-	bool has_drawn;	      /* any input had such a record */
+	struct prof_clock clock; /* the last that counts from the epoch */
+	bool has_own_profile;	 /* this input's CPU profile is written as it came */
+	bool has_timed;		 /* this input has a record that can be drawn */
+	uint64_t untimed;	 /* in this input */
+	bool has_drawn;		 /* any input had such a record */
 	uint64_t unshown_texts, early;
 };
 
@@ -152,6 +154,9 @@ static void keep_for_trailer(struct emitter *emitter, struct prof_text attrs)
 
 static int put_meta(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
 {
+	struct prof_clock clock;
+	if (prof_clock_of(rec, &clock) && prof_clock_is_unix(clock))
+		emitter->clock = clock;
 	if (prof_meta_is(rec, "format"))
 		emitter->writer.numbering.is_from_chrome = prof_text_is(
 			prof_attrs_text(rec->attrs, "name", &emitter->scratch), "chrome");
@@ -177,11 +182,12 @@ static int put_meta(struct emitter *emitter, const struct prof_record *rec, stru
 }
 
 /* Newer Perfetto drops what happens before time 0. The first time has to decide how far all move,
- * so the shift is a round number with room to spare. A Chrome trace keeps its times. */
+ * so the shift is a round number with room to spare. A Chrome trace that comes first keeps its
+ * times. */
 static void note_negative_time(struct emitter *emitter, struct prof_num time)
 {
 	int64_t *shift = &emitter->writer.shift;
-	if (emitter->writer.numbering.is_from_chrome)
+	if (emitter->writer.numbering.is_from_chrome && !emitter->writer.ended_inputs)
 		return;
 	if (!emitter->has_drawn)
 		for (*shift = PROF_BILLION;
@@ -243,6 +249,14 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	return prof_chrome_queue_drain(&emitter->writer.queue, true, err);
 }
 
+static void put_base_time(const struct emitter *emitter, struct prof_buf *to)
+{
+	struct prof_num base = emitter->clock.base;
+	if (emitter->clock.name && prof_num_subtract(&base, prof_num_of(emitter->writer.shift)))
+		prof_buf_printf(to, ",\"" PROF_CHROME_BASE_TIME "\":%" PRId64,
+				prof_num_round(base));
+}
+
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
 	struct emitter *emitter = (struct emitter *)self;
@@ -251,10 +265,11 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	struct prof_output *out = emitter->writer.queue.out;
 	prof_chrome_queue_close(&emitter->writer.queue);
 	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->trailer));
+	put_base_time(emitter, &out->buf);
 	prof_buf_puts(&out->buf, "}\n");
 	prof_warn(emitter->charts.negative_samples, "a sample of negative time was left out");
-	prof_warn(emitter->early, "Perfetto will drop an event before time 0; put the earliest "
-				  "first, as sort -s -k2,2n does");
+	prof_warn(emitter->early, "Perfetto will drop an event before time 0; put prof-shift "
+				  "--to-zero before this program");
 	prof_warn(emitter->unshown_texts, "viewers show only the first input's systemTraceEvents");
 	return 0;
 }
@@ -291,5 +306,5 @@ struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
 	prof_chrome_slices_init(&emitter->slices, &emitter->writer);
 	prof_buf_puts(&out->buf, "{\"traceEvents\":");
 	prof_chrome_queue_init(&emitter->writer.queue, out);
-	return &emitter->sink;
+	return prof_one_clock_new(&emitter->sink);
 }

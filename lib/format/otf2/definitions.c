@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "record/anonymous.h"
+#include "trace/clock.h"
 
 /* The type of reference that means this kind of definition, or NONE. */
 static enum prof_otf2_type space_of(enum prof_otf2_kind kind)
@@ -243,4 +244,20 @@ uint64_t prof_otf2_define_string(struct prof_otf2_defs *defs, struct prof_text t
 	prof_otf2_defs_name(defs, def, text);
 	PROF_OTF2_ARRAY(def, String, text) = def->name.data;
 	return prof_otf2_id(def);
+}
+
+int prof_otf2_put_clock(const struct prof_otf2_defs *defs, struct prof_sink *sink,
+			struct prof_error *err)
+{
+	uint64_t date = PROF_OTF2_FIELD(defs->clock_properties, ClockProperties, date);
+	if (date && date <= INT64_MAX)
+		return prof_put_clock(sink, prof_unix_clock(prof_num_of((int64_t)date)), err);
+	struct prof_num base;
+	if (!defs->clock.offset || !prof_otf2_duration_of(&defs->clock, defs->clock.offset, &base))
+		return 0;
+	/* A rate that each run measures anew is too rough to compare offsets by. */
+	char name[PROF_NUMBER_ROOM + sizeof "Hz"];
+	memcpy(prof_format_uint(name, defs->clock.resolution), "Hz", sizeof "Hz");
+	struct prof_clock ticks = { prof_name(prof_text_of(name)), base };
+	return prof_put_clock(sink, prof_is_unix_time(base) ? prof_unix_clock(base) : ticks, err);
 }

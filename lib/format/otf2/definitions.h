@@ -5,6 +5,7 @@
 #include "base/set.h"
 #include "format/otf2/clock.h"
 #include "format/otf2/kinds.h"
+#include "record/sink.h"
 
 struct prof_otf2_def {
 	enum prof_otf2_kind kind;
@@ -45,6 +46,9 @@ void prof_otf2_defs_name(struct prof_otf2_defs *defs, struct prof_otf2_def *def,
 			 struct prof_text name);
 /* For when all are added: names them, sets the clock, and refuses what cannot be used. */
 int prof_otf2_defs_complete(struct prof_otf2_defs *defs, struct prof_error *err);
+/* The `clock` meta: the archive's date, or else its global offset unless that is 0. */
+int prof_otf2_put_clock(const struct prof_otf2_defs *defs, struct prof_sink *sink,
+			struct prof_error *err);
 void prof_otf2_defs_free(struct prof_otf2_defs *defs);
 
 /* NULL if there is none. */

@@ -4,6 +4,7 @@
 #include "format/otf2/rewrite.h"
 #include "format/otf2/write.h"
 #include "record/meta.h"
+#include "trace/clock.h"
 
 /* Ticks have no sign. In a new archive this is the tick of time 0 until the earliest is known. */
 #define ORIGIN (UINT64_C(1) << 63)
@@ -17,6 +18,7 @@ struct encoding_sink {
 	const struct prof_otf2_destination *destination;
 	struct prof_map kinds; /* by the id of a mark's name */
 	uint64_t shift;
+	struct prof_clock clock; /* of the stream */
 	struct prof_otf2_encoder encoder;
 };
 
@@ -114,6 +116,8 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 	struct prof_otf2_encoder *encoder = &sink->encoder;
 	uint64_t *tick = &encoder->line.event.tick;
 	if (rec->kind == PROF_META) {
+		if (!prof_clock_is_unix(sink->clock))
+			prof_clock_of(rec, &sink->clock);
 		note_process_name(encoder, rec);
 		return 0;
 	}
@@ -175,6 +179,21 @@ static int fit_strings(struct encoding_sink *sink, struct prof_error *err)
 	return 0;
 }
 
+/* A new archive starts at its first event. The stream's base goes into its date or its ticks. */
+static void set_clock(struct encoding_sink *sink)
+{
+	const struct prof_otf2_encoder *encoder = &sink->encoder;
+	struct prof_otf2_def *properties = encoder->defs->clock_properties;
+	uint64_t first = encoder->first_tick == UINT64_MAX ? ORIGIN : encoder->first_tick;
+	uint64_t base = (uint64_t)PROF_MAX(prof_num_round(sink->clock.base), 0);
+	bool has_date = prof_clock_is_unix(sink->clock);
+	/* The library writes a broken chunk if one starts at tick 0. */
+	sink->shift = PROF_MIN(first - (first > 0), ORIGIN - (has_date ? 0 : base));
+	PROF_OTF2_FIELD(properties, ClockProperties, offset) = first - sink->shift;
+	if (has_date && first >= ORIGIN - base)
+		PROF_OTF2_FIELD(properties, ClockProperties, date) = first - (ORIGIN - base);
+}
+
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
 	struct encoding_sink *sink = (struct encoding_sink *)self;
@@ -184,11 +203,7 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 		/* Readers refuse an archive without a location. */
 		if (!encoder->location && find_location(encoder, NULL, err) < 0)
 			return -1;
-		uint64_t first = encoder->first_tick == UINT64_MAX ? ORIGIN : encoder->first_tick;
-		/* The library writes a broken chunk if one starts at tick 0. */
-		sink->shift = PROF_MIN(first - (first > 0), ORIGIN);
-		PROF_OTF2_FIELD(encoder->defs->clock_properties, ClockProperties, offset) =
-			first - sink->shift;
+		set_clock(sink);
 	}
 	warn_of_losses(encoder);
 	if (fit_strings(sink, err) < 0 ||
@@ -246,8 +261,13 @@ struct prof_sink *prof_otf2_encoder_new(struct prof_otf2_archive *archive,
 		return NULL;
 	sink->archive = archive;
 	sink->destination = destination;
-	if (start(sink, &(struct prof_error){ 0 }) == 0)
-		return &sink->sink;
-	prof_sink_destroy(&sink->sink);
+	/* The archive that is edited counts as the first input, and so keeps its base. */
+	struct prof_sink *first = prof_one_clock_new(&sink->sink);
+	struct prof_error ignored = { 0 };
+	if (first && start(sink, &ignored) == 0 &&
+	    (!archive->reader || prof_otf2_put_clock(&archive->defs, first, &ignored) == 0) &&
+	    prof_sink_end_input(first, &ignored) == 0)
+		return first;
+	prof_sink_destroy(first);
 	return NULL;
 }
