@@ -2,14 +2,15 @@
 
 #include "base/note.h"
 
-struct prof_track *prof_spans_track(struct prof_spans *spans, const struct prof_thread *thread)
+static inline uint32_t key_of(const struct prof_thread *thread)
 {
-	uint32_t key = thread ? thread->identity->id + 1 : 0;
-	if (!PROF_GROW(spans->by_thread, spans->by_thread_capacity, key + 1))
-		return NULL;
-	if (spans->by_thread[key])
-		return spans->by_thread[key];
-	if (!PROF_GROW(spans->tracks, spans->track_capacity, spans->track_count + 1))
+	return thread ? thread->identity->id + 1 : 0;
+}
+
+static struct prof_track *add_track(struct prof_spans *spans, const struct prof_thread *thread)
+{
+	if (!PROF_GROW(spans->by_thread, spans->by_thread_capacity, key_of(thread) + 1) ||
+	    !PROF_GROW(spans->tracks, spans->track_capacity, spans->track_count + 1))
 		return NULL;
 	struct prof_track *track = prof_alloc(1, sizeof *track + spans->handler.state_size);
 	if (!track)
@@ -17,15 +18,41 @@ struct prof_track *prof_spans_track(struct prof_spans *spans, const struct prof_
 	track->thread = thread;
 	track->index = spans->track_count;
 	track->state = track + 1;
+	track->twin = track;
 	track->last_time = track->last_span_time = prof_num_of(INT64_MIN);
-	return spans->by_thread[key] = spans->tracks[spans->track_count++] = track;
+	return spans->by_thread[key_of(thread)] = spans->tracks[spans->track_count++] = track;
 }
 
 static inline struct prof_track *known_track(const struct prof_spans *spans,
 					     const struct prof_thread *thread)
 {
-	uint32_t key = thread ? thread->identity->id + 1 : 0;
+	uint32_t key = key_of(thread);
 	return key < spans->by_thread_capacity ? spans->by_thread[key] : NULL;
+}
+
+struct prof_track *prof_spans_track(struct prof_spans *spans, const struct prof_thread *thread)
+{
+	struct prof_track *track = known_track(spans, thread);
+	return track ? track : add_track(spans, thread);
+}
+
+/* Makes the thread's track that of the record's input. NULL if memory ran out. */
+PROF_OUT_OF_LINE static struct prof_track *
+change_input(struct prof_spans *spans, struct prof_track *first, const struct prof_record *rec)
+{
+	struct prof_track *track = first, *unused = NULL;
+	do {
+		if (!unused && !track->depth && track->last_span_time.whole == INT64_MIN)
+			unused = track;
+		track = track->twin;
+	} while (track != first && track->input != rec->input);
+	if (track == first && !(track = unused) && (track = add_track(spans, rec->thread))) {
+		track->twin = first->twin;
+		first->twin = track;
+	}
+	if (track)
+		(spans->by_thread[key_of(rec->thread)] = track)->input = rec->input;
+	return track;
 }
 
 struct prof_record prof_track_enter(const struct prof_track *track, uint32_t level)
@@ -36,6 +63,7 @@ struct prof_record prof_track_enter(const struct prof_track *track, uint32_t lev
 		.has_time = true,
 		.time = span->start,
 		.thread = track->thread,
+		.input = track->input,
 		.depth = 1,
 		.stack = &track->stack[level],
 		.value_count = span->value_count,
@@ -181,6 +209,7 @@ restart_track(struct prof_spans *spans, const struct prof_record *rec, struct pr
 	}
 	if (close_down_to(spans, track, 0, track->last_time, &spans->closed_by_time, err) < 0)
 		return NULL;
+	track->input = rec->input;
 	track->last_time = rec->time;
 	return track;
 }
@@ -188,6 +217,9 @@ restart_track(struct prof_spans *spans, const struct prof_record *rec, struct pr
 int prof_spans_put(struct prof_spans *spans, const struct prof_record *rec, struct prof_error *err)
 {
 	struct prof_track *track = known_track(spans, rec->thread);
+	if (track && track->input != rec->input && rec->kind != PROF_META &&
+	    !(track = change_input(spans, track, rec)))
+		return prof_fail_memory(err);
 	if (!prof_is_span(rec)) {
 		if (track && track->depth && rec->has_time)
 			pass_time(track, rec->time);

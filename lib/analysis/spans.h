@@ -20,6 +20,7 @@ struct prof_span {
 /* The open spans of one thread, outermost first. */
 struct prof_track {
 	const struct prof_thread *thread; /* as last named; NULL for records without one */
+	const struct prof_name *input;	  /* that its records carry, or NULL */
 	uint32_t index;			  /* in the order in which threads appeared */
 	uint32_t depth;
 	const struct prof_frame **stack;
@@ -29,6 +30,7 @@ struct prof_track {
 	void *state;		   /* state_size bytes, the handler's own; zeroed at first */
 
 	struct prof_num last_span_time;
+	struct prof_track *twin; /* a ring of those with equal ids, from inputs that are mixed */
 	size_t capacity, value_count, value_capacity;
 	struct prof_value *values;
 	struct prof_buf attrs;

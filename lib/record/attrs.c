@@ -1,11 +1,14 @@
 #include "record/attrs.h"
 
-/* A plus sign first would make a metric of it, and a colon last would make the value JSON. */
+/* A plus sign first would make a metric of it, and a colon last would make the value JSON. Nor
+ * may a profile's own key pass for ours. */
 static void put_key(struct prof_buf *attrs, struct prof_text key, const char *sign)
 {
 	prof_buf_put(attrs, ";", attrs->len > 0);
-	if (prof_text_skip(&key, "+"))
-		prof_escape_byte(attrs, '+');
+	if (prof_text_starts(key, "+") || prof_text_is(key, PROF_INPUT_KEY)) {
+		prof_escape_byte(attrs, (unsigned char)*key.data++);
+		key.len--;
+	}
 	bool ends_in_colon = prof_text_ends(key, ":");
 	key.len -= ends_in_colon;
 	prof_escape(attrs, key, PROF_ESCAPE_SEMICOLON | PROF_ESCAPE_EQUALS);

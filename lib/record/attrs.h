@@ -4,6 +4,9 @@
 #define PROF_RECORD_ATTRS_H
 #include "record/escape.h"
 
+/* The key under which the stream spells a record's `input`. */
+#define PROF_INPUT_KEY "@input"
+
 struct prof_attr {
 	struct prof_text key, value; /* still escaped: see prof_unescape */
 	bool is_json;		     /* nothing has checked that it is valid */

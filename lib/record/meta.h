@@ -1,6 +1,7 @@
 /* The meta records that more than one format knows. Losing one never changes a number.
  *
  *   format   name=pprof                   starts every decoded input
+ *   input    name=trace.json              see record/inputs.h
  *   metric   name=cpu;unit=ns             declares a metric, in the source's order
  *   period   value:=10000000;name=cpu;unit=ns
  *   comment  text=...                     with a thread if it concerns one process

@@ -15,6 +15,7 @@ enum flag {
 	GRAPH = 1 << 7,
 	NO_DEFAULT = 1 << 8,
 	SPELLED = 1 << 9,
+	NEW_INPUT = 1 << 10,
 };
 
 static inline char *put_bytes(char *to, const void *from, size_t len)
@@ -38,6 +39,7 @@ static unsigned flags_of(const struct prof_packing *packing, const struct prof_r
 {
 	return rec->kind | (rec->has_time ? HAS_TIME : 0) | (rec->has_duration ? HAS_DURATION : 0) |
 	       (rec->thread != packing->thread ? NEW_THREAD : 0) |
+	       (rec->input != packing->input ? NEW_INPUT : 0) |
 	       (rec->depth != 1 || rec->value_count ? HAS_ARRAYS : 0) | (rec->graph ? GRAPH : 0) |
 	       (rec->no_default ? NO_DEFAULT : 0) | (rec->spelled_stack.len ? SPELLED : 0);
 }
@@ -64,6 +66,9 @@ bool prof_record_pack(struct prof_packing *packing, const struct prof_record *re
 	if (flags & NEW_THREAD)
 		to = put_bytes(to, &rec->thread, sizeof rec->thread);
 	packing->thread = rec->thread;
+	if (flags & NEW_INPUT)
+		to = put_bytes(to, &rec->input, sizeof rec->input);
+	packing->input = rec->input;
 	if (flags & HAS_ARRAYS) {
 		to = prof_wire_format_varint(prof_wire_format_varint(to, rec->depth),
 					     rec->value_count);
@@ -128,6 +133,9 @@ size_t prof_record_unpack(struct prof_packing *packing, const struct prof_buf *f
 	if (flags & NEW_THREAD)
 		memcpy(&packing->thread, take_bytes(&at, sizeof rec->thread), sizeof rec->thread);
 	rec->thread = packing->thread;
+	if (flags & NEW_INPUT)
+		memcpy(&packing->input, take_bytes(&at, sizeof rec->input), sizeof rec->input);
+	rec->input = packing->input;
 	if (flags & HAS_ARRAYS) {
 		rec->depth = (uint32_t)take_uint(&at);
 		rec->value_count = (uint32_t)take_uint(&at);

@@ -8,6 +8,7 @@
 /* An entry says only what changed since the one before. Zeroed is the start of a series. */
 struct prof_packing {
 	const struct prof_thread *thread;
+	const struct prof_name *input;
 	uint64_t time;
 	const struct prof_frame *frame; /* the stack of an unpacked record that has one frame */
 };

@@ -43,7 +43,10 @@ struct prof_record {
 	struct prof_num time;
 	struct prof_num duration;
 	const struct prof_thread *thread; /* or NULL */
-	/* See record/attrs.h. Without further metrics, graph:=true and an arc's calls:=N. */
+	/* The attr @input, or NULL. Pass it on; to know the input, ask record/inputs.h. */
+	const struct prof_name *input;
+	/* See record/attrs.h. Without further metrics, graph:=true, @input and an arc's calls:=N.
+	 */
 	struct prof_text attrs;
 	int64_t calls; /* of an arc; -1 if unknown */
 

@@ -17,6 +17,8 @@ enum prof_want {
 	PROF_WANT_UNRESOLVED = 8,
 	/* Of the sites, only what tells namesakes apart: no lines or addresses. */
 	PROF_WANT_HOMES = 16,
+	/* Where several files are read, each record's `input`: see record/inputs.h. */
+	PROF_WANT_INPUTS = 128,
 };
 
 /* The interned frame with as much of this one's site as is wanted. */

@@ -34,6 +34,7 @@ int prof_orphans_add(struct prof_orphans *orphans, const struct prof_record *fro
 {
 	if (!orphans->time)
 		orphans->time = prof_metric_time();
+	orphans->input = from->input;
 	if (!orphans->cost.count)
 		prof_orphans_follow(orphans, from);
 	if (add_growth(orphans, (struct prof_value){ orphans->time, from->time }, to->time, 0, err))
@@ -61,6 +62,7 @@ int prof_orphans_flush(struct prof_orphans *orphans, const struct prof_thread *t
 					    .has_time = true,
 					    .time = orphans->when,
 					    .thread = thread,
+					    .input = orphans->input,
 					    .values = orphans->cost.values,
 					    .value_count = count };
 	return prof_sink_put(sink, &sample, err);

@@ -10,6 +10,7 @@ struct prof_orphans {
 	struct prof_num when;	  /* not before any record that is put ahead of it */
 	struct prof_amounts cost; /* time, then the counters */
 	const struct prof_metric *time;
+	const struct prof_name *input;
 };
 
 /* Adds the time between two enters or leaves, and the growth of the counters that both have. */

@@ -1,5 +1,6 @@
 #include "base/scan.h"
 #include "format/stream/stream.h"
+#include "record/attrs.h"
 #include "record/site.h"
 
 /* Room for the kind, the separators, the time, column 4 and the attrs that are fields. */
@@ -46,6 +47,10 @@ static inline char *put_attrs(char *to, const struct prof_record *rec, uint32_t 
 		to = prof_format_num(to, rec->values[i].amount);
 		*to++ = ';';
 	}
+	if (rec->input) {
+		to = prof_padded_copy(put_literal(to, PROF_INPUT_KEY "="), rec->input->escaped);
+		*to++ = ';';
+	}
 	if (rec->attrs.len) {
 		to = mempcpy(to, rec->attrs.data, rec->attrs.len);
 		*to++ = ';';
@@ -87,6 +92,7 @@ static inline size_t measure(const struct prof_record *rec, bool *with_sites)
 {
 	size_t room = FIXED_ROOM + rec->attrs.len + 2 * (size_t)rec->depth, sites = 0;
 	room += rec->thread ? rec->thread->column.len : 0;
+	room += rec->input ? sizeof PROF_INPUT_KEY + 1 + rec->input->escaped.len : 0;
 	for (uint32_t i = 0; i < rec->value_count; i++)
 		room += rec->values[i].metric->column.len + PROF_NUMBER_ROOM;
 	for (uint32_t i = 0; i < rec->depth; i++) {
