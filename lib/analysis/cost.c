@@ -23,6 +23,47 @@ struct cost {
 	struct prof_buf attrs;
 };
 
+/* A track's state. */
+struct thread {
+	struct prof_counters counters;
+	struct memo {
+		const void *owner;
+		uint32_t *numbers;
+		size_t capacity;
+	} * memos;
+	size_t memo_count, memo_capacity;
+};
+
+uint32_t *prof_call_memo(const struct prof_call *call, const void *owner)
+{
+	struct thread *thread = call->track->state;
+	size_t i = 0;
+	while (i < thread->memo_count && thread->memos[i].owner != owner)
+		i++;
+	if (i == thread->memo_count) {
+		if (!PROF_GROW(thread->memos, thread->memo_capacity, i + 1))
+			return NULL;
+		thread->memos[thread->memo_count++].owner = owner;
+	}
+	struct memo *memo = &thread->memos[i];
+	return PROF_GROW(memo->numbers, memo->capacity, call->track->depth) ? memo->numbers : NULL;
+}
+
+struct prof_text prof_call_attrs(const struct prof_call *call, uint32_t level)
+{
+	return prof_track_enter(call->track, level).attrs;
+}
+
+bool prof_call_has_counter(const struct prof_call *call, uint32_t level,
+			   const struct prof_metric *counter)
+{
+	const struct prof_span *span = &call->track->spans[level];
+	for (uint32_t i = 0; i < span->value_count; i++)
+		if (call->track->values[span->first_value + i].metric->name == counter->name)
+			return true;
+	return false;
+}
+
 /* Copies the values that count to cost->values, in their common units; a call's totals follow
  * suit. Returns how many. */
 static inline int select_values(struct cost *cost, const struct prof_value *values, uint32_t count,
@@ -87,7 +128,11 @@ static int open_span(void *context, struct prof_track *track, const struct prof_
 		     struct prof_error *err)
 {
 	(void)context;
-	return enter->value_count ? prof_counters_open(track->state, track, err) : 0;
+	struct thread *thread = track->state;
+	for (size_t i = 0; i < thread->memo_count; i++)
+		if (track->depth <= thread->memos[i].capacity)
+			thread->memos[i].numbers[track->depth - 1] = 0;
+	return enter->value_count ? prof_counters_open(&thread->counters, track, err) : 0;
 }
 
 /* Those of the enter, and the leave's own. */
@@ -106,16 +151,14 @@ attrs_of_call(struct cost *cost, const struct prof_track *track, struct prof_tex
 }
 
 /* A span of the same name further out covers this one only if it has the counter too. */
-static bool is_outermost_in(const struct prof_track *track, const struct prof_metric *counter)
+static bool is_outermost_in(const struct prof_call *call, const struct prof_metric *counter)
 {
+	const struct prof_track *track = call->track;
 	const struct prof_name *name = track->stack[track->depth - 1]->name;
-	for (uint32_t depth = track->depth; (depth = track->spans[depth - 1].below_in_bucket);) {
-		const struct prof_span *span = &track->spans[depth - 1];
-		for (uint32_t i = 0; i < span->value_count && track->stack[depth - 1]->name == name;
-		     i++)
-			if (track->values[span->first_value + i].metric->name == counter->name)
-				return false;
-	}
+	for (uint32_t depth = track->depth; (depth = track->spans[depth - 1].below_in_bucket);)
+		if (track->stack[depth - 1]->name == name &&
+		    prof_call_has_counter(call, depth - 1, counter))
+			return false;
 	return true;
 }
 
@@ -130,7 +173,8 @@ PROF_OUT_OF_LINE static int settle_call(struct cost *cost, struct prof_track *tr
 		return prof_fail_memory(err);
 	cost->values[0] = cost->self_time;
 	cost->totals[0] = cost->total_time;
-	if (prof_counters_close(track->state, track, leave, cost->values + 1, cost->totals + 1,
+	struct thread *thread = track->state;
+	if (prof_counters_close(&thread->counters, track, leave, cost->values + 1, cost->totals + 1,
 				err) < 0)
 		return -1;
 	int kept = select_values(cost, cost->values, count, cost->totals, err);
@@ -139,7 +183,7 @@ PROF_OUT_OF_LINE static int settle_call(struct cost *cost, struct prof_track *tr
 	cost->call.has_gaps =
 		kept > 0 && cost->values[0].metric->name != cost->self_time.metric->name;
 	if (cost->call.has_gaps && !cost->call.outermost)
-		cost->call.outermost = is_outermost_in(track, cost->values[0].metric);
+		cost->call.outermost = is_outermost_in(&cost->call, cost->values[0].metric);
 	return kept;
 }
 
@@ -159,7 +203,7 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	cost->self_time.amount = time;
 
 	struct prof_record *sample = &cost->sample;
-	cost->call = (struct prof_call){ &cost->total_time, span->outermost, false, track->memo };
+	cost->call = (struct prof_call){ &cost->total_time, span->outermost, false, track };
 	sample->values = &cost->self_time;
 	int count = 1;
 	if ((span->value_count || leave->value_count || !are_settled(cost, &cost->self_time, 1)) &&
@@ -169,6 +213,7 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	sample->value_count = (uint32_t)count;
 	sample->time = span->start;
 	sample->thread = track->thread;
+	sample->input = track->input;
 	sample->stack = track->stack;
 	sample->depth = track->depth;
 	if (cost->spans.handler.keep_attrs)
@@ -179,7 +224,11 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 static void release_track(void *context, struct prof_track *track)
 {
 	(void)context;
-	prof_counters_free(track->state);
+	struct thread *thread = track->state;
+	prof_counters_free(&thread->counters);
+	for (size_t i = 0; i < thread->memo_count; i++)
+		free(thread->memos[i].numbers);
+	free(thread->memos);
 }
 
 PROF_OUT_OF_LINE static int put_other(struct cost *cost, const struct prof_record *rec,
@@ -299,7 +348,7 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 		(struct prof_record){ .kind = PROF_SAMPLE, .has_time = true, .call = &cost->call };
 	cost->spans.handler = (struct prof_span_handler){
 		.context = cost,
-		.state_size = sizeof(struct prof_counters),
+		.state_size = sizeof(struct thread),
 		.keep_attrs = next->wants & PROF_WANT_EVENT_ATTRS,
 		.open = open_span,
 		.close = close_span,

@@ -10,10 +10,18 @@ struct prof_call {
 	const struct prof_num *totals; /* the inclusive cost, for each of the record's values */
 	bool outermost;		       /* no span above it has its name and first metric */
 	bool has_gaps;		       /* spans above it may lack that metric */
-	/* One per frame, kept while that span is open and zero at first. With it a sink can find a
-	 * call's stack in its own tables without walking all of it. */
-	uint32_t *memo;
+	struct prof_track *track;      /* on which it is the innermost span */
 };
+
+/* One number per frame of the call's stack, kept while that span is open and zero at first. With
+ * them a table finds the stack without walking all of it. Each owner has its own. NULL if memory
+ * ran out. */
+uint32_t *prof_call_memo(const struct prof_call *call, const void *owner);
+/* The attrs with which a span of the call's stack was entered, if the sink wants those. */
+struct prof_text prof_call_attrs(const struct prof_call *call, uint32_t level);
+/* False if a span of the call's stack lacks the counter, and so does not include this call's. */
+bool prof_call_has_counter(const struct prof_call *call, uint32_t level,
+			   const struct prof_metric *counter);
 
 struct prof_metric_choice {
 	const char *wanted;		  /* --metric, or NULL for the input's default */

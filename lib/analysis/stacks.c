@@ -43,7 +43,8 @@ static uint32_t row_of_stack(struct prof_stacks *stacks, const struct prof_recor
 /* The memo of each open span holds its node. */
 static uint32_t node_of(struct prof_stacks *stacks, const struct prof_record *rec)
 {
-	uint32_t *memo = rec->call ? rec->call->memo : NULL, level = memo ? rec->depth : 0;
+	uint32_t *memo = rec->call ? prof_call_memo(rec->call, stacks) : NULL;
+	uint32_t level = memo ? rec->depth : 0;
 	while (level && !memo[level - 1])
 		level--;
 	uint32_t node = level ? memo[level - 1] : 0;

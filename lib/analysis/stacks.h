@@ -37,7 +37,7 @@ struct prof_stacks {
 };
 
 /* Adds rec's values to the row for its stack and the tag, which keeps apart what the caller wants
- * apart (threads, labels). Returns the row, or -1. It uses a call's memo. */
+ * apart (threads, labels). Returns the row, or -1. */
 int64_t prof_stacks_add(struct prof_stacks *stacks, const struct prof_record *rec, uint32_t tag,
 			struct prof_error *err);
 void prof_stacks_free(struct prof_stacks *stacks);
