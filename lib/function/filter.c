@@ -10,22 +10,44 @@ struct by_function {
 	bool holds_all; /* since a span waits, and spans must keep their order */
 	const struct prof_frame **stack;
 	size_t capacity;
+
+	/* What each frame of this input becomes, by its id, and the ids that are set. */
+	const struct prof_frame **known;
+	uint32_t *known_ids;
+	size_t known_capacity, id_count, id_capacity;
+	struct prof_frame lent; /* the latest that had no id and could stay as it was */
 };
 
 /* NULL while it is in doubt. */
 static const struct prof_frame *in_its_function(struct by_function *self,
 						const struct prof_frame *frame)
 {
-	if (prof_functions_is_plain(self->functions, frame))
+	if (!frame->id && prof_frames_share_home(frame, &self->lent))
 		return frame;
 	const struct prof_name *function = prof_functions_find(self->functions, frame);
-	if (!function || function == frame->name)
-		return function ? frame : NULL;
-	if (!(self->sink.wants & PROF_WANT_SITES))
-		return &function->bare;
-	struct prof_frame renamed = prof_frame_draft(frame);
-	renamed.name = function;
-	return prof_frame(&renamed);
+	if (!frame->id && function == frame->name)
+		self->lent = *frame;
+	if (!function)
+		return NULL;
+	const struct prof_frame *found =
+		self->sink.wants & PROF_WANT_SITES ? frame : &function->bare;
+	if (found->name != function) {
+		struct prof_frame renamed = prof_frame_draft(frame);
+		renamed.name = function;
+		found = prof_frame(&renamed);
+	}
+	if (frame->id && PROF_GROW(self->known, self->known_capacity, (size_t)frame->id + 1) &&
+	    PROF_GROW(self->known_ids, self->id_capacity, self->id_count + 1)) {
+		self->known[frame->id] = found;
+		self->known_ids[self->id_count++] = frame->id;
+	}
+	return found;
+}
+
+static inline const struct prof_frame *known_as(const struct by_function *self,
+						const struct prof_frame *frame)
+{
+	return frame->id < self->known_capacity ? self->known[frame->id] : NULL;
 }
 
 PROF_OUT_OF_LINE static int put_renamed(struct by_function *self, const struct prof_record *rec,
@@ -34,11 +56,10 @@ PROF_OUT_OF_LINE static int put_renamed(struct by_function *self, const struct p
 	if (!PROF_GROW(self->stack, self->capacity, rec->depth))
 		return prof_fail_memory(err);
 	bool waits = self->holds_all;
-	for (uint32_t i = 0; i < rec->depth; i++) {
-		self->stack[i] = rec->kind <= PROF_LEAVE ? in_its_function(self, rec->stack[i])
-							 : rec->stack[i];
-		waits |= !self->stack[i];
-	}
+	const struct prof_frame **to = self->stack, *const *from = rec->stack;
+	for (uint32_t left = rec->kind <= PROF_LEAVE ? rec->depth : 0; left--; to++, from++)
+		if (!(*to = known_as(self, *from)))
+			waits |= !(*to = in_its_function(self, *from));
 	if (waits) {
 		self->holds_all |= prof_is_span(rec);
 		return prof_queue_add(&self->store, &self->in_doubt, rec, err);
@@ -51,12 +72,11 @@ PROF_OUT_OF_LINE static int put_renamed(struct by_function *self, const struct p
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct by_function *self = (struct by_function *)sink;
-	if (self->holds_all)
-		return put_renamed(self, rec, err);
-	for (uint32_t i = rec->kind <= PROF_LEAVE ? rec->depth : 0; i--;)
-		if (!prof_functions_is_plain(self->functions, rec->stack[i]))
-			return put_renamed(self, rec, err);
-	return prof_sink_put(sink->next, rec, err);
+	/* Spans are too many to copy where their names will do. */
+	const struct prof_frame *only = rec->depth == 1 ? known_as(self, rec->stack[0]) : NULL;
+	bool is_ready = rec->kind > PROF_LEAVE || (only && only->name == rec->stack[0]->name);
+	return is_ready && !self->holds_all ? prof_sink_put(sink->next, rec, err)
+					    : put_renamed(self, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
@@ -69,6 +89,9 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 		return -1;
 	prof_queue_store_free(&self->store);
 	prof_functions_begin_input(self->functions);
+	self->lent.name = NULL;
+	while (self->id_count)
+		self->known[self->known_ids[--self->id_count]] = NULL;
 	return 0;
 }
 
@@ -87,6 +110,8 @@ static void release(struct prof_sink *sink)
 	prof_queue_free(&self->in_doubt);
 	prof_queue_store_free(&self->store);
 	free(self->stack);
+	free(self->known);
+	free(self->known_ids);
 }
 
 /* A decoder branches only where no two of its functions share a name. */

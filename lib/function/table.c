@@ -108,16 +108,14 @@ static void place(struct prof_functions *functions, struct prof_variant *variant
 /* From 1; 0 if memory ran out. */
 static uint32_t number_home(struct prof_functions *functions, const struct prof_home *home)
 {
-	uint32_t last = functions->last_variant, count = functions->keys.count;
-	if (last && memcmp(&functions->variants[last - 1].home, home, PROF_HOME_KEY_SIZE) == 0)
-		return last;
+	uint32_t count = functions->keys.count;
 	if (!PROF_GROW(functions->variants, functions->variant_capacity, (size_t)count + 1) ||
 	    !PROF_GROW(functions->families, functions->family_capacity, (size_t)home->name->id + 1))
 		return 0;
 	uint32_t number = prof_set_add(&functions->keys, home, PROF_HOME_KEY_SIZE);
 	if (number == count)
 		functions->variants[number].home = *home;
-	return functions->last_variant = number + 1;
+	return number + 1;
 }
 
 static bool has_variants(const struct prof_functions *functions, const struct prof_name *name)
@@ -125,54 +123,44 @@ static bool has_variants(const struct prof_functions *functions, const struct pr
 	return name->id < functions->family_capacity && family_of(functions, name)->input;
 }
 
-/* A name costs nothing here while it comes without a site. This makes up for that. */
-static void recall_bare_frame(struct prof_functions *functions, const struct prof_name *name)
+/* False if the name now has a second home, and then the first has become a variant. */
+static bool keep_sole_home(struct prof_functions *functions, const struct prof_frame *frame,
+			   const struct prof_home *home)
 {
-	uint8_t state =
-		name->bare.id < functions->state_capacity ? functions->states[name->bare.id] : 0;
-	uint32_t number = state ? number_home(functions, &(struct prof_home){ .name = name }) : 0;
-	if (number && state == PROF_FRAME_IS_PLAIN) {
-		place(functions, &functions->variants[number - 1]);
-	} else if (number) {
-		take_new(functions, &functions->variants[number - 1]);
-		family_of(functions, name)->taken_in = 0;
+	if (!PROF_GROW(functions->sole_homes, functions->sole_capacity, (size_t)home->name->id + 1))
+		return true;
+	struct prof_sole_home *sole = &functions->sole_homes[home->name->id];
+	if (!sole->frame)
+		sole->frame = frame->id ? frame : prof_frame_of_function(frame);
+	struct prof_home first = sole->frame == frame ? *home : prof_home_of(sole->frame);
+	if (memcmp(&first, home, PROF_HOME_KEY_SIZE) == 0) {
+		sole->input = functions->input + 1;
+		return true;
 	}
-}
-
-static uint32_t number_frame(struct prof_functions *functions, const struct prof_frame *frame)
-{
-	if (frame->id < functions->variant_of_capacity && functions->variant_of[frame->id])
-		return functions->variant_of[frame->id];
-	if (!has_variants(functions, frame->name))
-		recall_bare_frame(functions, frame->name);
-	struct prof_home home = prof_home_of(frame);
-	uint32_t number = number_home(functions, &home);
-	if (frame->id &&
-	    PROF_GROW(functions->variant_of, functions->variant_of_capacity, (size_t)frame->id + 1))
-		functions->variant_of[frame->id] = number;
-	return number;
+	uint32_t number = number_home(functions, &first);
+	if (number && sole->input == functions->input + 1)
+		place(functions, &functions->variants[number - 1]);
+	else if (number)
+		take_new(functions, &functions->variants[number - 1]);
+	if (number)
+		family_of(functions, home->name)->taken_in = sole->input;
+	return false;
 }
 
 const struct prof_name *prof_functions_find(struct prof_functions *functions,
 					    const struct prof_frame *frame)
 {
-	const struct prof_name *function = frame->name;
-	bool is_known = prof_frame_has_site(frame) || has_variants(functions, frame->name);
-	uint32_t number = is_known ? number_frame(functions, frame) : 0;
-	if (number) {
-		struct prof_variant *variant = &functions->variants[number - 1];
-		if (variant->input != functions->input + 1)
-			place(functions, variant);
-		function = variant->function;
-	}
-	if (function == frame->name && frame->id &&
-	    PROF_GROW(functions->states, functions->state_capacity, (size_t)frame->id + 1) &&
-	    PROF_GROW(functions->plain_ids, functions->plain_capacity,
-		      functions->plain_count + 1)) {
-		functions->states[frame->id] = PROF_FRAME_IS_PLAIN;
-		functions->plain_ids[functions->plain_count++] = frame->id;
-	}
-	return function;
+	const struct prof_name *name = frame->name;
+	struct prof_home home = prof_home_of(frame);
+	if (!has_variants(functions, name) && keep_sole_home(functions, frame, &home))
+		return name;
+	uint32_t number = number_home(functions, &home);
+	if (!number)
+		return name;
+	struct prof_variant *variant = &functions->variants[number - 1];
+	if (variant->input != functions->input + 1)
+		place(functions, variant);
+	return variant->function;
 }
 
 static int knowledge_of(const struct prof_home *home)
@@ -283,9 +271,6 @@ void prof_functions_settle(struct prof_functions *functions)
 void prof_functions_begin_input(struct prof_functions *functions)
 {
 	functions->input++;
-	while (functions->plain_count)
-		functions->states[functions->plain_ids[--functions->plain_count]] =
-			PROF_FRAME_WAS_PLAIN;
 }
 
 static const struct prof_home *home_of(const struct prof_functions *functions,
@@ -345,8 +330,6 @@ void prof_functions_free(struct prof_functions *functions)
 	free(functions->families);
 	free(functions->in_doubt.names);
 	free(functions->shared.names);
-	free(functions->states);
-	free(functions->variant_of);
-	free(functions->plain_ids);
+	free(functions->sole_homes);
 	*functions = (struct prof_functions){ 0 };
 }

@@ -14,29 +14,18 @@ struct prof_functions {
 	struct prof_variant *variants; /* beside the keys */
 	struct prof_family *families;  /* by the id of a name */
 	size_t variant_capacity, family_capacity;
-	uint32_t last_variant;
 	struct prof_name_list {
 		const struct prof_name **names;
 		size_t count, capacity;
 	} in_doubt, shared;
 
-	/* By the id of a frame. */
-	uint8_t *states;
-	uint32_t *variant_of, *plain_ids;
-	size_t state_capacity, variant_of_capacity, plain_count, plain_capacity;
+	/* By the id of a name. Most have one home, and so need none of the above. */
+	struct prof_sole_home {
+		const struct prof_frame *frame;
+		uint32_t input; /* the latest that has it, from 1 */
+	} * sole_homes;
+	size_t sole_capacity;
 };
-
-enum {
-	PROF_FRAME_IS_PLAIN = 1, /* its function is its name */
-	PROF_FRAME_WAS_PLAIN,	 /* in an earlier input */
-};
-
-static inline bool prof_functions_is_plain(const struct prof_functions *functions,
-					   const struct prof_frame *frame)
-{
-	return frame->id < functions->state_capacity &&
-	       functions->states[frame->id] == PROF_FRAME_IS_PLAIN;
-}
 
 /* The frame's function, or NULL while that is in doubt. */
 const struct prof_name *prof_functions_find(struct prof_functions *functions,

@@ -75,6 +75,15 @@ static inline const struct prof_name *prof_frame_home(const struct prof_frame *f
 	return frame->home || frame->flags & PROF_FRAME_BORROWED ? frame->home : frame->file;
 }
 
+/* True if they differ at most in where they are in their function. */
+static inline bool prof_frames_share_home(const struct prof_frame *a, const struct prof_frame *b)
+{
+	return a->name == b->name && prof_frame_home(a) == prof_frame_home(b) &&
+	       a->module == b->module && a->linkage_name == b->linkage_name &&
+	       a->start_line == b->start_line && a->serial == b->serial &&
+	       !((a->flags ^ b->flags) & (PROF_FRAME_GROUPED | PROF_FRAME_MOVED));
+}
+
 /* What to show for a function: its name, with a qualifier if it has namesakes. */
 static inline struct prof_text prof_name_label(const struct prof_name *name)
 {

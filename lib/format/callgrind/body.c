@@ -28,7 +28,10 @@ static const struct prof_frame *frame_here(struct prof_callgrind_body *body)
 	bool is_inlined = here->file != body->function_file;
 	here->home = is_inlined ? body->function_file : NULL;
 	here->flags = is_inlined && !here->home && here->file ? PROF_FRAME_BORROWED : 0;
-	return frame_at(body, here, body->function, body->position);
+	if (body->sink->wants & PROF_WANT_SITES || !body->last_here ||
+	    here->name != body->function || !prof_frames_share_home(here, body->last_here))
+		body->last_here = frame_at(body, here, body->function, body->position);
+	return body->last_here;
 }
 
 /* Moves the first `count` sums into the record. A sample leaves out further events that it has no

@@ -244,6 +244,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	rec->thread = thread.len ? read_thread(reader, thread) : NULL;
 	if (!(wants & (PROF_WANT_SITES | PROF_WANT_HOMES)))
 		sites.len = 0;
+	reader->stacks.wants_only_homes = !(wants & PROF_WANT_SITES);
 	rec->spelled_stack.len = rec->spelled_sites.len = 0;
 	if (kind == PROF_SAMPLE && sink->takes & PROF_TAKES_SPELLED_STACKS && stack.len) {
 		rec->spelled_stack = stack;

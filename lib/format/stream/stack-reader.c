@@ -1,6 +1,9 @@
 /* Two things spare most frames the search for a separator and the hashing. A stack mostly starts
  * as the one before it did. And a function mostly calls what it called last time, so each frame
- * remembers the one that followed it, and a right guess costs only a comparison. */
+ * remembers the one that followed it, and a right guess costs only a comparison.
+ *
+ * Where only homes are wanted, a guess has holes for the line, address and column, so that one fits
+ * all the sites of a function. */
 #include "format/stream/stack-reader.h"
 
 #include "base/scan.h"
@@ -10,12 +13,14 @@
 /* Beyond so many frames the guesses cost more memory and cache than they save. */
 #define MOST_GUESSES ((uint32_t)1 << 17)
 #define RECENT_FRAMES PROF_BUFFER_SIZE(8192)
+#define HOLES 3
 
 struct prof_stack_guess {
 	const struct prof_frame *frame;
 	const char *name, *site;
 	uint32_t name_len, site_len;
 	uint32_t frame_id;
+	uint16_t holes[HOLES]; /* their places in the site, or 0 */
 };
 
 struct prof_entry_starts {
@@ -27,13 +32,51 @@ struct cursor {
 	const char *at, *end;
 };
 
-/* True if the next entry is this text. */
-static inline bool is_next(struct cursor column, const char *text, uint32_t len)
+/* As prof_padded_equal, without a call or a branch for the length of a usual path. */
+static inline bool goes_on_with(struct cursor column, const char *text, uint32_t len)
 {
-	if (column.end - column.at < (ptrdiff_t)len ||
-	    (column.at + len != column.end && column.at[len] != ';'))
+	if (column.end - column.at < (ptrdiff_t)len)
 		return false;
-	return prof_padded_equal(column.at, text, len);
+	if (len <= PROF_VECTOR_SIZE)
+		return (uint32_t)__builtin_ctz(~prof_vector_bits(prof_vector_at(column.at) ==
+								 prof_vector_at(text))) >= len;
+	if (len > 4 * PROF_VECTOR_SIZE)
+		return memcmp(column.at, text, len) == 0;
+	prof_vector same = prof_vector_at(column.at) == prof_vector_at(text);
+#pragma GCC unroll 3
+	for (uint32_t i = 1; i < 4; i++) {
+		uint32_t at = PROF_MIN(i * PROF_VECTOR_SIZE, len - PROF_VECTOR_SIZE);
+		same &= prof_vector_at(column.at + at) == prof_vector_at(text + at);
+	}
+	return prof_vector_bits(same) == UINT16_MAX;
+}
+
+/* The end of the next entry if that is this text, or else NULL. */
+static inline const char *past_entry(struct cursor column, const char *text, uint32_t len)
+{
+	if (!goes_on_with(column, text, len))
+		return NULL;
+	column.at += len;
+	return column.at == column.end || *column.at == ';' ? column.at : NULL;
+}
+
+/* The column ends in a control byte, which stops this as a comma does. */
+static inline const char *past_number(const char *p)
+{
+	for (uint32_t ends = 0; !ends; p += __builtin_ctz(ends | 1 << PROF_VECTOR_SIZE))
+		ends = prof_vector_bits((prof_vector_at(p) <= ',') | (prof_vector_at(p) == ';'));
+	return p;
+}
+
+static inline const char *past_site(const struct prof_stack_guess *guess, struct cursor sites)
+{
+	uint32_t from = 0;
+	for (unsigned i = 0; i < HOLES && guess->holes[i]; from = guess->holes[i++]) {
+		if (!goes_on_with(sites, guess->site + from, guess->holes[i] - from))
+			return NULL;
+		sites.at = past_number(sites.at + guess->holes[i] - from);
+	}
+	return past_entry(sites, guess->site + from, guess->site_len - from);
 }
 
 static inline struct prof_text next_entry(struct cursor column)
@@ -67,6 +110,51 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 	return frame;
 }
 
+/* The site without its second, fourth and seventh fields, valid until the next call. */
+static struct prof_text make_holes(struct prof_stack_reader *reader, struct prof_text site,
+				   uint16_t holes[HOLES])
+{
+	struct prof_buf *kept = &reader->with_holes;
+	kept->len = 0;
+	for (unsigned field = 1; site.data; field++) {
+		struct prof_text text = prof_text_cut(&site, ',');
+		if (field == 2 || field == 4 || field == 7)
+			*holes++ = (uint16_t)kept->len;
+		else
+			prof_buf_put_text(kept, text);
+		prof_buf_put(kept, ",", site.data != NULL);
+	}
+	return prof_buf_text(kept);
+}
+
+static int look_up_home(struct prof_stack_reader *reader, struct prof_text name_text,
+			struct prof_text site, struct prof_stack_guess *found,
+			struct prof_error *err)
+{
+	*found = (struct prof_stack_guess){ .name_len = (uint32_t)name_text.len };
+	const struct prof_name *name = read_name(reader, name_text);
+	site = make_holes(reader, site, found->holes);
+	prof_buf_put(&reader->with_holes, &name, sizeof name);
+	uint32_t count = reader->homes.count;
+	uint32_t number =
+		prof_set_add(&reader->homes, reader->with_holes.data, reader->with_holes.len);
+	if (number == PROF_SET_NONE ||
+	    !PROF_GROW(reader->home_frames, reader->home_capacity, (size_t)count + 1))
+		return prof_fail_memory(err);
+	site.data = reader->homes.keys[number].data;
+	const struct prof_frame **frame = &reader->home_frames[number];
+	if (!*frame && !(*frame = prof_site_parse(name, site, &reader->scratch, err)))
+		return -1;
+	found->frame = *frame;
+	found->name = name->escaped.len == name_text.len && site.len <= UINT16_MAX
+			      ? name->escaped.data
+			      : NULL;
+	found->site = site.data;
+	found->site_len = (uint32_t)site.len;
+	found->frame_id = found->frame->id % MOST_GUESSES;
+	return 0;
+}
+
 static int look_up_frame(struct prof_stack_reader *reader, struct prof_text name_text,
 			 struct prof_text site, struct prof_stack_guess *found,
 			 struct prof_error *err)
@@ -89,30 +177,40 @@ static int look_up_frame(struct prof_stack_reader *reader, struct prof_text name
 	return 0;
 }
 
-/* Reads the next entries without a guess. NULL on failure. */
-static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader *reader,
-							struct cursor stack, struct cursor sites,
-							struct prof_error *err)
+/* If the guess is right, moves the cursors to the ends of their entries. */
+__attribute__((always_inline)) static inline bool
+is_right(const struct prof_stack_guess *guess, struct cursor *stack, struct cursor *sites)
 {
-	struct prof_text name = next_entry(stack), site = { stack.at, 0 };
-	uint64_t print = prof_padded_fingerprint(name);
-	if (sites.at) {
-		site = next_entry(sites);
-		print += prof_padded_fingerprint(site) * 8191;
-	}
-	struct prof_stack_guess *recent = &reader->recent[prof_hash_int(print) % RECENT_FRAMES];
-	if (recent->name && recent->name_len == name.len && recent->site_len == site.len &&
-	    prof_padded_equal(name.data, recent->name, name.len) &&
-	    (!site.len || prof_padded_equal(site.data, recent->site, site.len)))
-		return recent;
-	return look_up_frame(reader, name, site, recent, err) < 0 ? NULL : recent;
+	const char *name_end =
+		guess->name ? past_entry(*stack, guess->name, guess->name_len) : NULL;
+	if (!name_end || (sites->at ? 0 : guess->site_len))
+		return false;
+	const char *site_end = sites->at ? past_site(guess, *sites) : NULL;
+	if (sites->at && !site_end)
+		return false;
+	stack->at = name_end;
+	sites->at = site_end;
+	return true;
 }
 
-static inline bool is_right(const struct prof_stack_guess *guess, struct cursor stack,
-			    struct cursor sites)
+/* Reads the next entries without a guess, and moves the cursors likewise. NULL on failure. */
+static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader *reader,
+							struct cursor *stack, struct cursor *sites,
+							struct prof_error *err)
 {
-	return guess->name && is_next(stack, guess->name, guess->name_len) &&
-	       (sites.at ? is_next(sites, guess->site, guess->site_len) : !guess->site_len);
+	struct prof_text name = next_entry(*stack);
+	uint64_t print = prof_padded_fingerprint(name);
+	if (sites->at && !reader->wants_only_homes)
+		print += prof_padded_fingerprint(next_entry(*sites)) * 8191;
+	struct prof_stack_guess *recent = &reader->recent[prof_hash_int(print) % RECENT_FRAMES];
+	if (is_right(recent, stack, sites))
+		return recent;
+	struct prof_text site = sites->at ? next_entry(*sites) : (struct prof_text){ name.data, 0 };
+	stack->at += name.len;
+	sites->at = sites->at ? sites->at + site.len : NULL;
+	int result = (site.len && reader->wants_only_homes ? look_up_home : look_up_frame)(
+		reader, name, site, recent, err);
+	return result < 0 ? NULL : recent;
 }
 
 /* How many frames the columns share with the latest ones, not counting the last of those. */
@@ -165,17 +263,20 @@ static inline int read_frames(struct prof_stack_reader *reader, struct prof_text
 		if (sites.len)
 			site = (struct cursor){ sites.data + start.site, sites.data + sites.len };
 		struct prof_stack_guess *guess = &reader->guesses[before];
-		/* First frames vary too much to guess: they are the names of spans too. */
-		if (!depth || !is_right(guess, name, site)) {
-			const struct prof_stack_guess *found = read_frame(reader, name, site, err);
+		/* First frames vary too much to guess: they are the names of spans too. But a
+		 * call graph has many lines for each function. */
+		if ((!depth && !(sites.len && reader->wants_only_homes)) ||
+		    !is_right(guess, &name, &site)) {
+			const struct prof_stack_guess *found =
+				read_frame(reader, &name, &site, err);
 			if (!found)
 				return -1;
 			*guess = *found;
 		}
 		reader->frames[depth] = guess->frame;
 		reader->starts[depth] = start;
-		start.name += guess->name_len + 1;
-		start.site += guess->site_len + (sites.len > 0);
+		start.name = (uint32_t)(name.at - stack.data) + 1;
+		start.site = sites.len ? (uint32_t)(site.at - sites.data) + 1 : 0;
 		before = guess->frame_id;
 	}
 	if (sites.len && start.site <= sites.len)
@@ -210,4 +311,7 @@ void prof_stack_reader_free(struct prof_stack_reader *reader)
 	free(reader->recent);
 	prof_map_free(&reader->by_site);
 	prof_buf_free(&reader->scratch);
+	prof_buf_free(&reader->with_holes);
+	prof_set_free(&reader->homes);
+	free(reader->home_frames);
 }

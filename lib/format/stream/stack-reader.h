@@ -2,10 +2,12 @@
 #ifndef PROF_FORMAT_STREAM_STACK_READER_H
 #define PROF_FORMAT_STREAM_STACK_READER_H
 #include "base/map.h"
+#include "base/set.h"
 #include "record/record.h"
 
 /* One thread's. Zeroed is empty. */
 struct prof_stack_reader {
+	bool wants_only_homes;	/* see PROF_WANT_HOMES; the columns must then be those of a line */
 	uint64_t ignored_sites; /* columns that did not have one entry per frame */
 
 	const struct prof_frame **frames;
@@ -19,7 +21,10 @@ struct prof_stack_reader {
 	struct prof_stack_guess *recent;  /* by a fingerprint of their text */
 	size_t frame_capacity, guess_capacity;
 	struct prof_map by_site;
-	struct prof_buf scratch;
+	struct prof_set homes; /* a site with holes, then its name */
+	const struct prof_frame **home_frames;
+	size_t home_capacity;
+	struct prof_buf scratch, with_holes;
 };
 
 /* Promises that the columns to come stay in place until the next such call, which saves time. */
