@@ -2,7 +2,6 @@
 #include "report/annotate/annotate.h"
 #include "run/run.h"
 #include "symbol/disassembly.h"
-#include "symbol/options.h"
 
 static struct prof_annotate_options annotate = { .most_functions = 10,
 						 .min_share = 0.005,
@@ -34,7 +33,7 @@ static int check(struct prof_run *run, struct prof_error *err)
 	(void)err;
 	annotate.has_one_input = run->path_count <= 1;
 	if (annotate.view == PROF_ANNOTATE_AUTO &&
-	    (annotate.source_root || annotate.prefixes.count || prof_symbol_settings.lines))
+	    (annotate.source_root || annotate.prefixes.count || run->request.lines))
 		annotate.view = PROF_ANNOTATE_LINES;
 	return 0;
 }
@@ -43,6 +42,7 @@ static const struct prof_command command = {
 	.name = "prof-annotate",
 	.summary = "show the hottest functions by instruction or by source line",
 	.options = options,
+	.input_options = "lines symfs",
 	.check = check,
 };
 

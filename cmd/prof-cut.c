@@ -19,7 +19,6 @@ static const struct prof_option options[] = {
 
 static int check(struct prof_run *run, struct prof_error *err)
 {
-	(void)run;
 	if (length.whole >= 0) {
 		if (cut.end.given)
 			return prof_fail(err, "give --end or --for, not both");
@@ -33,6 +32,13 @@ static int check(struct prof_run *run, struct prof_error *err)
 	if (cut.start.given && cut.end.given && cut.start.relative == cut.end.relative &&
 	    !prof_num_less(cut.start.time, cut.end.time))
 		return prof_fail(err, "the end must come after the start");
+	/* Several inputs may be moved to one clock. */
+	if (run->path_count <= 1) {
+		run->request.has_start = cut.start.given && !cut.start.relative;
+		run->request.has_end = cut.end.given && !cut.end.relative;
+		run->request.start = cut.start.time;
+		run->request.end = cut.end.time;
+	}
 	return prof_patterns_compile(&cut.during, literal ? PROF_PATTERN_LITERAL : 0, err);
 }
 

@@ -25,6 +25,7 @@ static const struct prof_command command = {
 	.summary = "write a profile for LLVM's LNT, with disassembly",
 	.product = PROF_WRITES_BINARY,
 	.options = options,
+	.input_options = "symfs",
 	.check = check,
 };
 

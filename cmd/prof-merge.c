@@ -1,6 +1,5 @@
 #include "filter/merge/merge.h"
 #include "filter/merge/timeline.h"
-#include "format/emit-option.h"
 #include "format/stream/stream.h"
 #include "run/path-list.h"
 

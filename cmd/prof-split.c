@@ -1,5 +1,4 @@
 #include "filter/split/split.h"
-#include "format/emit-option.h"
 #include "format/stream/stream.h"
 #include "run/messages.h"
 

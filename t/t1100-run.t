@@ -94,4 +94,21 @@ test_expect_success SCRIPT 'a terminal gets colour but no binary' '
 	test_expect_code 2 script -qec "prof-emit-pprof good" /dev/null </dev/null >shown &&
 	grep "not writing binary" shown
 '
+test_expect_success 'an input option that applies to no input is noted, and changes nothing' '
+	prof-topcall "$DATA/examples/cpu.pb.gz" >expect &&
+	prof-topcall --strict --async --async --symfs . "$DATA/examples/cpu.pb.gz" >actual 2>err &&
+	test_cmp expect actual && test_line_count = 2 err &&
+	grep "note: --async had no effect: .* reads chrome input" err &&
+	grep "note: --symfs had no effect: .* reads perf-data, gperftools, ptrace-sampler" err
+'
+test_expect_success 'nothing is noted if an input or the program itself follows the option' '
+	prof-decode --async --sort-memory 1MiB "$DATA/examples/cpu.pb.gz" \
+		"$DATA/examples/trace.json" >both 2>err &&
+	test_must_be_empty err &&
+	prof-symbolize --lines --symfs . both >actual 2>err && ! grep "no effect" err &&
+	prof-topcall --by line -m samples --symfs . "$DATA/examples/perf.script" \
+		"$DATA/examples/cpu.pb.gz" >actual 2>err &&
+	! grep "no effect" err
+'
+
 test_done

@@ -142,5 +142,15 @@ test_expect_success 'a mark right at the start stays inside its spans' '
 	leave|1031|1/2/early|1|time:ns|wait
 	EOF
 '
+test_expect_success 'a decoder that is told the window gives what its stream gives' '
+	prof-decode "$DATA/examples/perf.script" >whole &&
+	grep "^sample" whole | cut -f 2 >moments &&
+	start=$(sed -n 3p moments)ns && end=$(sed -n 9p moments)ns &&
+	for window in "--start $start --end $end" "--start $end" "--end $start" "--end 1ns"; do
+		prof-cut $window whole >expect 2>expect.err &&
+		prof-cut $window "$DATA/examples/perf.script" >actual 2>actual.err &&
+		test_cmp expect actual && test_cmp expect.err actual.err || return 1
+	done
+'
 
 test_done

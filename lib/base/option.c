@@ -4,7 +4,6 @@
 
 #include "base/unit.h"
 
-#define MOST_OPTIONS 96
 #define FIRST_LONG 256 /* getopt's code for the first row that has no letter */
 #define HELP_COLUMN 30
 
@@ -81,7 +80,7 @@ PROF_OPTION_PARSER(prof_option_choice)
 }
 
 struct rows {
-	const struct prof_option *row[MOST_OPTIONS];
+	const struct prof_option *row[PROF_MAX_OPTIONS];
 	size_t count;
 };
 
@@ -94,7 +93,7 @@ static struct rows visible_rows(const struct prof_option *const *tables, size_t 
 			size_t i = 0;
 			while (i < rows.count && strcmp(rows.row[i]->name, row->name) != 0)
 				i++;
-			if (i == rows.count && i < MOST_OPTIONS)
+			if (i == rows.count && i < PROF_MAX_OPTIONS)
 				rows.row[rows.count++] = row;
 		}
 	}
@@ -121,12 +120,21 @@ static int fail_to_parse(const struct rows *rows, int code, const char *word,
 	return prof_fail(err, "unknown or ambiguous option %s", word);
 }
 
+bool prof_option_was_given(const struct prof_given_options *given, const char *name)
+{
+	for (size_t i = 0; i < given->count; i++)
+		if (strcmp(given->names[i], name) == 0)
+			return true;
+	return false;
+}
+
 int prof_options_parse(const struct prof_option *const *tables, const struct prof_option *operand,
-		       int argc, char **argv, struct prof_error *err)
+		       int argc, char **argv, struct prof_given_options *given,
+		       struct prof_error *err)
 {
 	struct rows rows = visible_rows(tables, SIZE_MAX);
-	struct option longs[MOST_OPTIONS + 1] = { 0 };
-	char letters[2 * MOST_OPTIONS + 3] = "-:", *letter = letters + 2;
+	struct option longs[PROF_MAX_OPTIONS + 1] = { 0 };
+	char letters[2 * PROF_MAX_OPTIONS + 3] = "-:", *letter = letters + 2;
 	for (size_t i = 0; i < rows.count; i++) {
 		const struct prof_option *row = rows.row[i];
 		longs[i] = (struct option){ row->name, row->argument != NULL, NULL,
@@ -141,6 +149,8 @@ int prof_options_parse(const struct prof_option *const *tables, const struct pro
 		const struct prof_option *row = code == 1 ? operand : row_for_code(&rows, code);
 		if (!row)
 			return fail_to_parse(&rows, code, argv[optind - 1], err);
+		if (row != operand && !prof_option_was_given(given, row->name))
+			given->names[given->count++] = row->name;
 		if (row->parse(row, optarg, err) < 0)
 			return row == operand || err->file[0]
 				       ? -1

@@ -25,10 +25,20 @@ PROF_OPTION_PARSER(prof_option_size);	  /* uint64_t: bytes, from "64MiB" */
 PROF_OPTION_PARSER(prof_option_percent);  /* double: 0.05 from "5%" or "5" */
 PROF_OPTION_PARSER(prof_option_choice);	  /* int or enum: the place in an argument "a|b|c" */
 
+#define PROF_MAX_OPTIONS 96
+
+/* Each name once. */
+struct prof_given_options {
+	const char *names[PROF_MAX_OPTIONS];
+	size_t count;
+};
+
+bool prof_option_was_given(const struct prof_given_options *given, const char *name);
 /* Parses argv by a NULL-ended list of tables, each ended by a zeroed row. Where two rows share a
  * name the first counts. Operands go to `operand`, in their order among the options. */
 int prof_options_parse(const struct prof_option *const *tables, const struct prof_option *operand,
-		       int argc, char **argv, struct prof_error *err);
+		       int argc, char **argv, struct prof_given_options *given,
+		       struct prof_error *err);
 /* Appends the help for tables[from..to), less the rows that an earlier row hides. */
 void prof_options_describe(const struct prof_option *const *tables, size_t from, size_t to,
 			   struct prof_buf *help);

@@ -3,7 +3,6 @@
 #include "record/mappings.h"
 #include "symbol/chain.h"
 #include "symbol/kernel.h"
-#include "symbol/options.h"
 #include "symbol/space.h"
 
 /* What the input has said so far about the modules of one path. */
@@ -233,7 +232,7 @@ static void release(struct prof_sink *sink)
 	prof_buf_free(&self->scratch);
 }
 
-static struct prof_sink *symbolize_new(bool only_lines, struct prof_sink *next)
+static struct prof_sink *symbolize_new(bool lines, bool only_lines, struct prof_sink *next)
 {
 	const struct prof_sink methods = {
 		.wants = PROF_WANT_SITES | (only_lines ? 0 : PROF_WANT_UNRESOLVED),
@@ -245,18 +244,16 @@ static struct prof_sink *symbolize_new(bool only_lines, struct prof_sink *next)
 	if (!self)
 		return NULL;
 	self->only_lines = only_lines;
-	self->symbolizer =
-		(struct prof_symbolizer){ .wants = PROF_WANT_SITES,
-					  .lines = only_lines || prof_symbol_settings.lines };
+	self->symbolizer = (struct prof_symbolizer){ .wants = PROF_WANT_SITES, .lines = lines };
 	return &self->sink;
 }
 
-struct prof_sink *prof_symbolize_new(struct prof_sink *next)
+struct prof_sink *prof_symbolize_new(bool lines, struct prof_sink *next)
 {
-	return symbolize_new(false, next);
+	return symbolize_new(lines, false, next);
 }
 
 struct prof_sink *prof_lines_filter_new(struct prof_sink *next)
 {
-	return symbolize_new(true, next);
+	return symbolize_new(true, true, next);
 }

@@ -4,14 +4,6 @@
 #include "format/stream/stream.h"
 #include "record/meta.h"
 
-const struct prof_format *prof_format_named(const char *name)
-{
-	const struct prof_format *const *format = prof_formats;
-	while (*format && strcmp((*format)->name, name) != 0)
-		format++;
-	return *format;
-}
-
 static const struct prof_format *probe(const struct prof_input *in, bool only_live)
 {
 	for (const struct prof_format *const *row = prof_formats; *row; row++) {
@@ -111,20 +103,22 @@ static int choose_format(struct prof_input *in, const struct prof_format **forma
 					"not a known profile or trace format (--from names one)");
 }
 
-int prof_decode(struct prof_input *in, const struct prof_format *format, struct prof_sink *sink,
-		struct prof_error *err)
+const struct prof_format *prof_decode(struct prof_input *in, const struct prof_request *request,
+				      struct prof_sink *sink, struct prof_error *err)
 {
-	bool was_named = format;
-	if (choose_format(in, &format, err) < 0)
-		return prof_error_in(err, in->name);
+	const struct prof_format *format = request->format;
+	if (choose_format(in, &format, err) < 0) {
+		prof_error_in(err, in->name);
+		return NULL;
+	}
 	const struct prof_foreign *foreign =
-		was_named ? NULL : prof_foreign_like(prof_input_window(in));
+		request->format ? NULL : prof_foreign_like(prof_input_window(in));
 	if ((format == &prof_stream_format ||
 	     prof_put_meta_text(sink, "format", NULL, "name", prof_text_of(format->name), err) ==
 		     0) &&
-	    format->decode(in, sink, err) >= 0 && prof_input_check_cut(in, err) == 0 &&
+	    format->decode(in, request, sink, err) >= 0 && prof_input_check_cut(in, err) == 0 &&
 	    prof_sink_end_input(sink, err) == 0 && prof_memory_check(err) == 0)
-		return 0;
+		return format;
 	if (foreign && *foreign->starts && !err->file[0])
 		prof_foreign_fail(foreign, err);
 	/* A cut or a failed allocation is the true cause of whatever went wrong after it. */
@@ -134,5 +128,6 @@ int prof_decode(struct prof_input *in, const struct prof_format *format, struct 
 	else if (in->line)
 		prof_error_at(err, PROF_PLACE_LINE, in->line);
 	prof_error_at(err, PROF_PLACE_BYTE, prof_input_offset(in));
-	return prof_error_in(err, in->name);
+	prof_error_in(err, in->name);
+	return NULL;
 }

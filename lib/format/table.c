@@ -32,3 +32,46 @@ const struct prof_format *const prof_formats[] = {
 	&prof_folded_format,
 	NULL, /* the end */
 };
+
+const struct prof_format *prof_format_named(const char *name)
+{
+	const struct prof_format *const *format = prof_formats;
+	while (*format && strcmp((*format)->name, name) != 0)
+		format++;
+	return *format;
+}
+
+const char *prof_formats_list(struct prof_buf *list, bool only_emitted, const char *separator)
+{
+	size_t start = list->len;
+	for (const struct prof_format *const *row = prof_formats; *row; row++)
+		if ((*row)->emit || !only_emitted)
+			prof_buf_printf(list, "%s%s", list->len > start ? separator : "",
+					(*row)->name);
+	return prof_buf_string(list);
+}
+
+static int parse_name(const struct prof_format **target, const char *text, bool only_emitted,
+		      struct prof_error *err)
+{
+	const struct prof_format *format = prof_format_named(text);
+	if (format && (format->emit || !only_emitted)) {
+		*target = format;
+		return 0;
+	}
+	struct prof_buf list = { 0 };
+	int result = prof_fail(err, "'%s' is not one of %s", text,
+			       prof_formats_list(&list, only_emitted, ", "));
+	prof_buf_free(&list);
+	return result;
+}
+
+PROF_OPTION_PARSER(prof_option_format)
+{
+	return parse_name(option->target, text, false, err);
+}
+
+PROF_OPTION_PARSER(prof_option_emitted_format)
+{
+	return parse_name(option->target, text, true, err);
+}

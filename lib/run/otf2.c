@@ -1,6 +1,7 @@
 #include "run/otf2.h"
 
 #include "format/otf2/rewrite.h"
+#include "run/unused.h"
 
 int prof_run_check_otf2(struct prof_run *run, struct prof_error *err)
 {
@@ -18,9 +19,11 @@ static int write_archive(struct prof_run *run, bool has_anchor, struct prof_otf2
 	if (prof_otf2_destination_open(destination, err) < 0)
 		return -1;
 
-	struct prof_sink *sink = has_anchor && run->path_count == 1
-					 ? prof_otf2_copier_new(archive, destination)
-					 : prof_otf2_encoder_new(archive, destination);
+	bool copies = has_anchor && run->path_count == 1;
+	prof_run_use_options(run, copies ? "shard" : NULL);
+	struct prof_sink *sink =
+		copies ? prof_otf2_copier_new(archive, run->request.shard, destination)
+		       : prof_otf2_encoder_new(archive, destination);
 	int result = run->path_count ? 0 : prof_run_read(run, "-", sink);
 	for (size_t i = has_anchor; result == 0 && i < run->path_count; i++)
 		result = prof_run_read(run, run->paths[i], sink);

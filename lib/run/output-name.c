@@ -6,42 +6,39 @@
 
 #define EMITTER_PREFIX "prof-emit-"
 
-static const struct name_rule {
+struct name_rule {
 	const char *pattern;
-	const char *words; /* its names for --format, for --to, and after EMITTER_PREFIX */
-	const char *what;  /* NULL if people give this name to other things too */
-} rules[] = {
-	{ "*.prof", "stream", NULL },
+	const char *word; /* its name for --format, for --to, and after EMITTER_PREFIX */
+	const char *what; /* NULL if people give this name to other things too */
+};
+
+/* What is not in the table of formats. */
+static const struct name_rule other_rules[] = {
 	{ "*.tsv", "tsv", NULL },
 	{ "*.md", "markdown", NULL },
 	{ "*.xml", "junit", NULL },
 	{ "*.csv", "csv", "CSV" },
 	{ "*.@(yaml|yml)", "yaml", "YAML" },
-	{ "*.json", "json chrome", "JSON" },
-	{ "*.@(pb|pprof|pgo)", "pprof", "a pprof profile" },
-	{ "*.@(folded|collapsed)", "folded", "folded stacks" },
-	{ "*.lntprof", "lnt", "an LNT profile" },
 	{ "*.svg", "flame", "an SVG picture" },
 	{ "*.@(dot|gv)", "dot", "a Graphviz graph" },
 	{ "*.@(png|pdf)", "", "a PNG or PDF picture" },
 	{ "*.@(xz|bz2|lz4|zip)", "", "data that is packed, and not by gzip or zstd" },
-	{ "*.@(cpuprofile|pftrace|otf2)", "", "a format that this program does not write" },
-	{ "?(*.)perf.data", "", "a perf recording" },
-	{ "@(*.callgrind|?(*.)callgrind.out?(.+([!.])))", "callgrind", "a callgrind file" },
+	{ "*.pftrace", "", "a Perfetto trace" },
 };
 
-static const struct name_rule *rule_for(const char *path)
+static bool find_rule(const char *name, struct name_rule *rule)
 {
-	struct prof_text name = prof_text_base_name(prof_text_of(path));
-	prof_compression_cut_suffix(&name);
-	struct prof_buf string = { 0 };
-	prof_buf_put_text(&string, name);
-	const struct name_rule *found = NULL;
-	for (size_t i = 0; !found && i < PROF_COUNT_OF(rules); i++)
-		if (fnmatch(rules[i].pattern, prof_buf_string(&string), FNM_EXTMATCH) == 0)
-			found = &rules[i];
-	prof_buf_free(&string);
-	return found;
+	for (size_t i = 0; i < PROF_COUNT_OF(other_rules); i++) {
+		*rule = other_rules[i];
+		if (fnmatch(rule->pattern, name, FNM_EXTMATCH) == 0)
+			return true;
+	}
+	for (const struct prof_format *const *row = prof_formats; *row; row++) {
+		*rule = (struct name_rule){ (*row)->file_names, (*row)->name, (*row)->what };
+		if (rule->pattern && fnmatch(rule->pattern, name, FNM_EXTMATCH) == 0)
+			return true;
+	}
+	return false;
 }
 
 const struct prof_option *prof_format_option(const struct prof_command *command)
@@ -67,20 +64,28 @@ static bool choose(struct prof_run *run, const char *word)
 	return true;
 }
 
+/* The ending says more than the rest, as in callgrind.out.folded. It may be a report's word too. */
+static bool follow(struct prof_run *run, const char *name)
+{
+	const char *ending = strrchr(name, '.');
+	struct name_rule rule;
+	if (!ending || !(find_rule(ending, &rule) || find_rule(name, &rule)) ||
+	    choose(run, ending + 1) || choose(run, rule.word) || !rule.what)
+		return true;
+	(void)prof_fail_file(&run->error, run->output_path,
+			     "the name says %s; give another name, or use >", rule.what);
+	return false;
+}
+
 bool prof_run_follow_output_name(struct prof_run *run)
 {
-	const struct name_rule *rule = run->output_path ? rule_for(run->output_path) : NULL;
-	if (!rule)
+	if (!run->output_path)
 		return true;
-	for (struct prof_text words = prof_text_of(rule->words); words.data;) {
-		char word[16];
-		struct prof_text next = prof_text_cut(&words, ' ');
-		snprintf(word, sizeof word, "%.*s", PROF_QUOTE(next));
-		if (choose(run, word))
-			return true;
-	}
-	if (rule->what)
-		(void)prof_fail_file(&run->error, run->output_path,
-				     "the name says %s; give another name, or use >", rule->what);
-	return !rule->what;
+	struct prof_text name = prof_text_base_name(prof_text_of(run->output_path));
+	prof_compression_cut_suffix(&name);
+	struct prof_buf string = { 0 };
+	prof_buf_put_text(&string, name);
+	bool is_followed = follow(run, prof_buf_string(&string));
+	prof_buf_free(&string);
+	return is_followed;
 }

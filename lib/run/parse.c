@@ -5,18 +5,16 @@
 #include "base/guard.h"
 #include "base/pipeline.h"
 #include "base/progress.h"
-#include "format/emit-option.h"
 #include "format/stream/stream.h"
 #include "run/messages.h"
 #include "run/output-name.h"
-
-#define MOST_TABLES 32
+#include "run/unused.h"
 
 enum {
-	WATCH_TABLE,
 	OWN_TABLE,
 	COMMON_TABLE,
-	FIRST_INPUT_TABLE
+	INPUT_TABLE,
+	TABLE_COUNT
 };
 
 static PROF_OPTION_PARSER(parse_path)
@@ -26,54 +24,6 @@ static PROF_OPTION_PARSER(parse_path)
 		return prof_fail_memory(err);
 	run->paths[run->path_count++] = text;
 	return 0;
-}
-
-static const char *list_formats(struct prof_buf *list)
-{
-	for (const struct prof_format *const *format = prof_formats; *format; format++)
-		prof_buf_printf(list, "%s%s", format == prof_formats ? "" : " ", (*format)->name);
-	return prof_buf_string(list);
-}
-
-static PROF_OPTION_PARSER(parse_format)
-{
-	const struct prof_format **format = option->target;
-	if ((*format = prof_format_named(text)))
-		return 0;
-	struct prof_buf list = { 0 };
-	int result = prof_fail(err, "'%s' is not one of: %s", text, list_formats(&list));
-	prof_buf_free(&list);
-	return result;
-}
-
-/* Stands in front of the command's own option, to see whether that is given. */
-struct watch {
-	const struct prof_option *option;
-	bool was_given;
-};
-
-static PROF_OPTION_PARSER(parse_watched)
-{
-	struct watch *watch = option->target;
-	watch->was_given = true;
-	return watch->option->parse(watch->option, text, err);
-}
-
-static int parse_watching(const struct prof_option **tables, struct watch *watch,
-			  const struct prof_option *operand, int argc, char **argv,
-			  struct prof_error *err)
-{
-	const struct prof_option *before = tables[WATCH_TABLE];
-	struct prof_option rows[2] = { 0 };
-	if (watch->option) {
-		rows[0] = *watch->option;
-		rows[0].parse = parse_watched;
-		rows[0].target = watch;
-	}
-	tables[WATCH_TABLE] = rows;
-	int result = prof_options_parse(tables, operand, argc, argv, err);
-	tables[WATCH_TABLE] = before;
-	return result;
 }
 
 static PROF_OPTION_PARSER(parse_jobs)
@@ -94,11 +44,11 @@ static void describe(const struct prof_command *command, const struct prof_optio
 			command->summary);
 	prof_options_describe(tables, OWN_TABLE, COMMON_TABLE, help);
 	prof_buf_puts(help, command->options ? "\nCommon options:\n" : "");
-	prof_options_describe(tables, COMMON_TABLE, FIRST_INPUT_TABLE, help);
+	prof_options_describe(tables, COMMON_TABLE, INPUT_TABLE, help);
 	prof_buf_puts(help, "\nInput options:\n");
-	prof_options_describe(tables, FIRST_INPUT_TABLE, MOST_TABLES, help);
+	prof_options_describe(tables, INPUT_TABLE, TABLE_COUNT, help);
 	prof_buf_puts(help, "\nFormats: ");
-	list_formats(help);
+	prof_formats_list(help, false, " ");
 	prof_buf_printf(help, "\nSee %s(1) and prof(7).\n", command->name);
 }
 
@@ -136,12 +86,11 @@ static bool refuse(struct prof_run *run)
 
 void prof_run_write_as(struct prof_run *run, const struct prof_format *format)
 {
-	const struct prof_file_type *type = prof_file_type_of(format);
 	run->to = format;
 	if (format != &prof_stream_format)
-		run->product = type->is_gzipped	 ? PROF_WRITES_GZIP
-			       : type->is_binary ? PROF_WRITES_BINARY
-						 : PROF_WRITES_TEXT;
+		run->product = format->is_gzipped  ? PROF_WRITES_GZIP
+			       : format->is_binary ? PROF_WRITES_BINARY
+						   : PROF_WRITES_TEXT;
 }
 
 /* The inputs are named before any is read, so that a refusal comes before any output. */
@@ -201,27 +150,25 @@ bool prof_run_parse(struct prof_run *run, const struct prof_command *command, in
 		{ 0, "version", NULL, prof_option_flag, &version, "show the version" },
 		{ 0 },
 	};
-	const struct prof_option input[] = {
-		{ 0, "from", "FORMAT", parse_format, &run->from,
-		  "the input's format, if its content does not tell" },
-		{ 0 },
-	};
-	const struct prof_option *tables[MOST_TABLES] = {
-		&none, command->options ? command->options : &none, common, input
-	};
-	size_t count = FIRST_INPUT_TABLE + 1;
-	for (const struct prof_format *const *format = prof_formats; *format; format++)
-		if ((*format)->options && count + 1 < MOST_TABLES)
-			tables[count++] = (*format)->options;
-
-	struct watch format = { prof_format_option(command), false };
-	int parsed = parse_watching(tables, &format, command->operand ? command->operand : &path,
-				    argc, argv, &run->error);
+	const struct prof_request_options input = prof_request_options(&run->request);
+	const struct prof_option *tables[TABLE_COUNT + 1] = { command->options ? command->options
+									       : &none,
+							      common, input.rows };
+	struct prof_given_options given = { 0 };
+	int parsed = prof_options_parse(tables, command->operand ? command->operand : &path, argc,
+					argv, &given, &run->error);
 	if (help || version) {
 		prof_run_end(run, answer(run, tables, help));
 		return false;
 	}
-	bool is_misnamed = parsed == 0 && !format.was_given && !prof_run_follow_output_name(run);
+	run->unused = given;
+	prof_run_use_options(run, command->input_options);
+	for (const struct prof_option *row = tables[OWN_TABLE]; row->name; row++)
+		prof_run_use_options(run, row->name);
+	const struct prof_option *format = prof_format_option(command);
+	bool is_misnamed = parsed == 0 &&
+			   !(format && prof_option_was_given(&given, format->name)) &&
+			   !prof_run_follow_output_name(run);
 	if (parsed < 0 || (command->check && command->check(run, &run->error) < 0) ||
 	    (is_misnamed && run->product != PROF_WRITES_FILES))
 		return refuse(run);

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "run/messages.h"
+#include "run/unused.h"
 
 static int flush_output(void *out, struct prof_error *err)
 {
@@ -17,7 +18,12 @@ int prof_run_read(struct prof_run *run, const char *path, struct prof_sink *sink
 	if (result == 0) {
 		in.on_idle = run->out ? flush_output : NULL;
 		in.idle_context = run->out;
-		result = prof_decode(&in, run->from, sink, &run->error);
+		const struct prof_format *format =
+			prof_decode(&in, &run->request, sink, &run->error);
+		if (format)
+			prof_run_use_options(run, format->options);
+		else
+			result = -1;
 	}
 	prof_input_close(&in);
 	prof_progress_clear();
@@ -48,6 +54,7 @@ void prof_run_free(struct prof_run *run)
 
 int prof_run_end(struct prof_run *run, int result)
 {
+	prof_run_note_unused(run);
 	if (prof_memory_check(&(struct prof_error){ 0 }) < 0 && result >= 0)
 		result = prof_fail_memory(&run->error);
 	if (result >= 0 && run->out)

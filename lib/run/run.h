@@ -26,6 +26,7 @@ struct prof_command {
 	enum prof_product product;
 	bool needs_whole_input;		   /* any sign that an input is cut short is a failure */
 	const struct prof_option *options; /* ended by a zeroed row; or NULL */
+	const char *input_options; /* that it follows for any input, as in struct prof_format */
 	/* If set, it gets the operands, in their order among the options, and run.paths does not.
 	 */
 	const struct prof_option *operand;
@@ -40,8 +41,9 @@ struct prof_run {
 	size_t path_count, path_capacity;
 	const char *output_path; /* -o, or NULL */
 	struct prof_output *out;
-	const struct prof_format *from; /* --from, or NULL */
-	const struct prof_format *to;	/* what a program that writes records writes */
+	struct prof_request request;
+	struct prof_given_options unused; /* less those that an input has followed */
+	const struct prof_format *to;	  /* what a program that writes records writes */
 	bool strict;
 	int status;
 	struct prof_error error;

@@ -1,7 +1,6 @@
 #include "symbol/kernel.h"
 
 #include "symbol/locate.h"
-#include "symbol/options.h"
 
 #define PAGE_BYTES 4096
 
@@ -35,7 +34,7 @@ static const char *read_system(struct prof_module *kernel, const char *root)
 
 	/* With --symfs the user has said that it ran elsewhere, so a like layout proves nothing. */
 	bool needs_layout = !has_ids && !is_named;
-	if (needs_layout && prof_symbol_settings.symfs) {
+	if (needs_layout && prof_symfs) {
 		prof_buf_free(&path);
 		return PROF_NO_BUILD_ID;
 	}
@@ -57,7 +56,7 @@ static const char *read_system(struct prof_module *kernel, const char *root)
 /* The kallsyms under --symfs, or else of this machine. Returns NULL, or why there is none. */
 static const char *read_some_system(struct prof_module *kernel)
 {
-	const char *symfs = prof_symbol_settings.symfs;
+	const char *symfs = prof_symfs;
 	kernel->sought_system = true;
 	return symfs && !read_system(kernel, symfs) ? NULL : read_system(kernel, "");
 }
@@ -125,8 +124,7 @@ static bool is_loaded_in_another_build(const struct prof_module *driver, struct 
 {
 	struct prof_buf path = { 0 };
 	prof_buf_printf(&path, "%s/sys/module/%.*s/notes/.note.gnu.build-id",
-			prof_symbol_settings.symfs ? prof_symbol_settings.symfs : "",
-			(int)name.len - 2, name.data + 1);
+			prof_symfs ? prof_symfs : "", (int)name.len - 2, name.data + 1);
 	struct prof_build_id actual = prof_build_id_from_notes(prof_buf_string(&path));
 	struct prof_build_id wanted = recorded_id(driver);
 	prof_buf_free(&path);

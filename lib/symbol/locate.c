@@ -8,7 +8,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "symbol/options.h"
+const char *prof_symfs;
+_Atomic bool prof_module_was_sought;
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -78,7 +79,7 @@ static bool try_cache(struct search *search, const char *member)
 
 static bool try_debug_by_id(struct search *search)
 {
-	const char *symfs = prof_symbol_settings.symfs, *hex = search->id->hex;
+	const char *symfs = prof_symfs, *hex = search->id->hex;
 	if (strlen(hex) <= 2)
 		return false;
 	if (symfs &&
@@ -116,7 +117,7 @@ bool prof_locate_stays_inside(const char *path)
 
 static bool try_module(struct search *search, const char *module)
 {
-	const char *symfs = prof_symbol_settings.symfs;
+	const char *symfs = prof_symfs;
 	if (symfs) {
 		const char *base_name = prof_text_base_name(prof_text_of(module)).data;
 		if ((prof_locate_stays_inside(module) &&
@@ -136,6 +137,7 @@ static bool try_module(struct search *search, const char *module)
 const char *prof_locate_module(struct prof_elf *file, const char *module,
 			       const struct prof_build_id *id)
 {
+	prof_module_was_sought = true;
 	struct search search = { .file = file, .id = id, .why = PROF_NOT_FOUND };
 	return try_module(&search, module) || try_debug_by_id(&search) ? NULL : search.why;
 }
@@ -156,7 +158,7 @@ bool prof_locate_debug(struct prof_elf *file, const char *module, const struct p
 	const char *link = dwelf_elf_gnu_debuglink(main->elf, &checksum);
 	if (!link)
 		return false;
-	const char *symfs = prof_symbol_settings.symfs ? prof_symbol_settings.symfs : "";
+	const char *symfs = prof_symfs ? prof_symfs : "";
 	int beside = directory_length(main->path);
 	return try_path(&search, "%.*s.debug/%s", beside, main->path, link) ||
 	       try_path(&search, "%s" DEBUG_ROOT "%.*s%s", symfs, directory_length(module), module,

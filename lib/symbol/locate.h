@@ -9,6 +9,10 @@
 #define PROF_OTHER_BUILD "another build than the one profiled"
 #define PROF_NO_BUILD_ID "no build id to check against; --symfs DIR says where to trust"
 
+/* The directory that stands for the profiled machine's root, or NULL. */
+extern const char *prof_symfs;
+extern _Atomic bool prof_module_was_sought;
+
 /* True if the path stays below a directory that it is appended to. */
 bool prof_locate_stays_inside(const char *path);
 /* Each leaves *file closed if it finds nothing. This one returns NULL, or else the reason. */

@@ -8,7 +8,6 @@
 
 #include "symbol/kernel.h"
 #include "symbol/locate.h"
-#include "symbol/options.h"
 
 enum prof_module_kind prof_module_kind_of(struct prof_text path)
 {
@@ -48,7 +47,7 @@ static const char *why_not_the_recorded_file(const struct prof_module_key *key)
 
 static void load_file(struct prof_module *module)
 {
-	if (!module->build_id && !module->trusted && !prof_symbol_settings.symfs)
+	if (!module->build_id && !module->trusted && !prof_symfs)
 		module->why_missing = why_not_the_recorded_file(&module->key);
 	if (module->why_missing)
 		return;
@@ -69,7 +68,7 @@ static bool may_believe(const char *path, bool of_anybody)
 
 static void load_jit_map(struct prof_module *module)
 {
-	const char *symfs = prof_symbol_settings.symfs, *path = module->key.path->text.data;
+	const char *symfs = prof_symfs, *path = module->key.path->text.data;
 	struct prof_buf named = { 0 };
 	bool found;
 	if (symfs) {

@@ -2,7 +2,6 @@
 
 #include "record/mappings.h"
 #include "symbol/kernel.h"
-#include "symbol/options.h"
 
 /* Bytes of paths in one warning. */
 #define MAX_LIST 900
@@ -164,7 +163,7 @@ int prof_symbolizer_report(const struct prof_symbolizer *symbolizer, const char 
 	if (put_report(&(struct report){ symbolizer, "symbols", why_no_symbols, file, sink }, err) <
 	    0)
 		return -1;
-	if (!prof_symbol_settings.lines)
+	if (!symbolizer->lines || symbolizer->may_lack_lines)
 		return 0;
 	return put_report(&(struct report){ symbolizer, "lines", why_no_lines, file, sink }, err);
 }

@@ -10,10 +10,11 @@ enum prof_lookup {
 	PROF_LOOKUP_LINKED = 2, /* a link-time address, in a module that has offsets */
 };
 
-/* Set the first three, and zero the rest. */
+/* Set the first group, and zero the rest. */
 struct prof_symbolizer {
-	unsigned wants; /* of the sink: how much of a site to give */
-	bool lines;	/* files, lines and inlined frames */
+	unsigned wants;	     /* of the sink: how much of a site to give */
+	bool lines;	     /* files, lines and inlined frames */
+	bool may_lack_lines; /* nobody asked for them, so their lack is no warning */
 	enum prof_demangle_style style;
 
 	bool found_lines;	    /* the owner also sets it if the input has some */

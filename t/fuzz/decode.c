@@ -7,17 +7,20 @@
 #include "format/otf2/otf2.h"
 #include "format/stream/stream.h"
 #include "fuzz.h"
-#include "symbol/options.h"
+#include "symbol/locate.h"
 #include "trace/spool.h"
 
 #define NEXT_FILE "--next file--"
 
-/* Sets the format's flags from the bits, and lets it find a program only by its build id. */
-static void choose_options(const struct prof_format *format, uint64_t bits)
+static struct prof_request request;
+
+/* Sets the flags from the bits, and lets a program be found only by its build id. */
+static void choose_options(uint64_t bits)
 {
-	prof_symbol_settings.symfs = "/proc/self/fdinfo";
+	prof_symfs = "/proc/self/fdinfo";
 	prof_spool_budget = bits % 4 ? 1 << 20 : 1;
-	for (const struct prof_option *option = format->options; option && option->name; option++)
+	const struct prof_request_options options = prof_request_options(&request);
+	for (const struct prof_option *option = options.rows; option->name; option++)
 		if (option->parse == prof_option_flag)
 			*(bool *)option->target = (bits >>= 2) % 4 == 0;
 }
@@ -61,8 +64,9 @@ static int run(struct prof_text text, const struct prof_format *format, struct p
 	/* The probes read untrusted bytes too. */
 	for (const struct prof_format *const *each = prof_formats; result == 0 && *each; each++)
 		(*each)->probe(&in);
-	if (result == 0)
-		result = prof_decode(&in, format, sink, err);
+	request.format = format;
+	if (result == 0 && !prof_decode(&in, &request, sink, err))
+		result = -1;
 	if (result == 0)
 		result = prof_sink_finish(sink, err);
 	prof_input_close(&in);
@@ -93,7 +97,7 @@ void fuzz_format(const struct prof_format *format, struct prof_text input)
 	uint64_t choice = prof_hash(input.data, input.len);
 	struct prof_error err;
 	struct prof_output *out = prof_output_open("/dev/null", false, &err);
-	choose_options(format, choice >> 32);
+	choose_options(choice >> 32);
 	struct prof_sink *sink = out ? fuzz_sink_new(choice, out) : NULL;
 	if (!sink)
 		abort();

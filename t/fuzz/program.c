@@ -2,7 +2,7 @@
 #include "fuzz.h"
 #include "symbol/binary.h"
 #include "symbol/demangle.h"
-#include "symbol/options.h"
+#include "symbol/locate.h"
 
 #define PLACES 64
 
@@ -28,7 +28,7 @@ void fuzz_program(struct prof_text input)
 {
 	const char *why;
 	fuzz_write_file("program", input);
-	prof_symbol_settings.symfs = ".";
+	prof_symfs = ".";
 	struct prof_binary *binary = prof_binary_find(PROF_TEXT("/program"), PROF_TEXT(""), &why);
 	uint64_t address;
 	for (size_t offset = 0, places = 0; binary && offset < input.len && places < PLACES;

@@ -119,8 +119,9 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 	static const struct prof_prefix_map no_paths;
 	static struct prof_cut_options cut = { .start = { true, true, { 10, 0 } },
 					       .end = { true, true, { 5000, 0 } } };
-	struct prof_sink *next = choice == FILTER || choice == RENAME ? prof_spelled_writer_new(out)
-								      : prof_stream_writer_new(out);
+	struct prof_sink *next = choice == FILTER || choice == RENAME
+					 ? prof_spelled_writer_new(&prof_stream_format, out)
+					 : prof_stream_writer_new(out);
 	switch (choice) {
 	case MERGE:
 		return prof_merge_new(&merge, next);
@@ -138,7 +139,7 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 	case RENAME:
 		return prof_rename_new(&steps, &no_paths, next);
 	default:
-		return prof_symbolize_new(next);
+		return prof_symbolize_new(true, next);
 	}
 }
 

@@ -9,7 +9,6 @@
 #include "base/set.h"
 #include "base/signals.h"
 #include "base/temporary.h"
-#include "format/emit-option.h"
 
 #define MAX_LABEL 40
 
@@ -77,7 +76,7 @@ static const char *name_piece(struct prof_buf *path, const char *pattern, size_t
 static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
 		       const struct prof_format *format, struct prof_error *err)
 {
-	if (!(piece->out = prof_output_open(path, prof_file_type_of(format)->is_gzipped, err)))
+	if (!(piece->out = prof_output_open(path, format->is_gzipped, err)))
 		return -1;
 	struct prof_sink *sink = format->emit(piece->out);
 	if (!sink)
@@ -170,7 +169,7 @@ int prof_pieces_write(struct prof_pieces *pieces, const char *target,
 		return write_pieces(pieces, target, format, err);
 	struct prof_buf pattern = { 0 };
 	prof_buf_printf(&pattern, "%s%spiece.%s", target ? target : "",
-			target && !has_slash ? "/" : "", prof_file_type_of(format)->extension);
+			target && !has_slash ? "/" : "", format->extension);
 	int result = write_pieces(pieces, prof_buf_string(&pattern), format, err);
 	prof_buf_free(&pattern);
 	return result;

@@ -250,8 +250,10 @@ static int read_file(struct decoder *decoder, struct prof_error *err)
 	return finish(decoder, last.len, err);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
+	(void)request;
 	struct decoder *decoder = prof_alloc(1, sizeof *decoder);
 	if (!decoder)
 		return prof_fail_memory(err);
@@ -279,4 +281,7 @@ const struct prof_format prof_callgrind_format = {
 	.decode = decode,
 	.emit = emit,
 	.is_lines = true,
+	.file_names = "@(*.callgrind|?(*.)callgrind.out?(.+([!.])))",
+	.what = "a callgrind file",
+	.extension = "callgrind.out",
 };

@@ -10,17 +10,6 @@
 
 #define EVENTS_KEY "\"traceEvents\""
 
-static bool file_order, async;
-
-static const struct prof_option options[] = {
-	{ 0, "file-order", NULL, prof_option_flag, &file_order,
-	  "Chrome: take events in file order, as they arrive" },
-	{ 0, "async", NULL, prof_option_flag, &async, "Chrome: make spans of async pairs" },
-	{ 0, "sort-memory", "SIZE", prof_option_size, &prof_spool_budget,
-	  "sort this much in memory, the rest in TMPDIR" },
-	{ 0 },
-};
-
 /* Passes white space and the byte. True too if the text ends first. */
 static bool may_go_on_with(struct prof_text *rest, char byte)
 {
@@ -209,13 +198,14 @@ static int put_warnings(const struct decoder *decoder, struct prof_error *err)
 		PROF_JSON_MAX_VALUE >> 20);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
 	struct decoder decoder = { .in = in };
 	in->allow_cut = true;
 	prof_chrome_trace_init(&decoder.trace, in->name, sink);
-	decoder.trace.in_file_order = file_order;
-	decoder.trace.pairs_async = async;
+	decoder.trace.in_file_order = request->file_order;
+	decoder.trace.pairs_async = request->async;
 	prof_json_open(&decoder.json, in);
 	int result = read_document(&decoder, err);
 	if (result < 0 && decoder.json.was_cut) {
@@ -245,6 +235,9 @@ const struct prof_format prof_chrome_format = {
 	.probe = probe,
 	.decode = decode,
 	.emit = prof_chrome_emitter_new,
-	.options = options,
+	.options = "file-order async",
 	.live = true,
+	.file_names = "*.json",
+	.what = "JSON",
+	.extension = "json",
 };

@@ -252,8 +252,10 @@ static int put_profile(struct reader *r, struct prof_error *err)
 	return result < 0 ? prof_error_at(err, PROF_PLACE_BYTE, r->ids_offset) : 0;
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
+	(void)request;
 	struct reader r = { .samples = { .tree = &r.tree,
 					 .sink = sink,
 					 .duration = prof_metric_time(),
@@ -274,4 +276,6 @@ const struct prof_format prof_cpuprofile_format = {
 	.name = "cpuprofile",
 	.probe = probe,
 	.decode = decode,
+	.file_names = "*.cpuprofile",
+	.what = "a V8 CPU profile",
 };

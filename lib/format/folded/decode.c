@@ -6,18 +6,6 @@
 
 #define MAX_COUNTS 2
 
-static enum {
-	COUNTS_AUTO,
-	COUNTS_ONE,
-	COUNTS_TWO
-} counts_option;
-
-static const struct prof_option options[] = {
-	{ 0, "folded-counts", "auto|1|2", prof_option_choice, &counts_option,
-	  "numbers at the end of a folded line (auto)" },
-	{ 0 },
-};
-
 struct folded {
 	uint32_t count;
 	const struct prof_metric *metrics[MAX_COUNTS]; /* from the last number backwards */
@@ -126,11 +114,12 @@ static void release(void *context, void *state)
 	free(worker->ends);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
 	enum prof_folded_counts counts =
-		counts_option == COUNTS_TWO ? PROF_FOLDED_TWO : PROF_FOLDED_ONE;
-	if ((counts_option == COUNTS_AUTO && prof_folded_find_counts(in, &counts, err) < 0) ||
+		request->folded_counts == 2 ? PROF_FOLDED_TWO : PROF_FOLDED_ONE;
+	if ((!request->folded_counts && prof_folded_find_counts(in, &counts, err) < 0) ||
 	    prof_put_warning(sink, in->name, "repaired", counts == PROF_FOLDED_MAYBE_TWO, err,
 			     "the two numbers on each line were read as before and after; give "
 			     "--folded-counts 1 if the first ends a name, or 2 if not") < 0)
@@ -162,6 +151,9 @@ const struct prof_format prof_folded_format = {
 	.probe = prof_folded_probe,
 	.decode = decode,
 	.emit = prof_folded_writer_new,
-	.options = options,
+	.options = "folded-counts",
 	.is_lines = true,
+	.file_names = "*.@(folded|collapsed)",
+	.what = "folded stacks",
+	.extension = "folded",
 };

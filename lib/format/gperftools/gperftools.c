@@ -6,7 +6,7 @@
 
 #include "record/mappings.h"
 #include "symbol/chain.h"
-#include "symbol/options.h"
+#include "symbol/locate.h"
 
 #define HEADER_WORDS 5
 #define MOST_HANDLER_FRAMES 2
@@ -220,11 +220,10 @@ static void add_frames(struct reader *reader, uint64_t address)
 {
 	const struct prof_frame *frame = frame_at(reader, address);
 	const struct prof_module_key key = { .kind = PROF_MODULE_FILE, .path = frame->module };
-	struct prof_module *module = prof_symbol_settings.symfs &&
-						     frame->flags & PROF_FRAME_OFFSET &&
-						     key.path->text.data[0] != '['
-					     ? prof_symbolizer_module(&reader->symbolizer, &key)
-					     : NULL;
+	struct prof_module *module =
+		prof_symfs && frame->flags & PROF_FRAME_OFFSET && key.path->text.data[0] != '['
+			? prof_symbolizer_module(&reader->symbolizer, &key)
+			: NULL;
 	if (module)
 		prof_chain_add_found(
 			&reader->chain, &reader->symbolizer,
@@ -311,12 +310,13 @@ static int read_profile(struct reader *reader, struct prof_text file, struct pro
 	return put_samples(reader, period, sink, err);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
 	if (prof_input_fill_all(in, err) < 0)
 		return -1;
 	struct reader reader = { .symbolizer = { .wants = PROF_WANT_SITES,
-						 .lines = prof_symbol_settings.lines } };
+						 .lines = request->lines } };
 	int result = read_profile(&reader, prof_input_window(in), sink, err);
 	if (result == 0)
 		result = prof_symbolizer_report(&reader.symbolizer, in->name, sink, err);
@@ -335,5 +335,5 @@ const struct prof_format prof_gperftools_format = {
 	.name = "gperftools",
 	.probe = probe,
 	.decode = decode,
-	.options = prof_symbol_options,
+	.options = "lines symfs",
 };

@@ -2,14 +2,6 @@
 
 #include "format/lnt/read.h"
 
-static enum prof_lnt_values values;
-
-static const struct prof_option options[] = {
-	{ 0, "lnt-values", "auto|percent|absolute", prof_option_choice, &values,
-	  "what an LNT profile's functions and rows hold (auto)" },
-	{ 0 },
-};
-
 static bool probe(const struct prof_input *in)
 {
 	struct prof_text start = prof_input_window(in);
@@ -17,9 +9,12 @@ static bool probe(const struct prof_input *in)
 	       prof_lnt_is_yaml(start);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
-	struct prof_lnt_target target = { .sink = sink, .file = in->name, .values = values };
+	struct prof_lnt_target target = { .sink = sink,
+					  .file = in->name,
+					  .values = (enum prof_lnt_values)request->lnt_values };
 	if (prof_input_fill(in, PROF_PROBE_SIZE, err) < 0)
 		return -1;
 	if (prof_lnt_is_report(prof_input_window(in)))
@@ -44,5 +39,9 @@ const struct prof_format prof_lnt_format = {
 	.probe = probe,
 	.decode = decode,
 	.emit = emit,
-	.options = options,
+	.options = "lnt-values",
+	.file_names = "*.lntprof",
+	.what = "an LNT profile",
+	.extension = "lntprof",
+	.is_binary = true,
 };

@@ -16,10 +16,6 @@
 /* For the two chunks that the library keeps of each open location. */
 #define CHUNK_BUDGET ((uint64_t)32 << 20)
 
-static struct shard {
-	uint64_t number, count;
-} shard = { 1, 1 };
-
 struct lane {
 	const struct prof_otf2_def *location; /* NULL when it has been read */
 	struct prof_otf2_location reader;
@@ -33,6 +29,7 @@ struct decoder {
 	struct prof_otf2_glossary glossary;
 	struct prof_otf2_findings findings;
 	struct prof_sink *sink;
+	struct prof_shard shard;
 
 	uint32_t next_location;
 	uint64_t expected_batches;
@@ -46,16 +43,11 @@ struct decoder {
 	} batches[PROF_MAX_SLOTS];
 };
 
-bool prof_otf2_in_shard(uint64_t index)
-{
-	return (index + 1) % shard.count == shard.number % shard.count;
-}
-
 static const struct prof_otf2_def *next_location(struct decoder *decoder)
 {
 	const struct prof_otf2_space *locations = &decoder->archive.defs.spaces[PROF_OTF2_LOCATION];
 	while (decoder->next_location < locations->count)
-		if (prof_otf2_in_shard(decoder->next_location++))
+		if (prof_shard_takes(decoder->shard, decoder->next_location++))
 			return locations->defs[decoder->next_location - 1];
 	return NULL;
 }
@@ -197,7 +189,8 @@ static int read_archive(struct decoder *decoder, const char *path, struct prof_e
 	return prof_otf2_put_warnings(archive, &decoder->findings, decoder->sink, err);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
 	if (!in->path)
 		return prof_fail(err,
@@ -206,6 +199,7 @@ static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_err
 	if (!decoder)
 		return prof_fail_memory(err);
 	decoder->sink = sink;
+	decoder->shard = request->shard;
 	pthread_mutex_init(&decoder->lock, NULL);
 	pthread_cond_init(&decoder->lane_is_free, NULL);
 
@@ -236,28 +230,12 @@ static bool probe(const struct prof_input *in)
 	       (in->path && prof_text_ends(prof_text_of(in->path), PROF_OTF2_ANCHOR_SUFFIX));
 }
 
-static PROF_OPTION_PARSER(parse_shard)
-{
-	struct shard *target = option->target;
-	struct prof_text count = prof_text_of(text), number = prof_text_cut(&count, '/');
-	if (!count.data || !prof_parse_uint(number, &target->number) ||
-	    !prof_parse_uint(count, &target->count) || !target->count ||
-	    target->number > target->count) {
-		*target = (struct shard){ 1, 1 };
-		return prof_fail(err, "expected K/N, with K from 1 to N");
-	}
-	return 0;
-}
-
-static const struct prof_option options[] = {
-	{ 0, "shard", "K/N", parse_shard, &shard, "OTF2: take every Nth location, from the Kth" },
-	{ 0 },
-};
-
 const struct prof_format prof_otf2_format = {
 	.name = "otf2",
 	.probe = probe,
 	.decode = decode,
-	.options = options,
+	.options = "shard",
 	.reads_directories = true,
+	.file_names = "*.otf2",
+	.what = "an OTF2 archive",
 };

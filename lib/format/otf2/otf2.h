@@ -4,7 +4,4 @@
 #include "format/format.h"
 
 extern const struct prof_format prof_otf2_format;
-
-/* True if --shard takes the location that is defined in this place, counting from 0. */
-bool prof_otf2_in_shard(uint64_t index);
 #endif

@@ -4,10 +4,11 @@
 #define PROF_FORMAT_OTF2_REWRITE_H
 #include "format/otf2/archive.h"
 #include "format/otf2/destination.h"
+#include "format/request.h"
 #include "record/sink.h"
 
-/* Writes the archive's own events, and ignores records. */
-struct prof_sink *prof_otf2_copier_new(struct prof_otf2_archive *archive,
+/* Writes the archive's own events of the shard, and ignores records. */
+struct prof_sink *prof_otf2_copier_new(struct prof_otf2_archive *archive, struct prof_shard shard,
 				       const struct prof_otf2_destination *destination);
 /* Writes the records as events, and adds the definitions that the archive lacks: all of them, if
  * it is zeroed. */

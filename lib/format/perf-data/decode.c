@@ -7,7 +7,6 @@
 #include "format/perf-data/stack.h"
 #include "format/producer.h"
 #include "record/meta.h"
-#include "symbol/options.h"
 
 #define BATCH_FRAMES 16384
 #define LOST_BY_FILTER 0x8000
@@ -226,19 +225,20 @@ static int read_recording(struct decoder *decoder, struct prof_sink *sink, struc
 	if (prof_perf_stacks_init(&decoder->stacks, &decoder->header, &decoder->tasks, err) < 0)
 		return -1;
 	decoder->stacks.only_leaves =
-		sink->takes & PROF_TAKES_LEAVES_WITHOUT_LINES && !prof_symbol_settings.lines;
+		sink->takes & PROF_TAKES_LEAVES_WITHOUT_LINES && !decoder->symbolizer.lines;
 	if (prof_producer_run(&producer, sink, err) < 0)
 		return -1;
 	decoder->sink = sink;
 	return put_warnings(decoder, decoder->reader.in->name, err);
 }
 
-static int decode_file(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode_file(struct prof_input *in, const struct prof_request *request,
+		       struct prof_sink *sink, struct prof_error *err)
 {
 	struct decoder decoder = {
 		.wants_attrs = sink->wants & PROF_WANT_ATTRS,
 		.reader.in = in,
-		.symbolizer = { .wants = sink->wants, .lines = prof_symbol_settings.lines },
+		.symbolizer = { .wants = sink->wants, .lines = request->lines },
 		.tasks.symbolizer = &decoder.symbolizer,
 	};
 	in->allow_cut = true;
@@ -272,16 +272,17 @@ static bool probe(const struct prof_input *in)
 	return is_whole && prof_perf_has_magic((struct prof_text){ start, sizeof start });
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
 	if (!in->is_directory)
-		return decode_file(in, sink, err);
+		return decode_file(in, request, sink, err);
 	struct prof_input inside;
 	struct prof_buf path = { 0 };
 	prof_buf_printf(&path, "%s/data", in->name);
 	int result = prof_input_open(&inside, prof_buf_string(&path), err);
 	if (result == 0)
-		result = decode_file(&inside, sink, err);
+		result = decode_file(&inside, request, sink, err);
 	prof_input_close(&inside);
 	prof_buf_free(&path);
 	return result;
@@ -291,7 +292,9 @@ const struct prof_format prof_perf_data_format = {
 	.name = "perf-data",
 	.probe = probe,
 	.decode = decode,
-	.options = prof_symbol_options,
+	.options = "lines symfs",
 	.reads_directories = true,
 	.live = true,
+	.file_names = "?(*.)perf.data",
+	.what = "a perf recording",
 };

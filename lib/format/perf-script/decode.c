@@ -4,6 +4,7 @@
 #include "record/meta.h"
 
 struct script {
+	const struct prof_request *request;
 	struct prof_script_layout layout;
 	uint64_t lost;
 	struct prof_map roots; /* of all readers */
@@ -59,7 +60,9 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 			struct prof_sink *sink, struct prof_error *err)
 {
 	const struct script *script = context;
-	return prof_script_read_block(state, &script->layout, block, sink, err);
+	struct prof_script_reader *reader = state;
+	reader->request = script->request;
+	return prof_script_read_block(reader, &script->layout, block, sink, err);
 }
 
 static void release(void *context, void *state)
@@ -89,9 +92,10 @@ static int put_warnings(const struct script *script, const struct prof_input *in
 				"the last line has no newline, so it may be cut");
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
-	struct script script = { 0 };
+	struct script script = { .request = request };
 	const struct prof_block_decoder decoder = {
 		.context = &script,
 		.state_size = sizeof(struct prof_script_reader),

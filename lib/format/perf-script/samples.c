@@ -214,6 +214,18 @@ static bool is_frame(const struct prof_script_reader *reader,
 	       PROF_SCRIPT_FRAME;
 }
 
+/* Goes on to the outermost frame, which is needed to tell whether the last chain is whole. */
+static void skip_inner_frames(struct prof_script_reader *reader)
+{
+	while (*reader->at == '\t') {
+		const char *next = reader->at + peek_line(reader->at, reader->end).len + 1;
+		if (next == reader->end || *next != '\t')
+			break;
+		reader->at = next;
+		reader->block->lines++;
+	}
+}
+
 /* Reads frames from `at`, where there is one, for as long as the lines are indented alike. */
 static int read_chain(struct prof_script_reader *reader, struct prof_error *err)
 {
@@ -299,6 +311,9 @@ static int read_line(struct prof_script_reader *reader, struct prof_error *err)
 			return -1;
 		reader->at = line.data;
 		reader->block->lines--;
+		if (reader->sample.has_time &&
+		    !prof_request_covers(reader->request, reader->sample.time))
+			skip_inner_frames(reader);
 		return read_chain(reader, err);
 	case PROF_SCRIPT_EXTRA:
 		return 0;

@@ -6,6 +6,7 @@
 #include "format/perf-script/cache.h"
 #include "format/perf-script/frame.h"
 #include "format/perf-script/layout.h"
+#include "format/request.h"
 
 /* A frame's line, with its source line if it has one. */
 struct prof_script_frame_text {
@@ -14,8 +15,9 @@ struct prof_script_frame_text {
 	struct prof_script_key key;
 };
 
-/* Zeroed is ready. */
+/* Zeroed but for the request is ready. */
 struct prof_script_reader {
+	const struct prof_request *request;
 	uint64_t lost; /* events that perf says it lost */
 	/* The outermost frames of whole samples, by 2 plus the id of their name; 1 is no frame. */
 	bool *is_root;

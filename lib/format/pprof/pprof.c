@@ -181,8 +181,10 @@ static void free_reader(struct prof_pprof_reader *reader)
 	free(reader->metrics);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
+	(void)request;
 	if (prof_input_fill_all(in, err) < 0)
 		return -1;
 	struct prof_pprof_reader reader = {
@@ -202,4 +204,9 @@ const struct prof_format prof_pprof_format = {
 	.probe = probe,
 	.decode = decode,
 	.emit = prof_pprof_emitter_new,
+	.file_names = "*.@(pb|pprof|pgo)",
+	.what = "a pprof profile",
+	.extension = "pb.gz",
+	.is_binary = true,
+	.is_gzipped = true,
 };

@@ -4,7 +4,6 @@
 #include "format/ptrace-sampler/ptrace-sampler.h"
 #include "record/mappings.h"
 #include "symbol/chain.h"
-#include "symbol/options.h"
 #include "symbol/space.h"
 
 #define PERIOD_COMMENT "samples taken every "
@@ -285,12 +284,14 @@ static int read_lines(struct decoder *decoder, struct prof_input *in, struct pro
 	return prof_symbolizer_report(&decoder->symbolizer, in->name, decoder->sink, err);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
 	struct decoder decoder = {
 		.sink = sink,
 		.symbolizer = { .wants = sink->wants,
 				.lines = true,
+				.may_lack_lines = !request->lines,
 				.style = PROF_DEMANGLE_SIGNATURE },
 		.vdso = prof_name(PROF_TEXT("[vdso]")),
 		.values[0] = { prof_metric_samples(), prof_num_of(1) },
@@ -310,6 +311,6 @@ const struct prof_format prof_ptrace_sampler_format = {
 	.name = "ptrace-sampler",
 	.probe = probe,
 	.decode = decode,
-	.options = prof_symbol_options,
+	.options = "lines symfs",
 	.is_lines = true,
 };

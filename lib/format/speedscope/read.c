@@ -256,8 +256,10 @@ static int read_file(struct reader *r, struct prof_error *err)
 	return 0;
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
+	(void)request;
 	struct reader r = { 0 };
 	prof_json_open(&r.json, in);
 	int result = read_file(&r, err) < 0

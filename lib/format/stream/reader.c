@@ -135,8 +135,10 @@ static void release(void *context, void *state)
 	prof_line_reader_free(reader);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
+	(void)request;
 	struct repairs repairs = { 0 };
 	struct prof_block_decoder decoder = {
 		.context = &repairs,
@@ -188,4 +190,6 @@ const struct prof_format prof_stream_format = {
 	.emit = prof_stream_writer_new,
 	.live = true,
 	.is_lines = true,
+	.file_names = "*.prof",
+	.extension = "prof",
 };

@@ -7,8 +7,6 @@
 #include "record/meta.h"
 #include "trace/lanes.h"
 
-#define MAX_OPS_FILES 8
-
 enum {
 	RUN_STEP_STATS = 1,
 	RUN_PARTITION_GRAPH = 3,
@@ -35,10 +33,8 @@ enum row {
 	ONE_STREAM,
 };
 
-static const char *ops_paths[MAX_OPS_FILES];
-static bool as_spans, with_all_streams;
-
 struct reader {
+	const struct prof_request *request;
 	const char *origin;
 	struct prof_sink *sink;
 	struct prof_tf_ops ops;
@@ -56,27 +52,6 @@ struct reader {
 
 	struct prof_spool spans;
 	uint64_t backwards;
-};
-
-static PROF_OPTION_PARSER(add_ops_path)
-{
-	const char **paths = option->target;
-	for (size_t i = 0; i < MAX_OPS_FILES; i++) {
-		if (!paths[i]) {
-			paths[i] = text;
-			return 0;
-		}
-	}
-	return prof_fail(err, "can be given at most %d times", MAX_OPS_FILES);
-}
-
-static const struct prof_option options[] = {
-	{ 0, "ops", "FILE", add_ops_path, ops_paths, "TensorFlow: op types and tracebacks" },
-	{ 0, "spans", NULL, prof_option_flag, &as_spans,
-	  "TensorFlow: give the runs as a timeline" },
-	{ 0, "stream-all", NULL, prof_option_flag, &with_all_streams,
-	  "TensorFlow: keep what stream:all and memcpy repeat" },
-	{ 0 },
 };
 
 static bool probe(const struct prof_input *in)
@@ -220,6 +195,7 @@ static int put_run(struct reader *reader, const struct prof_tf_run *run, struct 
 {
 	const struct prof_tf_op *op = prof_tf_ops_find(&reader->ops, run->op);
 	struct prof_text type = op && op->type ? op->type->text : run->type;
+	bool as_spans = reader->request->spans;
 	reader->attrs.len = 0;
 	if (reader->sink->wants & (as_spans ? PROF_WANT_EVENT_ATTRS : PROF_WANT_ATTRS)) {
 		prof_attrs_add_text(&reader->attrs, PROF_TEXT("node_name"), run->node);
@@ -325,20 +301,21 @@ static int read_step(struct reader *reader, const struct prof_input *in, struct 
 	struct prof_text file = prof_input_window(in);
 	if (prof_tf_refuse_text_format(file, err) < 0)
 		return -1;
-	for (size_t i = 0; i < MAX_OPS_FILES && ops_paths[i]; i++)
-		if (prof_tf_ops_load(&reader->ops, ops_paths[i], err) < 0)
+	for (size_t i = 0; i < PROF_MAX_OPS_FILES && reader->request->ops[i]; i++)
+		if (prof_tf_ops_load(&reader->ops, reader->request->ops[i], err) < 0)
 			return -1;
 	if (find_parts(reader, file, err) < 0 ||
-	    (!with_all_streams && for_each_device(reader, remember_kernels, err) < 0))
+	    (!reader->request->stream_all && for_each_device(reader, remember_kernels, err) < 0))
 		return -1;
-	return as_spans ? put_spans(reader, in->name, err) : put_samples(reader, err);
+	return reader->request->spans ? put_spans(reader, in->name, err) : put_samples(reader, err);
 }
 
-static int decode(struct prof_input *in, struct prof_sink *sink, struct prof_error *err)
+static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
+		  struct prof_error *err)
 {
 	if (prof_input_fill_all(in, err) < 0)
 		return -1;
-	struct reader reader = { .origin = in->at, .sink = sink };
+	struct reader reader = { .request = request, .origin = in->at, .sink = sink };
 	int result = read_step(&reader, in, err);
 	prof_tf_ops_free(&reader.ops);
 	free(reader.devices);
@@ -355,5 +332,5 @@ const struct prof_format prof_tensorflow_format = {
 	.name = "tensorflow",
 	.probe = probe,
 	.decode = decode,
-	.options = options,
+	.options = "ops spans stream-all",
 };
