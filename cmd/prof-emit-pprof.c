@@ -17,7 +17,7 @@ static int check(struct prof_run *run, struct prof_error *err)
 		return prof_fail(err, "--split and -o exclude each other");
 	if (!*split.directory)
 		return prof_fail(err, "--split needs a directory");
-	run->product = PROF_WRITES_TEXT;
+	run->product = PROF_WRITES_FILES;
 	return 0;
 }
 
@@ -34,9 +34,9 @@ static int run_split(struct prof_run *run)
 	struct prof_sink *sink = prof_pprof_splitter_new(&split);
 	int result = prof_run_read_all(run, sink);
 	if (result == 0 && (result = prof_run_finish(run, sink)) == 0)
-		result = prof_pprof_split_commit(&split, run->out, &run->error);
+		result = prof_files_commit(&split.files, &run->error);
 	prof_sink_destroy(sink);
-	prof_pprof_split_free(&split);
+	prof_files_free(&split.files);
 	return prof_run_end(run, result);
 }
 

@@ -1,6 +1,7 @@
 #include "filter/split/split.h"
 #include "format/stream/stream.h"
 #include "run/messages.h"
+#include "trace/clock.h"
 
 static struct prof_num every = { .whole = -1 };
 static uint64_t max_size = UINT64_MAX;
@@ -49,9 +50,10 @@ int main(int argc, char **argv)
 	struct prof_sink *sink = by != BY_NEITHER ? prof_split_by_thread(&pieces, by == BY_PROCESS)
 				 : every.whole >= 0 ? prof_split_by_time(&pieces, every)
 						    : prof_split_by_size(&pieces, max_size);
+	sink = prof_one_clock_new(sink);
 	bool failed = prof_run_read_all(&run, sink) || prof_run_finish(&run, sink) ||
 		      prof_pieces_write(&pieces, run.output_path, format, &run.error) ||
-		      prof_run_check_strict(&run) || prof_pieces_commit(&pieces, &run.error);
+		      prof_run_check_strict(&run) || prof_files_commit(&pieces.files, &run.error);
 	prof_sink_destroy(sink);
 	prof_pieces_free(&pieces);
 	return prof_run_end(&run, -failed);

@@ -41,13 +41,17 @@ void prof_wire_free(void *message)
 	protobuf_c_message_free_unpacked(message, NULL);
 }
 
+void prof_wire_put_varint(struct prof_buf *to, uint64_t value)
+{
+	char *p = prof_buf_reserve(to, PROF_WIRE_MAX_VARINT);
+	if (p)
+		to->len = (size_t)(prof_wire_format_varint(p, value) - to->data);
+}
+
 static void put_header(struct prof_buf *to, uint32_t number, size_t len)
 {
-	char *p = prof_buf_reserve(to, 2 * PROF_WIRE_MAX_VARINT);
-	if (!p)
-		return;
-	p = prof_wire_format_varint(p, (uint64_t)number << PROF_WIRE_TYPE_BITS | PROF_WIRE_BYTES);
-	to->len = (size_t)(prof_wire_format_varint(p, len) - to->data);
+	prof_wire_put_varint(to, (uint64_t)number << PROF_WIRE_TYPE_BITS | PROF_WIRE_BYTES);
+	prof_wire_put_varint(to, len);
 }
 
 void prof_wire_put_bytes(struct prof_buf *to, uint32_t number, struct prof_text bytes)

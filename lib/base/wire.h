@@ -119,6 +119,7 @@ void *prof_wire_unpack(const ProtobufCMessageDescriptor *type, struct prof_text 
 /* Accepts NULL. */
 void prof_wire_free(void *message);
 
+void prof_wire_put_varint(struct prof_buf *to, uint64_t value);
 void prof_wire_put_bytes(struct prof_buf *to, uint32_t number, struct prof_text bytes);
 void prof_wire_put_message(struct prof_buf *to, uint32_t number, const ProtobufCMessage *message);
 /* The fields of a message without a header, which continues the message that `to` is in. */

@@ -1,14 +1,11 @@
 #include "filter/split/pieces.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <glob.h>
 #include <sys/stat.h>
 
 #include "base/note.h"
 #include "base/set.h"
-#include "base/signals.h"
-#include "base/temporary.h"
 
 #define MAX_LABEL 40
 
@@ -76,9 +73,10 @@ static const char *name_piece(struct prof_buf *path, const char *pattern, size_t
 static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
 		       const struct prof_format *format, struct prof_error *err)
 {
-	if (!(piece->out = prof_output_open(path, format->is_gzipped, err)))
+	struct prof_output *out = prof_files_open(&pieces->files, path, format->is_gzipped, err);
+	if (!out)
 		return -1;
-	struct prof_sink *sink = format->emit(piece->out);
+	struct prof_sink *sink = format->emit(out);
 	if (!sink)
 		return prof_fail_memory(err);
 	struct prof_queue_store *store = &pieces->store;
@@ -89,7 +87,7 @@ static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, con
 		      prof_queue_drain(store, &piece->records, sink, err) ||
 		      prof_sink_end_input(sink, err) || prof_sink_finish(sink, err);
 	prof_sink_destroy(sink);
-	return failed ? prof_error_in(err, path) : prof_output_close(piece->out, err);
+	return failed ? prof_error_in(err, path) : prof_output_close(out, err);
 }
 
 static void put_glob_literal(struct prof_buf *glob, struct prof_text text)
@@ -102,14 +100,12 @@ static void put_glob_literal(struct prof_buf *glob, struct prof_text text)
 
 /* A piece of an earlier split that we do not replace would be read with ours, and count twice. A
  * series has no gaps, so a file with a much higher number is something else. */
-static int refuse_leftovers(const struct prof_pieces *pieces, const char *pattern, size_t count,
+static int refuse_leftovers(const struct prof_files *files, const char *pattern,
 			    struct prof_error *err)
 {
 	struct prof_set ours = { 0 };
-	for (size_t i = 0; i < pieces->count; i++)
-		if (pieces->items[i]->out)
-			prof_set_add(&ours, pieces->items[i]->out->name,
-				     strlen(pieces->items[i]->out->name));
+	for (size_t i = 0; i < files->count; i++)
+		prof_set_add(&ours, files->items[i]->name, strlen(files->items[i]->name));
 	struct prof_text stem = prof_text_between(pattern, extension_of(pattern));
 	struct prof_buf wanted = { 0 };
 	put_glob_literal(&wanted, stem);
@@ -120,7 +116,7 @@ static int refuse_leftovers(const struct prof_pieces *pieces, const char *patter
 	int result = 0;
 	for (size_t i = 0; i < found.gl_pathc && !result; i++) {
 		const char *path = found.gl_pathv[i];
-		if (strtoull(path + stem.len + 1, NULL, 10) <= count + 1 &&
+		if (strtoull(path + stem.len + 1, NULL, 10) <= files->count + 1 &&
 		    prof_set_find(&ours, path, strlen(path)) == PROF_SET_NONE)
 			result = prof_fail_file(
 				err, path,
@@ -154,7 +150,7 @@ static int write_pieces(struct prof_pieces *pieces, const char *pattern,
 				err);
 	}
 	prof_buf_free(&path);
-	return result ? result : refuse_leftovers(pieces, pattern, count, err);
+	return result ? result : refuse_leftovers(&pieces->files, pattern, err);
 }
 
 int prof_pieces_write(struct prof_pieces *pieces, const char *target,
@@ -162,9 +158,8 @@ int prof_pieces_write(struct prof_pieces *pieces, const char *target,
 {
 	struct stat status;
 	bool has_slash = target && prof_text_ends(prof_text_of(target), "/");
-	if (has_slash && !(pieces->new_directory = prof_temporary_directory(target)) &&
-	    errno != EEXIST)
-		return prof_fail_file(err, target, "cannot create: %s", strerror(errno));
+	if (has_slash && prof_files_make_directory(&pieces->files, target, err) < 0)
+		return -1;
 	if (target && !has_slash && (stat(target, &status) || !S_ISDIR(status.st_mode)))
 		return write_pieces(pieces, target, format, err);
 	struct prof_buf pattern = { 0 };
@@ -175,40 +170,16 @@ int prof_pieces_write(struct prof_pieces *pieces, const char *target,
 	return result;
 }
 
-int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err)
-{
-	struct prof_output *list = prof_output_open(NULL, false, err);
-	bool failed = !list;
-	/* A signal waits until all the files are in place. */
-	sigset_t before = prof_signals_hold();
-	for (size_t i = 0; i < pieces->count && !failed; i++) {
-		struct prof_output *out = pieces->items[i]->out;
-		if (!out)
-			continue;
-		prof_buf_printf(&list->buf, "%s\n", out->name);
-		failed = prof_output_commit(out, err);
-	}
-	prof_signals_let_go(&before);
-	if (!failed) {
-		prof_temporary_keep(pieces->new_directory);
-		pieces->new_directory = NULL;
-	}
-	failed = failed || prof_output_commit(list, err);
-	prof_output_free(list);
-	return -failed;
-}
-
 void prof_pieces_free(struct prof_pieces *pieces)
 {
 	for (size_t i = 0; i < pieces->count; i++) {
 		struct prof_piece *piece = pieces->items[i];
-		prof_output_free(piece->out);
 		prof_sink_destroy(piece->sink);
 		prof_queue_free(&piece->description);
 		prof_queue_free(&piece->records);
 		free(piece);
 	}
-	prof_temporary_remove(pieces->new_directory);
+	prof_files_free(&pieces->files);
 	free(pieces->items);
 	prof_queue_free(&pieces->undealt);
 	prof_map_free(&pieces->by_key);

@@ -2,6 +2,7 @@
  * pieces with one file open, and at the end the files appear all or none. Zeroed is empty. */
 #ifndef PROF_FILTER_SPLIT_PIECES_H
 #define PROF_FILTER_SPLIT_PIECES_H
+#include "base/files.h"
 #include "base/map.h"
 #include "format/format.h"
 #include "record/queue.h"
@@ -15,8 +16,6 @@ struct prof_piece {
 	struct prof_queue description, records;
 	struct prof_sink *sink; /* adds to the records */
 	uint64_t input;		/* the caller's own */
-
-	struct prof_output *out;
 };
 
 struct prof_pieces {
@@ -27,7 +26,7 @@ struct prof_pieces {
 	struct prof_piece **items;
 	size_t count, capacity;
 	struct prof_map by_key;
-	char *new_directory; /* to remove after a failure; or NULL */
+	struct prof_files files; /* to commit, once they are written */
 };
 
 /* The piece with this key, made if need be. NULL on failure. */
@@ -38,7 +37,5 @@ struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key,
  * or ends in a slash. NULL is the working directory. */
 int prof_pieces_write(struct prof_pieces *pieces, const char *target,
 		      const struct prof_format *format, struct prof_error *err);
-/* Puts the files in place and lists them on standard output. */
-int prof_pieces_commit(struct prof_pieces *pieces, struct prof_error *err);
 void prof_pieces_free(struct prof_pieces *pieces);
 #endif

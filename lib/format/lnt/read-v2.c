@@ -1,6 +1,7 @@
 #include <bzlib.h>
 
 #include "base/pipeline.h"
+#include "base/wire.h"
 #include "format/lnt/read.h"
 #include "format/lnt/v2.h"
 
@@ -39,12 +40,12 @@ static struct cursor cursor_at(struct prof_text text, uint64_t offset)
 
 static inline uint64_t take_number(struct cursor *c)
 {
-	uint64_t value = 0;
-	for (unsigned shift = 0; c->at < c->end && shift < 64; shift += 7) {
-		uint8_t byte = (uint8_t)*c->at++;
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < (shift == 63 ? 2 : 0x80))
-			return value;
+	uint64_t value;
+	const char *after = prof_wire_varint(c->at, c->end, &value);
+	/* The tenth byte has room for only one bit. */
+	if (after && (after - c->at < PROF_WIRE_MAX_VARINT || after[-1] < 2)) {
+		c->at = after;
+		return value;
 	}
 	c->failed = true;
 	return 0;

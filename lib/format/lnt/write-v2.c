@@ -3,6 +3,7 @@
 #include "base/note.h"
 #include "base/pipeline.h"
 #include "base/set.h"
+#include "base/wire.h"
 #include "format/lnt/v2.h"
 #include "format/lnt/write.h"
 
@@ -27,19 +28,12 @@ struct writer {
 	} pieces[PROF_MAX_SLOTS];
 };
 
-static void put_number(struct prof_buf *to, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		prof_buf_putc(to, (char)(value | 0x80));
-	prof_buf_putc(to, (char)value);
-}
-
 static void put_float(struct prof_buf *to, double value)
 {
 	float single = (float)value;
 	uint32_t bits;
 	memcpy(&bits, &single, sizeof bits);
-	put_number(to, bits);
+	prof_wire_put_varint(to, bits);
 }
 
 static void put_string(struct prof_buf *to, struct prof_text text)
@@ -52,13 +46,13 @@ static void put_counters(struct writer *w)
 {
 	struct prof_buf *names = &w->sections[PROF_LNT_COUNTER_NAMES];
 	struct prof_buf *totals = &w->sections[PROF_LNT_TOTALS];
-	put_number(names, w->model->counter_count);
-	put_number(totals, w->model->counter_count);
+	prof_wire_put_varint(names, w->model->counter_count);
+	prof_wire_put_varint(totals, w->model->counter_count);
 	for (size_t i = 0; i < w->model->counter_count; i++) {
 		const struct prof_lnt_counter *counter = &w->model->counters[i];
 		put_string(names, counter->name->text);
-		put_number(totals, i);
-		put_number(totals, (uint64_t)prof_num_round(counter->total));
+		prof_wire_put_varint(totals, i);
+		prof_wire_put_varint(totals, (uint64_t)prof_num_round(counter->total));
 		w->rounded += counter->total.billionths != 0;
 	}
 }
@@ -73,7 +67,7 @@ static int put_text(struct writer *w, struct prof_text text, struct prof_error *
 		w->text_offsets[number] = pool->len;
 		put_string(pool, text);
 	}
-	put_number(&w->sections[PROF_LNT_ROW_TEXTS], w->text_offsets[number]);
+	prof_wire_put_varint(&w->sections[PROF_LNT_ROW_TEXTS], w->text_offsets[number]);
 	return 0;
 }
 
@@ -96,24 +90,24 @@ static int put_function(struct writer *w, size_t index, struct prof_error *err)
 	if (prof_lnt_load_code(w->model, index, &w->code, err) < 0)
 		return -1;
 	put_string(table, function->name->text);
-	put_number(table, w->code.count);
+	prof_wire_put_varint(table, w->code.count);
 	for (int i = 0; i < PROF_LNT_ROW_SECTIONS; i++)
-		put_number(table, w->sections[PROF_LNT_ROW_SHARES + i].len);
-	put_number(table, function->shares.end - function->shares.first);
+		prof_wire_put_varint(table, w->sections[PROF_LNT_ROW_SHARES + i].len);
+	prof_wire_put_varint(table, function->shares.end - function->shares.first);
 	for (size_t i = function->shares.first; i < function->shares.end; i++) {
-		put_number(table, w->model->shares.items[i].counter);
+		prof_wire_put_varint(table, w->model->shares.items[i].counter);
 		put_float(table, w->model->shares.items[i].percent);
 	}
 
 	for (size_t i = 0; i < w->code.count; i++) {
 		const struct prof_lnt_row *row = &w->code.rows[i];
 		put_row_shares(w, function, row->shares);
-		put_number(&w->sections[PROF_LNT_ROW_ADDRESSES],
-			   row->address - (i ? row[-1].address : 0));
+		prof_wire_put_varint(&w->sections[PROF_LNT_ROW_ADDRESSES],
+				     row->address - (i ? row[-1].address : 0));
 		if (put_text(w, row->text, err) < 0)
 			return -1;
 	}
-	put_number(&w->sections[PROF_LNT_ROW_TEXTS], 0);
+	prof_wire_put_varint(&w->sections[PROF_LNT_ROW_TEXTS], 0);
 	return 0;
 }
 
@@ -162,11 +156,11 @@ static int put_file(const struct writer *w, struct prof_output *out, struct prof
 {
 	struct prof_text stored[PROF_LNT_SECTION_COUNT];
 	size_t offset = 0;
-	put_number(&out->buf, PROF_LNT_V2_VERSION);
+	prof_wire_put_varint(&out->buf, PROF_LNT_V2_VERSION);
 	for (int i = 0; i < PROF_LNT_SECTION_COUNT; i++) {
 		stored[i] = prof_buf_text(w->packed[i].len ? &w->packed[i] : &w->sections[i]);
-		put_number(&out->buf, offset);
-		put_number(&out->buf, stored[i].len);
+		prof_wire_put_varint(&out->buf, offset);
+		prof_wire_put_varint(&out->buf, stored[i].len);
 		if (i == PROF_LNT_TEXT_POOL)
 			put_string(&out->buf, PROF_TEXT(""));
 		offset += stored[i].len;
@@ -181,7 +175,7 @@ static int put_model(struct writer *w, struct prof_output *out, struct prof_erro
 {
 	put_string(&w->sections[PROF_LNT_HEADER], prof_lnt_disassembly_format(w->model));
 	put_counters(w);
-	put_number(&w->sections[PROF_LNT_FUNCTIONS], w->model->function_count);
+	prof_wire_put_varint(&w->sections[PROF_LNT_FUNCTIONS], w->model->function_count);
 	for (size_t i = 0; i < w->model->function_count; i++)
 		if (put_function(w, i, err) < 0)
 			return -1;

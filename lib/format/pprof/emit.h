@@ -1,7 +1,7 @@
 /* The pprof emitters. Open their outputs with gzip. */
 #ifndef PROF_FORMAT_PPROF_EMIT_H
 #define PROF_FORMAT_PPROF_EMIT_H
-#include "base/output.h"
+#include "base/files.h"
 #include "record/sink.h"
 
 struct prof_sink *prof_pprof_emitter_new(struct prof_output *out);
@@ -9,17 +9,9 @@ struct prof_sink *prof_pprof_emitter_new(struct prof_output *out);
 /* A file for each process. Zero it and set the directory, which is made if need be. */
 struct prof_pprof_split {
 	const char *directory;
-
-	struct prof_output **files;
-	size_t count, capacity;
-	bool is_directory_new; /* and not yet committed */
+	struct prof_files files;
 };
 
 /* When it finishes, the files are written beside their places. */
 struct prof_sink *prof_pprof_splitter_new(struct prof_pprof_split *split);
-/* Puts the files in place and lists them. */
-int prof_pprof_split_commit(struct prof_pprof_split *split, struct prof_output *list,
-			    struct prof_error *err);
-/* Discards what was not committed. */
-void prof_pprof_split_free(struct prof_pprof_split *split);
 #endif

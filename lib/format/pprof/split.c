@@ -1,8 +1,5 @@
 /* A pprof file for each process. */
 #include <ctype.h>
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/note.h"
 #include "format/pprof/emit.h"
@@ -101,7 +98,7 @@ static const char *path_for(struct work *work, const struct prof_pprof_process *
 		prof_buf_puts(&work->name, "unnamed");
 	/* No plain name has a tilde, so this one is free. */
 	if (!take_name(work))
-		prof_buf_printf(&work->name, "~%zu", work->split->count + 1);
+		prof_buf_printf(&work->name, "~%zu", work->split->files.count + 1);
 	const char *directory = work->split->directory;
 	work->path.len = 0;
 	prof_buf_printf(&work->path, "%s%s%s.pb.gz", directory,
@@ -115,25 +112,13 @@ static int write_process(struct work *work, uint32_t number, struct prof_error *
 	uint32_t start = number ? work->ends[number - 1] : 0, count = work->ends[number] - start;
 	if (!count)
 		return 0;
-	struct prof_pprof_split *split = work->split;
-	if (!PROF_GROW(split->files, split->capacity, split->count + 1))
-		return prof_fail_memory(err);
 	const struct prof_pprof_process *process = &work->writer.summary->about.processes[number];
-	struct prof_output *out = prof_output_open(path_for(work, process), true, err);
-	if (!out)
-		return -1;
-	split->files[split->count++] = out;
-	if (prof_pprof_write(&work->writer, work->rows + start, count, process, out, err) < 0)
+	struct prof_output *out =
+		prof_files_open(&work->split->files, path_for(work, process), true, err);
+	if (!out ||
+	    prof_pprof_write(&work->writer, work->rows + start, count, process, out, err) < 0)
 		return -1;
 	return prof_output_close(out, err);
-}
-
-static int make_directory(struct prof_pprof_split *split, struct prof_error *err)
-{
-	split->is_directory_new = mkdir(split->directory, ACCESSPERMS) == 0;
-	if (!split->is_directory_new && errno != EEXIST)
-		return prof_fail_file(err, split->directory, "cannot create: %s", strerror(errno));
-	return 0;
 }
 
 static int write_processes(struct work *work, struct prof_pprof_summary *summary,
@@ -141,12 +126,12 @@ static int write_processes(struct work *work, struct prof_pprof_summary *summary
 {
 	if (prof_pprof_writer_init(&work->writer, summary, err) < 0 ||
 	    number_processes(work, err) < 0 || group_rows(work, err) < 0 ||
-	    make_directory(work->split, err) < 0)
+	    prof_files_make_directory(&work->split->files, work->split->directory, err) < 0)
 		return -1;
 	for (uint32_t number = 0; number < summary->about.process_count; number++)
 		if (write_process(work, number, err) < 0)
 			return -1;
-	if (!work->split->count)
+	if (!work->split->files.count)
 		prof_note("the input has no samples, so there are no files");
 	return 0;
 }
@@ -175,25 +160,4 @@ struct prof_sink *prof_pprof_splitter_new(struct prof_pprof_split *split)
 	if (sink)
 		((struct splitter *)summary)->split = split;
 	return sink;
-}
-
-int prof_pprof_split_commit(struct prof_pprof_split *split, struct prof_output *list,
-			    struct prof_error *err)
-{
-	for (size_t i = 0; i < split->count; i++) {
-		if (prof_output_commit(split->files[i], err) < 0)
-			return -1;
-		prof_buf_printf(&list->buf, "%s\n", split->files[i]->name);
-	}
-	split->is_directory_new = false;
-	return 0;
-}
-
-void prof_pprof_split_free(struct prof_pprof_split *split)
-{
-	for (size_t i = 0; i < split->count; i++)
-		prof_output_free(split->files[i]);
-	free(split->files);
-	if (split->is_directory_new)
-		rmdir(split->directory);
 }
