@@ -193,4 +193,16 @@ for options in '' '--lines'; do
 			"2 2 process (two.c)" "1 1 process (one.c)" | rows_are named
 	'
 done
+test_expect_success 'so are those of C++, whose clones and overloads are told by their linkage names' '
+	for part in a b; do
+		echo "static __attribute__((noinline)) int process(int n, int m) { return n * m + sizeof \"$part\"; }
+			int $part(int n) { return process(n, $(test $part = a && echo 3 || echo n)); }
+			int over($(test $part = a && echo int || echo double) n) { return n; }" >$part.cc || return 1
+	done &&
+	c++ -O2 -o app a.cc b.cc -x c main.c && nm app | grep "process.*\." &&
+	nm -n app | awk -v OFS="\t" -v app="$PWD/app" "\$3 ~ /process|over/ {
+		print \"sample\", \"-\", \"-\", 1, \"n:count\", \"???\", \"-\", \",,\" app \",0x\" \$1 }" >in &&
+	prof-symbolize --symfs / in >named &&
+	printf "1 1 %s\n" "over(double)" "over(int)" "process (a.cc)" "process (b.cc)" | rows_are named
+'
 test_done

@@ -50,7 +50,7 @@ test_expect_success 'compressed names and positions, calls, jumps and inlined fi
 
 	totals: 21 3
 	--
-	sample|7/2/|4|Ir:count|main|graph:=true;+Dr:count=1|app.c,10,/bin/app,0x1000
+	sample|7/2/|4|Ir:count|main|graph:=true;+Dr:count=1|app.c,10,/bin/app,0x1000,,d
 	sample|7/2/|2|Ir:count|main|graph:=true|app.h,3,/bin/app,0x1004,,,,,app.c
 	arc|7/2/|15|Ir:count|main;puts|calls:=3;+Dr:count=2|app.h,3,/bin/app,0x1004,,,,,app.c;,,/lib/libc.so,0x1014
 	sample|7/2/|0|Ir:count|main|graph:=true;+Dr:count=2|app.h,4,/bin/app,0x1005,,,,,app.c
@@ -129,7 +129,7 @@ test_expect_success 'cachegrind: a dot is zero, and the summary ends the file' '
 	3 . 2
 	summary: 0 2
 	--
-	sample|-|0|Ir:count|f|graph:=true;+Dr:count=2|a.c,3
+	sample|-|0|Ir:count|f|graph:=true;+Dr:count=2|a.c,3,,,,b
 	EOF
 	head -n 6 in >cut &&
 	fails_with "cut:6: the file is cut short" prof-topcall cut &&

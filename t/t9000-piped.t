@@ -44,7 +44,7 @@ agrees() {
 		fi
 		status=$?
 		set +f
-		test $status = 0 || { echo "failed: $command" && return 1; }
+		test "$status" = 0 || { echo "failed: $command" && return 1; }
 	done <commands
 }
 

@@ -18,13 +18,26 @@ struct by_function {
 	struct prof_frame lent; /* the latest that had no id and could stay as it was */
 };
 
+/* Not every writer of call graphs parts a function's own file from that of its inlined code. */
+static const struct prof_name *function_of(struct by_function *self, const struct prof_record *rec,
+					   const struct prof_frame *frame)
+{
+	if ((!rec->graph && rec->kind != PROF_ARC) || !frame->file || frame->start_line ||
+	    frame->flags & PROF_FRAME_DECLARED)
+		return prof_functions_find(self->functions, frame);
+	struct prof_frame doubted = prof_frame_draft(frame);
+	doubted.flags |= PROF_FRAME_BORROWED;
+	return prof_functions_find(self->functions, &doubted);
+}
+
 /* NULL while it is in doubt. */
 static const struct prof_frame *in_its_function(struct by_function *self,
+						const struct prof_record *rec,
 						const struct prof_frame *frame)
 {
 	if (!frame->id && prof_frames_share_home(frame, &self->lent))
 		return frame;
-	const struct prof_name *function = prof_functions_find(self->functions, frame);
+	const struct prof_name *function = function_of(self, rec, frame);
 	if (!frame->id && function == frame->name)
 		self->lent = *frame;
 	if (!function)
@@ -59,7 +72,7 @@ PROF_OUT_OF_LINE static int put_renamed(struct by_function *self, const struct p
 	const struct prof_frame **to = self->stack, *const *from = rec->stack;
 	for (uint32_t left = rec->kind <= PROF_LEAVE ? rec->depth : 0; left--; to++, from++)
 		if (!(*to = known_as(self, *from)))
-			waits |= !(*to = in_its_function(self, *from));
+			waits |= !(*to = in_its_function(self, rec, *from));
 	if (waits) {
 		self->holds_all |= prof_is_span(rec);
 		return prof_queue_add(&self->store, &self->in_doubt, rec, err);

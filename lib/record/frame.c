@@ -85,14 +85,15 @@ void prof_name_set_label(const struct prof_name *name, const struct prof_name *l
 
 const struct prof_frame *prof_frame_of_function(const struct prof_frame *frame)
 {
-	return prof_frame(&(struct prof_frame){ .name = frame->name,
-						.file = prof_frame_home(frame),
-						.module = frame->module,
-						.linkage_name = frame->linkage_name,
-						.start_line = frame->start_line,
-						.flags = frame->flags &
-							 (PROF_FRAME_GROUPED | PROF_FRAME_MOVED),
-						.serial = frame->serial });
+	return prof_frame(&(struct prof_frame){
+		.name = frame->name,
+		.file = prof_frame_home(frame),
+		.module = frame->module,
+		.linkage_name = frame->linkage_name,
+		.start_line = frame->start_line,
+		.flags = (frame->flags & (PROF_FRAME_GROUPED | PROF_FRAME_MOVED)) |
+			 (prof_frame_home(frame) ? PROF_FRAME_DECLARED : 0),
+		.serial = frame->serial });
 }
 
 const struct prof_frame *prof_frame(const struct prof_frame *frame)

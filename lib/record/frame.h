@@ -13,6 +13,7 @@ enum prof_frame_flag {
 	PROF_FRAME_GROUPED = 16, /* the name stands for a group of functions, wherever they are */
 	PROF_FRAME_MOVED =
 		32, /* from another build, of the function whose start line is `serial` */
+	PROF_FRAME_DECLARED = 64, /* in `file`, which in a call graph does not go without saying */
 };
 
 /* A function's name and a site in it. NULL and 0 mean unknown. */

@@ -7,7 +7,7 @@
 #define ESCAPED_COMMA "\\x2c"
 #define ROOM_FOR_NUMBERS 96 /* with the flags and commas */
 
-static const char flag_letters[] = "iofbgm"; /* by bit of enum prof_frame_flag */
+static const char flag_letters[] = "iofbgmd"; /* by bit of enum prof_frame_flag */
 
 static size_t room_for_name(const struct prof_name *name)
 {

@@ -23,7 +23,7 @@ const char *prof_elf_homes_file(const struct prof_elf_homes *homes,
 				const struct prof_symbol *symbol);
 void prof_elf_homes_free(struct prof_elf_homes *homes);
 
-/* Its place among those of its name, by address and from 1; 0 if there is no other. */
+/* The place of its file among those with a function of its name, from 1; 0 if there is no other. */
 static inline int32_t prof_elf_homes_serial(const struct prof_elf_homes *homes,
 					    const struct prof_symbol *symbol)
 {

@@ -25,9 +25,13 @@ static const struct prof_frame *frame_at(const struct prof_callgrind_body *body,
 static const struct prof_frame *frame_here(struct prof_callgrind_body *body)
 {
 	struct prof_frame *here = &body->here;
-	bool is_inlined = here->file != body->function_file;
-	here->home = is_inlined ? body->function_file : NULL;
-	here->flags = is_inlined && !here->home && here->file ? PROF_FRAME_BORROWED : 0;
+	/* Cachegrind lists a function again under each file that was inlined into it. */
+	const struct prof_name *home =
+		body->header->creator == PROF_CALLGRIND_BY_CACHEGRIND ? NULL : body->function_file;
+	here->home = home == here->file ? NULL : home;
+	here->flags = !here->file || here->home ? 0
+		      : home			? PROF_FRAME_DECLARED
+						: PROF_FRAME_BORROWED;
 	if (body->sink->wants & PROF_WANT_SITES || !body->last_here ||
 	    here->name != body->function || !prof_frames_share_home(here, body->last_here))
 		body->last_here = frame_at(body, here, body->function, body->position);
@@ -77,7 +81,9 @@ static int put_arc(struct prof_callgrind_body *body, struct prof_error *err)
 	/* Old versions of Xdebug never say where a callee is. */
 	bool is_guess = !body->has_target_file && body->target.file &&
 			body->header->creator == PROF_CALLGRIND_BY_XDEBUG;
-	body->target.flags = is_guess ? PROF_FRAME_BORROWED : 0;
+	body->target.flags = is_guess		 ? PROF_FRAME_BORROWED
+			     : body->target.file ? PROF_FRAME_DECLARED
+						 : 0;
 	const struct prof_frame *stack[] = {
 		frame_here(body),
 		frame_at(body, &body->target, body->callee, body->target_position),
