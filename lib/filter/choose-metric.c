@@ -60,5 +60,6 @@ struct prof_sink *prof_choose_metric_new(const char *wanted, struct prof_sink *n
 	chooser->choice.wanted = wanted;
 	chooser->roles.choice = &chooser->choice;
 	chooser->time = prof_metric_time();
+	prof_filter_keep_verbatim(&chooser->sink);
 	return &chooser->sink;
 }

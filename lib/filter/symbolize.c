@@ -1,5 +1,6 @@
 #include "filter/symbolize.h"
 
+#include "format/format.h"
 #include "record/mappings.h"
 #include "symbol/chain.h"
 #include "symbol/kernel.h"
@@ -17,7 +18,7 @@ struct symbolize {
 	struct prof_map path_numbers; /* by the id of a name, from 1 */
 	struct path *paths;
 	size_t path_capacity;
-	bool only_lines, is_perf_script;
+	bool only_lines, has_vague_addresses;
 	struct prof_chain chain;
 	struct prof_buf scratch;
 };
@@ -76,8 +77,7 @@ static int note_mapping(struct symbolize *self, const struct prof_record *rec,
 	return 0;
 }
 
-/* perf script prints offsets or addresses, depending on its version and options, without saying
- * which. Such a number counts only if it can mean one thing. */
+/* A number that may be an offset or an address counts only if it can mean one thing. */
 static union prof_found look_up_linked(struct symbolize *self, struct prof_module *module,
 				       uint64_t address, unsigned lookup)
 {
@@ -85,7 +85,7 @@ static union prof_found look_up_linked(struct symbolize *self, struct prof_modul
 	union prof_found linked =
 		prof_symbolizer_find(symbolizer, module, address, lookup | PROF_LOOKUP_LINKED);
 	uint64_t if_offset;
-	if (!self->is_perf_script || !prof_module_address(module, address, &if_offset) ||
+	if (!self->has_vague_addresses || !prof_module_address(module, address, &if_offset) ||
 	    if_offset == address)
 		return linked;
 	return linked.resolved ? (union prof_found){ 0 }
@@ -193,8 +193,10 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return 0;
 	if (prof_meta_is(rec, "format")) {
 		forget_paths(self);
-		self->is_perf_script = prof_text_is(
-			prof_attrs_text(rec->attrs, "name", &self->scratch), "perf-script");
+		const struct prof_name *name =
+			prof_name(prof_attrs_text(rec->attrs, "name", &self->scratch));
+		const struct prof_format *format = prof_format_named(name->text.data);
+		self->has_vague_addresses = format && format->has_vague_addresses;
 	}
 	if (prof_meta_is(rec, "mapping") && note_mapping(self, rec, err) < 0)
 		return -1;
@@ -243,6 +245,7 @@ static struct prof_sink *symbolize_new(bool lines, bool only_lines, struct prof_
 	struct symbolize *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
+	prof_filter_keep_verbatim(&self->sink);
 	self->only_lines = only_lines;
 	self->symbolizer = (struct prof_symbolizer){ .wants = PROF_WANT_SITES, .lines = lines };
 	return &self->sink;

@@ -27,6 +27,7 @@ struct prof_format {
 	const char *file_names, *what;
 	const char *extension;	    /* for the files that we name, if it has an emitter */
 	bool is_binary, is_gzipped; /* as emitted */
+	bool has_vague_addresses;   /* they may be offsets in a file, and nothing says so */
 	bool reads_directories;
 	bool is_lines; /* of text, each ended by LF or CRLF */
 	/* Its probe is sure from a few bytes, so a slow pipe need not deliver PROF_PROBE_SIZE. */

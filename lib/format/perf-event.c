@@ -91,3 +91,24 @@ struct prof_perf_values prof_perf_values_of(const struct prof_name *event,
 		add(&values, samples_of(event));
 	return values;
 }
+
+#define LOST "perf lost events while recording"
+#define OF_SAMPLES "of=samples;remedy=record with a larger -m or a lower -F"
+
+int prof_perf_put_lost(struct prof_sink *sink, const char *file, uint64_t count,
+		       struct prof_error *err)
+{
+	return prof_put_warning_with(sink, file, "lost", count, LOST, OF_SAMPLES, err);
+}
+
+static const char *upgrade(const struct prof_record *meta, struct prof_buf *attrs)
+{
+	if (!prof_meta_is(meta, "warning") || !prof_text_holds(meta->attrs, "text=" LOST) ||
+	    prof_text_holds(meta->attrs, OF_SAMPLES))
+		return NULL;
+	prof_buf_put_text(attrs, meta->attrs);
+	prof_attrs_append(attrs, PROF_TEXT(OF_SAMPLES));
+	return "warning";
+}
+
+const struct prof_dialect prof_perf_dialect = { .upgrade = upgrade };

@@ -1,7 +1,7 @@
-/* The metrics of a perf event, alike for perf.data and for `perf script` text. */
+/* The metrics of a perf event, and lost events, alike for perf.data and for `perf script` text. */
 #ifndef PROF_FORMAT_PERF_EVENT_H
 #define PROF_FORMAT_PERF_EVENT_H
-#include "record/metric.h"
+#include "format/dialect.h"
 
 /* What `perf record --off-cpu` calls the time that threads spent waiting. */
 #define PROF_PERF_OFF_CPU "offcpu-time"
@@ -34,4 +34,9 @@ static inline void prof_perf_values_set(struct prof_perf_values *values, int64_t
 	for (uint32_t i = 0; i < values->period_count; i++)
 		values->list[i].amount.whole = period;
 }
+
+/* Warns that perf lost so many events, unless that is 0. */
+int prof_perf_put_lost(struct prof_sink *sink, const char *file, uint64_t count,
+		       struct prof_error *err);
+extern const struct prof_dialect prof_perf_dialect;
 #endif

@@ -1,5 +1,6 @@
 #include "format/callgrind/callgrind.h"
 #include "format/chrome/chrome.h"
+#include "format/chrome/dialect.h"
 #include "format/cpuprofile/cpuprofile.h"
 #include "format/folded/folded.h"
 #include "format/format.h"
@@ -7,6 +8,7 @@
 #include "format/lnt/lnt.h"
 #include "format/otf2/otf2.h"
 #include "format/perf-data/perf-data.h"
+#include "format/perf-event.h"
 #include "format/perf-script/perf-script.h"
 #include "format/pprof/pprof.h"
 #include "format/ptrace-sampler/ptrace-sampler.h"
@@ -31,6 +33,13 @@ const struct prof_format *const prof_formats[] = {
 	&prof_perf_script_format,
 	&prof_folded_format,
 	NULL, /* the end */
+};
+
+const struct prof_dialect *const prof_dialects[] = {
+	&prof_chrome_dialect,
+	&prof_perf_dialect,
+	&prof_pprof_dialect,
+	NULL,
 };
 
 const struct prof_format *prof_format_named(const char *name)

@@ -79,23 +79,31 @@ static void warn(struct prof_text kind, uint64_t count, struct prof_text file, c
 		text);
 }
 
-int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind, uint64_t count,
-		     struct prof_error *err, const char *format, ...)
+int prof_put_warning_with(struct prof_sink *sink, const char *file, const char *kind,
+			  uint64_t count, const char *text, const char *more,
+			  struct prof_error *err)
 {
 	if (!count)
 		return 0;
-	char text[1024];
-	va_list args;
-	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
-	va_end(args);
 	warn(prof_text_of(kind), count, prof_text_of(file), text);
 	struct prof_buf attrs = { 0 };
 	prof_attrs_add_text(&attrs, PROF_TEXT("kind"), prof_text_of(kind));
 	prof_attrs_add_uint(&attrs, PROF_TEXT("count"), count);
 	prof_attrs_add_text(&attrs, PROF_TEXT("file"), prof_text_of(file));
 	prof_attrs_add_text(&attrs, PROF_TEXT("text"), prof_text_of(text));
+	prof_attrs_append(&attrs, prof_text_of(more));
 	return put_and_free(sink, "warning", NULL, &attrs, err);
+}
+
+int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind, uint64_t count,
+		     struct prof_error *err, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+	va_start(args, format);
+	vsnprintf(text, sizeof text, format, args);
+	va_end(args);
+	return prof_put_warning_with(sink, file, kind, count, text, "", err);
 }
 
 void prof_meta_repeat_warning(const struct prof_record *rec, unsigned wants)

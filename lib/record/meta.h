@@ -8,7 +8,8 @@
  *   process  name=...                     names the thread column's pid
  *   thread                                the thread column's thread exists, though it may be idle
  *   mapping  module=...;build_id=HEX;start=0x...;limit=0x...;offset=0x...   all but module optional
- *   warning  kind=truncated;count:=1;file=...;text=...
+ *   warning  kind=truncated;count:=1;file=...;text=...   of=samples;remedy=... if it counts those
+ *   unended  remedy=...                   the file lacks a mark of its end, which it may
  */
 #ifndef PROF_RECORD_META_H
 #define PROF_RECORD_META_H
@@ -33,6 +34,10 @@ const struct prof_metric *prof_meta_metric(const struct prof_record *rec);
  */
 int prof_put_warning(struct prof_sink *sink, const char *file, const char *kind, uint64_t count,
 		     struct prof_error *err, const char *format, ...) PROF_PRINTF(6, 7);
+/* The same, with more attrs, spelled out. */
+int prof_put_warning_with(struct prof_sink *sink, const char *file, const char *kind,
+			  uint64_t count, const char *text, const char *more,
+			  struct prof_error *err);
 /* Warns of what a `warning` meta says, given the wants of the sink that it goes to. */
 void prof_meta_repeat_warning(const struct prof_record *rec, unsigned wants);
 #endif

@@ -18,8 +18,13 @@ void *prof_filter_new(size_t size, const struct prof_sink *methods, struct prof_
 		return NULL;
 	}
 	sink->next = next;
-	sink->wants |= next->wants;
+	sink->wants |= next->wants | PROF_WANT_NO_VERBATIM;
 	return sink;
+}
+
+void prof_filter_keep_verbatim(struct prof_sink *filter)
+{
+	filter->wants &= filter->next->wants | ~(unsigned)PROF_WANT_NO_VERBATIM;
 }
 
 int prof_sink_end_input(struct prof_sink *sink, struct prof_error *err)

@@ -17,6 +17,9 @@ enum prof_want {
 	PROF_WANT_UNRESOLVED = 8,
 	/* Of the sites, only what tells namesakes apart: no lines or addresses. */
 	PROF_WANT_HOMES = 16,
+	/* This one binds: no verbatim records (format/dialect.h). Every filter asks it, unless it
+	 * calls prof_filter_keep_verbatim. */
+	PROF_WANT_NO_VERBATIM = 1024,
 	/* Where several files are read, each record's `input`: see record/inputs.h. */
 	PROF_WANT_INPUTS = 128,
 };
@@ -71,6 +74,8 @@ struct prof_sink {
  * it adds to its own. prof_sink_new is for the end of a chain. */
 void *prof_filter_new(size_t size, const struct prof_sink *methods, struct prof_sink *next);
 void *prof_sink_new(size_t size, const struct prof_sink *methods);
+/* For a filter that neither drops nor changes any sample. */
+void prof_filter_keep_verbatim(struct prof_sink *filter);
 
 static inline int prof_sink_put(struct prof_sink *sink, const struct prof_record *rec,
 				struct prof_error *err)

@@ -262,6 +262,7 @@ struct prof_sink *prof_stat_new(enum prof_stat_format format, struct prof_output
 				prof_cost_of_all(&totals->sink));
 	if (!counter)
 		return NULL;
+	counter->sink.wants &= ~(unsigned)PROF_WANT_NO_VERBATIM; /* they count too */
 	counter->totals = totals;
 	return prof_one_clock_new(&counter->sink);
 }

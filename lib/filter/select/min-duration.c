@@ -141,6 +141,7 @@ struct prof_sink *prof_min_duration_new(struct prof_num limit, struct prof_sink 
 	struct min_duration *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
+	prof_filter_keep_verbatim(&self->sink);
 	self->limit = limit;
 	self->spans.handler = (struct prof_span_handler){ .context = self,
 							  .state_size = sizeof(struct thread_state),

@@ -63,9 +63,10 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 
 struct prof_sink *prof_split_by_time(struct prof_pieces *pieces, struct prof_num interval)
 {
-	const struct prof_sink methods = {
-		.wants = PROF_WANT_ALL, .put = put, .end_input = end_input, .finish = finish
-	};
+	const struct prof_sink methods = { .wants = PROF_WANT_ALL | PROF_WANT_NO_VERBATIM,
+					   .put = put,
+					   .end_input = end_input,
+					   .finish = finish };
 	struct split *self = prof_sink_new(sizeof *self, &methods);
 	if (!self)
 		return NULL;

@@ -5,6 +5,7 @@
 #include "format/perf-data/order.h"
 #include "format/perf-data/perf-data.h"
 #include "format/perf-data/stack.h"
+#include "format/perf-event.h"
 #include "format/producer.h"
 #include "record/meta.h"
 
@@ -173,7 +174,6 @@ static int put_warnings(struct decoder *decoder, const char *file, struct prof_e
 		  decoder->header.is_unfinished
 			  ? "perf did not finish this recording; its complete samples were read"
 			  : "the recording is cut short; its complete samples were read" },
-		{ "lost", count_lost(decoder), "perf lost events while recording" },
 		{ "lost", decoder->strays, "a sample belongs to no event and was dropped" },
 		{ "lost", decoder->stacks.too_deep,
 		  "a stack is deeper than perf copied and lacks its root; record with a larger "
@@ -183,6 +183,8 @@ static int put_warnings(struct decoder *decoder, const char *file, struct prof_e
 		if (prof_put_warning(decoder->sink, file, warnings[i].kind, warnings[i].count, err,
 				     "%s", warnings[i].text) < 0)
 			return -1;
+	if (prof_perf_put_lost(decoder->sink, file, count_lost(decoder), err) < 0)
+		return -1;
 	return prof_symbolizer_report(&decoder->symbolizer, file, decoder->sink, err);
 }
 

@@ -1,3 +1,4 @@
+#include "format/perf-event.h"
 #include "format/perf-script/clocks.h"
 #include "format/perf-script/perf-script.h"
 #include "format/perf-script/samples.h"
@@ -82,8 +83,7 @@ static void release(void *context, void *state)
 static int put_warnings(const struct script *script, const struct prof_input *in,
 			struct prof_sink *sink, struct prof_error *err)
 {
-	if (prof_put_warning(sink, in->name, "lost", script->lost, err,
-			     "perf lost events while recording") < 0)
+	if (prof_perf_put_lost(sink, in->name, script->lost, err) < 0)
 		return -1;
 	if (script->loose_root && !prof_map_get(&script->roots, script->loose_root))
 		return prof_put_warning(sink, in->name, "truncated", 1, err,
@@ -115,6 +115,7 @@ const struct prof_format prof_perf_script_format = {
 	.name = "perf-script",
 	.probe = probe,
 	.decode = decode,
+	.has_vague_addresses = true, /* by perf's version and options */
 	.live = true,
 	.is_lines = true,
 };

@@ -210,3 +210,11 @@ const struct prof_format prof_pprof_format = {
 	.is_binary = true,
 	.is_gzipped = true,
 };
+
+static bool describes_file(const struct prof_record *meta, struct prof_text key)
+{
+	return prof_meta_is(meta, "profile") &&
+	       (prof_text_is(key, "default_metric") || prof_text_is(key, "system_names"));
+}
+
+const struct prof_dialect prof_pprof_dialect = { .describes_file = describes_file };

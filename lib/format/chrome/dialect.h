@@ -1,0 +1,19 @@
+/* What the rest of the library needs to know of Chrome's keys. */
+#ifndef PROF_FORMAT_CHROME_DIALECT_H
+#define PROF_FORMAT_CHROME_DIALECT_H
+#include "format/dialect.h"
+
+extern const struct prof_dialect prof_chrome_dialect;
+
+/* The attrs of the `unended` meta. */
+#define PROF_CHROME_UNENDED "remedy=if it is whole, add the ] that closes its events"
+
+/* Members of the outermost object that give samples. */
+static inline bool prof_chrome_is_verbatim_member(struct prof_text key)
+{
+	return prof_text_is(key, "samples") || prof_text_is(key, "stackFrames");
+}
+
+/* The meta for the member of the outermost object that `attrs` holds, which it may change. */
+const char *prof_chrome_meta_of_member(struct prof_buf *attrs);
+#endif

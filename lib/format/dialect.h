@@ -1,0 +1,32 @@
+/* Some records keep their source's own keys, so that it can be written back. What the filters need
+ * to know of those they ask here, and each format answers from its own folder. */
+#ifndef PROF_FORMAT_DIALECT_H
+#define PROF_FORMAT_DIALECT_H
+#include "record/meta.h"
+
+/* Any of these may be NULL. They are shown every format's records, since lines stand alone. */
+struct prof_dialect {
+	bool (*is_verbatim)(const struct prof_record *rec);
+	bool (*describes_process)(const struct prof_record *meta);
+	bool (*describes_file)(const struct prof_record *meta, struct prof_text key);
+	bool (*forget_times)(struct prof_record *rec, struct prof_buf *attrs);
+	const char *(*upgrade)(const struct prof_record *meta, struct prof_buf *attrs);
+};
+
+/* Ends in NULL. */
+extern const struct prof_dialect *const prof_dialects[];
+
+/* A mark or meta that holds, in its source's form, what is in the stream as samples too. No filter
+ * can edit it, and a part cannot be read: see PROF_WANT_NO_VERBATIM. */
+bool prof_is_verbatim(const struct prof_record *rec);
+/* False if the meta has no thread, or describes the whole of that thread's process. */
+bool prof_meta_describes_thread(const struct prof_record *meta);
+/* True if its attr with this key is not true of a sum of files. An empty key asks about all. */
+bool prof_meta_describes_file(const struct prof_record *meta, struct prof_text key);
+/* For a record that gets a made-up time: takes out the attrs that tell the real one, building the
+ * rest in `attrs`. False if the record is nothing but timing. */
+bool prof_forget_times(struct prof_record *rec, struct prof_buf *attrs);
+/* Puts a meta of a stream that an earlier release may have written, in today's form. */
+int prof_put_upgraded(struct prof_sink *sink, const struct prof_record *meta,
+		      struct prof_error *err);
+#endif
