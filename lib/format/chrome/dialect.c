@@ -11,8 +11,7 @@ static bool is_verbatim(const struct prof_record *rec)
 		       prof_chrome_is_verbatim_member(prof_text_cut(&rest, ':'));
 	return rec->kind == PROF_MARK && rec->depth == 1 && rec->attrs.len &&
 	       prof_chrome_is_profile_name(rec->stack[0]->name->text) &&
-	       (prof_text_starts(rec->attrs, "ph=P;") ||
-		prof_text_holds(rec->attrs, "\"cpuProfile\""));
+	       prof_chrome_is_verbatim_event(prof_text_starts(rec->attrs, "ph=P;"), rec->attrs);
 }
 
 static bool describes_process(const struct prof_record *meta)

@@ -14,6 +14,12 @@ static inline bool prof_chrome_is_verbatim_member(struct prof_text key)
 	return prof_text_is(key, "samples") || prof_text_is(key, "stackFrames");
 }
 
+/* For an event that has a profile's name. */
+static inline bool prof_chrome_is_verbatim_event(bool has_phase_p, struct prof_text args)
+{
+	return has_phase_p || prof_text_holds(args, "\"cpuProfile\"");
+}
+
 /* The meta for the member of the outermost object that `attrs` holds, which it may change. */
 const char *prof_chrome_meta_of_member(struct prof_buf *attrs);
 #endif
