@@ -75,7 +75,7 @@ test_expect_success '-o /dev/stdout appends to a redirected file' '
 '
 test_expect_success 'a closed pipe ends a program quietly' '
 	(trap "" PIPE && prof-decode good 2>err | head -n 1 >first) &&
-	test_must_be_empty err
+	test_must_be_empty err && grep "^#prof-stream" first
 '
 test_expect_success 'misuse exits 2 with one line, and fails the next program too' '
 	for words in --bogus -Z --from "--from nonsense" "-j 0" --strict=yes; do
@@ -104,7 +104,7 @@ test_expect_success 'an input option that applies to no input is noted, and chan
 test_expect_success 'nothing is noted if an input or the program itself follows the option' '
 	prof-decode --async --sort-memory 1MiB "$DATA/examples/cpu.pb.gz" \
 		"$DATA/examples/trace.json" >both 2>err &&
-	test_must_be_empty err &&
+	test_must_be_empty err && test_line_count -gt 100 both &&
 	prof-symbolize --lines --symfs . both >actual 2>err && ! grep "no effect" err &&
 	prof-topcall --by line -m samples --symfs . "$DATA/examples/perf.script" \
 		"$DATA/examples/cpu.pb.gz" >actual 2>err &&

@@ -48,7 +48,7 @@ test_expect_success '.zst is zstd, for any size' '
 '
 while read -r name emitter; do
 	test_expect_success "records that go to $name are written by $emitter" '
-		prof-decode trace | $emitter | gzip -dcf >expect &&
+		prof-decode trace | $emitter | gzip -dcf >expect && test -s expect &&
 		prof-decode trace -o $name && gzip -dcf $name | cmp - expect
 	'
 done <<'EOF'

@@ -5,6 +5,10 @@ test_description='pipes of every kind, packed input, and formats that are not ou
 awk 'BEGIN { for (i = 0; i < 300000; i++) printf "main;f%d %d\n", i, i }' >big.folded
 prof-decode big.folded >big.prof
 
+is_whole() {
+	test_line_count -gt 300000 "$1" && cmp big.prof "$1"
+}
+
 test_expect_success 'descriptors may be non-blocking' '
 	python3 - <<-\EOF >actual &&
 	import os, subprocess, sys, threading, time
@@ -20,7 +24,7 @@ test_expect_success 'descriptors may be non-blocking' '
 	sys.stdout.buffer.write(open(from_child, "rb").read())
 	sys.exit(child.wait())
 	EOF
-	cmp big.prof actual
+	is_whole actual
 '
 # The pipe is never silent for long, and the lines are far too few to fill a buffer.
 test_expect_success 'a steady trickle comes through a pipeline while it lasts' '
@@ -47,14 +51,14 @@ traced() {
 test_expect_success 'pages are lent to a program of ours, and are not reused while it lags' '
 	traced prof-decode big.folded | prof-decode | { sleep 1 && cat; } >actual &&
 	grep -c "vmsplice(1" calls &&
-	cmp big.prof actual
+	is_whole actual
 '
 test_expect_success 'a reader that passes pages on is lent none' '
 	traced prof-decode big.folded |
 		python3 -c "import os
 while os.splice(0, 1, 1 << 20): pass" | { sleep 1 && cat; } >actual &&
 	! grep vmsplice calls &&
-	cmp big.prof actual
+	is_whole actual
 '
 test_expect_success SHARED 'zstd with a skippable frame or a long window' '
 	for name in skippable long-window; do

@@ -40,8 +40,9 @@ for page in "$ROOT"/man/*.md; do
 	sed -n '/^```sh$/,/^```$/{/^```/!p;}' "$page" >"$name.sh"
 	test -s "$name.sh" || continue
 	test_expect_success "the examples of $name run" '
-		cp -R "$DATA/examples" "$name" &&
-		(cd "$name" && bash -e -o pipefail "../$name.sh" >../output)
+		cp -R "$DATA/examples" "$name" && touch copied && sleep 0.02 &&
+		(cd "$name" && bash -e -o pipefail "../$name.sh" >../output) &&
+		{ test -s output || test -n "$(find "$name" -type f -size +0 -newer copied)"; }
 	'
 done
 test_done

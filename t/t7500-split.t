@@ -125,7 +125,7 @@ test_expect_success 'a signal takes away the new directory too' '
 	{ kill $!; wait $!; status=$?; } &&
 	# Once the pieces are moving into place, the signal waits for them.
 	{ ! test -e fresh || test "$(find fresh -name "piece*" | wc -l)" = 5000; } &&
-	test $status != 1
+	{ test $status = 143 || { test $status = 0 && test -d fresh; }; }
 '
 
 test_done

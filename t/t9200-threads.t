@@ -14,13 +14,13 @@ for input in in/*; do
 			"prof-rename --simplify"; do
 			$command -j 1 $input >one 2>one.err &&
 			$command -j 5 $input >five 2>five.err &&
-			cmp one five && test_cmp one.err five.err || return 1
+			test -s one && cmp one five && test_cmp one.err five.err || return 1
 		done
 	'
 done
 test_expect_success 'an OTF2 archive is copied alike' '
 	prof-otf2-rewrite -j 1 -o one.otf2 in/otf2 && prof-decode one.otf2 >one &&
 	prof-otf2-rewrite -j 5 -o five.otf2 in/otf2 && prof-decode five.otf2 >five &&
-	cmp one five
+	test -s one && cmp one five
 '
 test_done

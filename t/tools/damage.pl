@@ -70,7 +70,11 @@ sub judge {
 sub damage {
     my ($name, $copy, $input, $count) = @_;
     my $bytes = slurp($copy);
-    my %whole = map { $_ => (run(split(' ', $_), $input))[1] } 'prof-decode', 'prof-topcall -n 0';
+    my %whole;
+    for my $program ('prof-decode', 'prof-topcall -n 0') {
+        (my $status, $whole{$program}) = run(split(' ', $program), $input);
+        die "$name: $program does not read the undamaged file\n" if $status || $whole{$program} eq '';
+    }
     srand length $bytes;
     for my $round (1 .. $count) {
         my $cut = substr $bytes, 0, 1 + int((length($bytes) - 1) * ($round - rand) / $count);
@@ -86,7 +90,7 @@ sub damage {
     spit($copy, $bytes);
 }
 
-for my $path (grep { !m{/licenses/} && /$only/ } glob "'$corpus'/*/* '$corpus'/tensorflow/*/run_meta") {
+for my $path (grep { !m{/licenses/|/tensorflow/text|\.yaml$} && /$only/ } glob "'$corpus'/*/* '$corpus'/tensorflow/*/run_meta") {
     if (-f "$path/traces.otf2") {
         my $archive = "$scratch/" . basename $path;
         system('cp', '-r', '--no-preserve=mode', $path, $archive) == 0 or die "cannot copy $path";
