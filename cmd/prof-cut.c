@@ -1,5 +1,4 @@
 #include "filter/cut.h"
-#include "filter/spelled.h"
 #include "run/run.h"
 
 static struct prof_cut_options cut;
@@ -55,5 +54,5 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	return prof_run(&run, prof_cut_new(&cut, prof_spelled_writer_new(run.to, run.out)));
+	return prof_run(&run, prof_cut_new(&cut, run.to->emit(run.out)));
 }

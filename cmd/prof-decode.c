@@ -23,6 +23,8 @@ int main(int argc, char **argv)
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
 	struct prof_sink *sink = run.to->emit(run.out);
+	if (sink) /* a stream is to be checked, and not just copied */
+		sink->takes &= ~(unsigned)PROF_TAKES_SPELLED_STACKS;
 	if (sink && no_sites)
 		sink->wants &= ~(unsigned)PROF_WANT_SITES;
 	return prof_run(&run, metric ? prof_choose_metric_new(metric, sink) : sink);

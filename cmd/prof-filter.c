@@ -1,9 +1,7 @@
 #include "analysis/estimate.h"
 #include "filter/select/min-duration.h"
 #include "filter/select/select.h"
-#include "filter/select/skim.h"
 #include "filter/select/trim.h"
-#include "filter/spelled.h"
 #include "run/run.h"
 
 static struct prof_stack_rules rules;
@@ -65,8 +63,7 @@ int main(int argc, char **argv)
 	struct prof_run run;
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
-	struct prof_sink *sink =
-		prof_min_duration_new(min_duration, prof_spelled_writer_new(run.to, run.out));
+	struct prof_sink *sink = prof_min_duration_new(min_duration, run.to->emit(run.out));
 	sink = prof_trim_new(&rules, prof_select_new(&selection, sink));
-	return prof_run(&run, estimate ? prof_estimate_new(sink) : prof_skim_new(&rules, sink));
+	return prof_run(&run, estimate ? prof_estimate_new(sink) : sink);
 }

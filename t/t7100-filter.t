@@ -196,5 +196,13 @@ test_expect_success '--min-duration keeps every mark and just the long spans' '
 test_expect_success 'a short span that --attr selects keeps its cost' '
 	echo "time:ns - 50" | costs_are prof-filter --strict --attr cat=io --min-duration 1us spans
 '
+test_expect_success 'a stream that is focused and written in another format keeps its stacks' '
+	stream >plain <<-\EOF &&
+	sample|-|-|3|samples|main;work
+	sample|-|-|5|samples|main;rest
+	EOF
+	prof-filter --focus work plain -o focused.folded &&
+	echo "main;work 3" >expect && test_cmp expect focused.folded
+'
 
 test_done

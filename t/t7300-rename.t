@@ -221,5 +221,16 @@ test_expect_success 'a function that is called after its file follows the prefix
 	echo "sample|-|-|1|n:count|(anonymous /src/a.js:3)|-|/src/a.js,3" |
 	gives prof-rename --prefix-map /build=/src in
 '
+test_expect_success 'sites that are edited as text come out as if they had been read' '
+	for site in "" a.c a.c,1 ,,m ,,m,0x1 ,,,0x1 a.c,1,m,0x1,2 a.c,,,,,i a.c,,,,,g a.c,,,,,im,3 \
+		,,,,,,,_Z1f a.c,,,,,,3,_Z1f a.c,,,,,o,,_Z1f,h.c,4 ,,,,,,,_Z1f,,4 a.c,,,,,,,,h.c; do
+		printf "sample|-|-|1|samples|%s|-|%s\n" f "$site" "f;g;f" "$site;$site;$site"
+	done | stream | prof-decode >sited &&
+	for rule in s/f/h/ s/f/f/ s/g/h/; do
+		prof-rename -e $rule --prefix-map /nowhere=/ sited >expect &&
+		prof-rename -e $rule sited >actual && test_cmp expect actual || return 1
+	done &&
+	prof-rename -e s/f/h/ sited | cut -f 6,8 | grep -x "h.a.c,,,,,og,,,h.c,4"
+'
 
 test_done

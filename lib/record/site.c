@@ -62,6 +62,42 @@ char *prof_site_put(char *start, const struct prof_frame *frame)
 	return to;
 }
 
+char *prof_site_put_grouped(char *start, struct prof_text site, bool drops_linkage_name)
+{
+	enum {
+		MODULE = 2,
+		FLAGS = 5,
+		LINKAGE_NAME = 7,
+	};
+	/* Where each field ends, as if none were left off. */
+	size_t ends[LINKAGE_NAME + 1], count = 0;
+	for (size_t at = 0; at < site.len; at += PROF_VECTOR_SIZE)
+		for (uint32_t bits = prof_vector_bits(prof_vector_at(site.data + at) == ',');
+		     bits && count <= LINKAGE_NAME && at + (size_t)__builtin_ctz(bits) < site.len;
+		     bits &= bits - 1)
+			ends[count++] = at + (size_t)__builtin_ctz(bits);
+	for (size_t at = site.len; count <= LINKAGE_NAME;)
+		ends[count++] = at++;
+
+	size_t len = (size_t)(prof_padded_copy(start, site) - start);
+	memset(start + len, ',', PROF_SITE_GROWTH);
+	if (drops_linkage_name && len > ends[LINKAGE_NAME - 1]) {
+		memmove(start + ends[LINKAGE_NAME - 1] + 1, start + ends[LINKAGE_NAME],
+			len - ends[LINKAGE_NAME]);
+		len -= ends[LINKAGE_NAME] - ends[LINKAGE_NAME - 1] - 1;
+	}
+	size_t at = ends[FLAGS] - (start[ends[FLAGS] - 1] == 'm');
+	if ((ends[0] || ends[MODULE] > ends[MODULE - 1] + 1) && start[at - 1] != 'g') {
+		if (at < len)
+			memmove(start + at + 1, start + at, len - at);
+		start[at] = 'g';
+		len = PROF_MAX(len, at) + 1;
+	}
+	while (len && start[len - 1] == ',')
+		len--;
+	return start + len;
+}
+
 const struct prof_site_text *prof_site_spell(const struct prof_frame *frame)
 {
 	static const uint32_t empty[1 + PROF_PADDING / sizeof(uint32_t)];

@@ -15,6 +15,11 @@ struct prof_site_text {
 size_t prof_site_room(const struct prof_frame *frame);
 char *prof_site_put(char *to, const struct prof_frame *frame);
 
+/* Copies a padded entry, which is not checked, to PROF_SITE_GROWTH more room and returns its end.
+ * It loses its linkage name if asked, and if it has a file or a module gains PROF_FRAME_GROUPED. */
+#define PROF_SITE_GROWTH 8
+char *prof_site_put_grouped(char *to, struct prof_text site, bool drops_linkage_name);
+
 const struct prof_site_text *prof_site_spell(const struct prof_frame *frame);
 
 /* For an interned frame. It is spelled once, when first asked for. */

@@ -7,9 +7,7 @@
 #include "filter/rename/rename.h"
 #include "filter/select/min-duration.h"
 #include "filter/select/select.h"
-#include "filter/select/skim.h"
 #include "filter/select/trim.h"
-#include "filter/spelled.h"
 #include "filter/symbolize.h"
 #include "format/callgrind/emit.h"
 #include "format/lnt/lnt.h"
@@ -119,9 +117,7 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 	static const struct prof_prefix_map no_paths;
 	static struct prof_cut_options cut = { .start = { true, true, { 10, 0 } },
 					       .end = { true, true, { 5000, 0 } } };
-	struct prof_sink *next = choice == FILTER || choice == RENAME
-					 ? prof_spelled_writer_new(&prof_stream_format, out)
-					 : prof_stream_writer_new(out);
+	struct prof_sink *next = prof_stream_writer_new(out);
 	switch (choice) {
 	case MERGE:
 		return prof_merge_new(&merge, next);
@@ -133,7 +129,7 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 		return prof_cut_new(&cut, next);
 	case FILTER:
 		next = prof_select_new(&selection, prof_min_duration_new(prof_num_of(50), next));
-		return prof_skim_new(&rules, prof_trim_new(&rules, next));
+		return prof_trim_new(&rules, next);
 	case ESTIMATE:
 		return prof_estimate_new(next);
 	case RENAME:

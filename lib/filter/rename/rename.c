@@ -2,17 +2,26 @@
 
 #include <pthread.h>
 
+#include "base/scan.h"
 #include "filter/embedded.h"
 #include "filter/spelled.h"
 #include "record/meta.h"
+#include "record/site.h"
+
+/* What a new name does to a site. */
+enum {
+	GAINS_GROUP = 1,
+	LOSES_LINKAGE_NAME = 2,
+};
 
 /* A fork has caches of its own, and asks the original, under its lock, about a new frame. */
 struct rename {
 	struct prof_sink sink;
 	struct rename *original;
 	const struct prof_frame **by_frame, **stack;
-	size_t frame_capacity, stack_capacity;
-	struct prof_buf attrs, unescaped, path;
+	uint8_t *edits; /* by frame */
+	size_t frame_capacity, stack_capacity, edit_capacity;
+	struct prof_buf attrs, unescaped, path, sites;
 	struct prof_stack_reader reader;
 	bool has_bare_call;
 
@@ -61,7 +70,8 @@ static const struct prof_name *follow_file(struct rename *self, const struct pro
 
 static int learn_frame(struct rename *self, const struct prof_frame *frame, struct prof_error *err)
 {
-	if (!PROF_GROW(self->by_frame, self->frame_capacity, (size_t)frame->id + 1))
+	if (!PROF_GROW(self->by_frame, self->frame_capacity, (size_t)frame->id + 1) ||
+	    !PROF_GROW(self->edits, self->edit_capacity, (size_t)frame->id + 1))
 		return prof_fail_memory(err);
 	struct prof_renamed renamed;
 	pthread_mutex_lock(&self->original->lock);
@@ -80,6 +90,8 @@ static int learn_frame(struct rename *self, const struct prof_frame *frame, stru
 	if (renamed.is_group && (copy.file || copy.module))
 		copy.flags |= PROF_FRAME_GROUPED;
 	self->by_frame[frame->id] = prof_frame(&copy);
+	self->edits[frame->id] =
+		renamed.is_group * GAINS_GROUP | renamed.replaced * LOSES_LINKAGE_NAME;
 	self->has_bare_call |= copy.name == self->steps->bare_call;
 	return 0;
 }
@@ -122,21 +134,47 @@ static void name_lambdas(struct rename *self, uint32_t depth)
 	}
 }
 
-/* 1 if a name has changed. */
+/* Returns the edits of all its frames, or -1. */
 static int rename_stack(struct rename *self, const struct prof_record *rec, struct prof_error *err)
 {
 	if (!PROF_GROW(self->stack, self->stack_capacity, rec->depth))
 		return prof_fail_memory(err);
-	bool has_changed = false;
+	int edits = 0;
 	for (uint32_t i = 0; i < rec->depth; i++) {
 		uint32_t id = rec->stack[i]->id;
 		if ((id >= self->frame_capacity || !self->by_frame[id]) &&
 		    learn_frame(self, rec->stack[i], err))
 			return -1;
 		self->stack[i] = self->by_frame[id];
-		has_changed |= self->stack[i] != rec->stack[i];
+		edits |= self->edits[id];
 	}
-	return has_changed;
+	return edits;
+}
+
+/* Edits the spelled sites of frames that have only names. False if they have to be read. */
+static bool edit_sites(struct rename *self, struct prof_record *rec)
+{
+	const char *at = rec->spelled_sites.data, *copied = at, *end = at + rec->spelled_sites.len;
+	char *to = prof_buf_reserve(&self->sites,
+				    rec->spelled_sites.len + (size_t)rec->depth * PROF_SITE_GROWTH);
+	for (uint32_t i = 0; i < rec->depth; i++) {
+		unsigned edits = self->edits[rec->stack[i]->id];
+		if (!to || at > end || edits == LOSES_LINKAGE_NAME)
+			return false;
+		const char *stop = prof_padded_find(at, end, ';');
+		if (edits) {
+			to = prof_padded_copy(to, prof_text_between(copied, at));
+			to = prof_site_put_grouped(to, prof_text_between(at, stop),
+						   edits & LOSES_LINKAGE_NAME);
+			copied = stop;
+		}
+		at = stop + 1;
+	}
+	if (at <= end)
+		return false;
+	to = prof_padded_copy(to, prof_text_between(copied, end));
+	rec->spelled_sites = prof_text_between(self->sites.data, to);
+	return true;
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
@@ -149,17 +187,15 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 			       ? put_mapping(self, rec, err)
 			       : prof_sink_put(sink->next, rec, err);
 	struct prof_record renamed = *rec;
-	if (rec->spelled_stack.len && prof_spelled_read(&self->reader, &renamed, false, err))
+	if (rec->spelled_stack.len &&
+	    prof_stack_read(&self->reader, rec->spelled_stack, PROF_TEXT(""), &renamed, err))
 		return -1;
-	int changed = rename_stack(self, &renamed, err);
-	if (changed > 0 && renamed.spelled_sites.len) { /* sites change only with their names */
-		renamed = *rec;
-		changed = prof_spelled_read(&self->reader, &renamed, true, err)
-				  ? -1
-				  : rename_stack(self, &renamed, err);
-	}
-	if (changed < 0)
+	int edits = rename_stack(self, &renamed, err);
+	if (edits < 0 || (edits && rec->spelled_sites.len && !edit_sites(self, &renamed) &&
+			  (prof_spelled_read(&self->reader, &renamed, err) ||
+			   rename_stack(self, &renamed, err) < 0)))
 		return -1;
+	renamed.spelled_stack.len = 0;
 	if (self->has_bare_call && rec->kind == PROF_SAMPLE)
 		name_lambdas(self, renamed.depth);
 	renamed.stack = self->stack;
@@ -177,12 +213,14 @@ static void release(struct prof_sink *sink)
 {
 	struct rename *self = (struct rename *)sink;
 	free(self->by_frame);
+	free(self->edits);
 	free(self->stack);
 	free(self->by_name);
 	prof_stack_reader_free(&self->reader);
 	prof_buf_free(&self->attrs);
 	prof_buf_free(&self->unescaped);
 	prof_buf_free(&self->path);
+	prof_buf_free(&self->sites);
 	pthread_mutex_destroy(&self->lock);
 }
 
@@ -193,7 +231,6 @@ static struct prof_sink *fork_sink(struct prof_sink *sink)
 		prof_rename_new(self->steps, self->paths, prof_sink_fork(sink->next));
 	if (!fork)
 		return NULL;
-	fork->takes = sink->takes;
 	((struct rename *)fork)->original = self->original;
 	return fork;
 }

@@ -40,7 +40,7 @@ static int show(struct prof_trim_spans *self, struct prof_track *track,
 {
 	struct thread_state *state = track->state;
 	struct prof_sink *next = self->next;
-	uint32_t wanted = prof_path_depth(path, self->verdicts->rules);
+	uint32_t wanted = prof_path_depth(path, self->matcher->rules);
 	if (wanted && !state->shown &&
 	    prof_orphans_flush(&state->orphans, track->thread, next, err))
 		return -1;
@@ -65,12 +65,12 @@ static int open_span(void *context, struct prof_track *track, const struct prof_
 	if (!PROF_GROW(state->paths, state->path_capacity, track->depth) ||
 	    !PROF_GROW(state->kept, state->kept_capacity, track->depth))
 		return prof_fail_memory(err);
-	int verdict = prof_verdict(self->verdicts, enter->stack[0], err);
-	if (verdict < 0 || pass_time(track, level, enter, err))
+	int matches = prof_matches_of(self->matcher, enter->stack[0], err);
+	if (matches < 0 || pass_time(track, level, enter, err))
 		return -1;
 	struct prof_path *path = &state->paths[level];
 	*path = *path_at(self, state, level);
-	if (prof_path_extend(path, self->verdicts->rules, enter->stack[0], verdict) ==
+	if (prof_path_extend(path, self->matcher->rules, enter->stack[0], matches) ==
 	    PROF_STEP_KEPT)
 		state->kept[path->kept - 1] = level;
 	return show(self, track, path, enter, err);
@@ -104,10 +104,10 @@ static int put_mark(struct prof_trim_spans *self, const struct prof_track *track
 		return 0;
 	struct prof_path path = *path_at(self, track->state, track->depth);
 	for (uint32_t i = 0; i < mark->depth; i++) {
-		int verdict = prof_verdict(self->verdicts, mark->stack[i], err);
-		if (verdict < 0)
+		int matches = prof_matches_of(self->matcher, mark->stack[i], err);
+		if (matches < 0)
 			return -1;
-		if (prof_path_extend(&path, self->verdicts->rules, mark->stack[i], verdict) ==
+		if (prof_path_extend(&path, self->matcher->rules, mark->stack[i], matches) ==
 		    PROF_STEP_SKIPPED)
 			return 0;
 	}
@@ -141,7 +141,7 @@ int prof_trim_spans_end_input(struct prof_trim_spans *self, struct prof_error *e
 	return 0;
 }
 
-void prof_trim_spans_init(struct prof_trim_spans *self, struct prof_verdicts *verdicts,
+void prof_trim_spans_init(struct prof_trim_spans *self, struct prof_matcher *matcher,
 			  struct prof_sink *next)
 {
 	*self = (struct prof_trim_spans){
@@ -151,8 +151,8 @@ void prof_trim_spans_init(struct prof_trim_spans *self, struct prof_verdicts *ve
 				   .open = open_span,
 				   .close = close_span,
 				   .release = release_thread },
-		.verdicts = verdicts,
-		.root = prof_path_empty(verdicts->rules),
+		.matcher = matcher,
+		.root = prof_path_empty(matcher->rules),
 		.next = next,
 	};
 }

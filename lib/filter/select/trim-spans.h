@@ -3,17 +3,17 @@
 #ifndef PROF_FILTER_SELECT_TRIM_SPANS_H
 #define PROF_FILTER_SELECT_TRIM_SPANS_H
 #include "analysis/spans.h"
-#include "filter/select/verdicts.h"
+#include "filter/select/stack-rules.h"
 
 /* Free it with prof_spans_free. */
 struct prof_trim_spans {
 	struct prof_spans spans;
-	struct prof_verdicts *verdicts;
+	struct prof_matcher *matcher;
 	struct prof_path root;
 	struct prof_sink *next;
 };
 
-void prof_trim_spans_init(struct prof_trim_spans *self, struct prof_verdicts *verdicts,
+void prof_trim_spans_init(struct prof_trim_spans *self, struct prof_matcher *matcher,
 			  struct prof_sink *next);
 /* Takes records of every kind, but puts only spans and marks. */
 int prof_trim_spans_put(struct prof_trim_spans *self, const struct prof_record *rec,

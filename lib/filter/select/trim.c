@@ -1,12 +1,16 @@
 #include "filter/select/trim.h"
 
 #include "filter/embedded.h"
+#include "filter/select/skim.h"
 #include "filter/select/trim-spans.h"
+#include "filter/spelled.h"
 
 struct trim {
 	struct prof_sink sink;
-	struct prof_verdicts verdicts;
+	struct prof_matcher matcher;
 	struct prof_trim_spans spans;
+	struct prof_skim skim;
+	struct prof_stack_reader reader;
 	const struct prof_frame **stack;
 	const struct prof_frame **not_inlined; /* by frame id */
 	size_t stack_capacity, not_inlined_capacity;
@@ -28,16 +32,16 @@ static int put_sample(struct trim *self, const struct prof_record *rec, struct p
 {
 	if (!PROF_GROW(self->stack, self->stack_capacity, rec->depth))
 		return prof_fail_memory(err);
-	const struct prof_stack_rules *rules = self->verdicts.rules;
+	const struct prof_stack_rules *rules = self->matcher.rules;
 	struct prof_path path = self->spans.root;
 	uint32_t before_host = 0; /* frames kept before the last one that was not inlined */
 	for (uint32_t i = 0; i < rec->depth; i++) {
 		const struct prof_frame *frame = rec->stack[i];
-		int verdict = prof_verdict(&self->verdicts, frame, err);
-		if (verdict < 0)
+		int matches = prof_matches_of(&self->matcher, frame, err);
+		if (matches < 0)
 			return -1;
 		uint32_t before = path.kept;
-		enum prof_step step = prof_path_extend(&path, rules, frame, verdict);
+		enum prof_step step = prof_path_extend(&path, rules, frame, matches);
 		bool inlined = frame->flags & PROF_FRAME_INLINED;
 		if (!inlined)
 			before_host = before - (step == PROF_STEP_FOLDED);
@@ -56,6 +60,19 @@ static int put_sample(struct trim *self, const struct prof_record *rec, struct p
 	return prof_sink_put(self->sink.next, &trimmed, err);
 }
 
+static int put_spelled(struct trim *self, const struct prof_record *rec, struct prof_error *err)
+{
+	enum prof_skimmed skimmed = prof_skim(&self->skim, rec);
+	if (skimmed == PROF_SKIM_DROP)
+		return 0;
+	if (skimmed == PROF_SKIM_KEEP && self->sink.next->takes & PROF_TAKES_SPELLED_STACKS) {
+		self->matcher.rules->patterns[PROF_RULE_FOCUS].items[0].matched = true;
+		return prof_sink_put(self->sink.next, rec, err);
+	}
+	struct prof_record read = *rec;
+	return prof_spelled_read(&self->reader, &read, err) ? -1 : put_sample(self, &read, err);
+}
+
 /* The first option with a pattern, or NULL. */
 static const char *pattern_option(const struct prof_stack_rules *rules)
 {
@@ -71,7 +88,7 @@ static const char *pattern_option(const struct prof_stack_rules *rules)
 
 static int put_graph(struct trim *self, const struct prof_record *rec, struct prof_error *err)
 {
-	const struct prof_stack_rules *rules = self->verdicts.rules;
+	const struct prof_stack_rules *rules = self->matcher.rules;
 	const char *option = rules->max_depth ? "max-depth" : pattern_option(rules);
 	if (option)
 		return prof_fail(err, "--%s" NEEDS_STACKS, option);
@@ -90,12 +107,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return -1;
 	if (rec->kind == PROF_ARC || rec->graph)
 		return put_graph(self, rec, err);
-	if (rec->spelled_stack.len) { /* filter/select/skim.h found that it matches */
-		self->verdicts.rules->patterns[PROF_RULE_FOCUS].items[0].matched = true;
-		return prof_sink_put(sink->next, rec, err);
-	}
 	if (rec->kind == PROF_SAMPLE)
-		return put_sample(self, rec, err);
+		return (rec->spelled_stack.len ? put_spelled : put_sample)(self, rec, err);
 	bool describes = rec->kind == PROF_META && !prof_is_embedded_profile(rec);
 	return describes ? prof_sink_put(sink->next, rec, err) : 0;
 }
@@ -109,7 +122,7 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	(void)err;
 	for (unsigned rule = 0; rule < PROF_RULE_COUNT; rule++)
-		prof_patterns_report(&((struct trim *)sink)->verdicts.rules->patterns[rule]);
+		prof_patterns_report(&((struct trim *)sink)->matcher.rules->patterns[rule]);
 	return 0;
 }
 
@@ -117,7 +130,8 @@ static void release(struct prof_sink *sink)
 {
 	struct trim *self = (struct trim *)sink;
 	prof_spans_free(&self->spans.spans);
-	prof_verdicts_free(&self->verdicts);
+	prof_matcher_free(&self->matcher);
+	prof_stack_reader_free(&self->reader);
 	free(self->stack);
 	free(self->not_inlined);
 }
@@ -134,7 +148,9 @@ struct prof_sink *prof_trim_new(struct prof_stack_rules *rules, struct prof_sink
 	struct trim *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
-	self->verdicts.rules = rules;
-	prof_trim_spans_init(&self->spans, &self->verdicts, next);
+	if (prof_skim_init(&self->skim, rules)) /* it reads them if `next` cannot */
+		self->sink.takes = PROF_TAKES_SPELLED_STACKS;
+	self->matcher.rules = rules;
+	prof_trim_spans_init(&self->spans, &self->matcher, next);
 	return &self->sink;
 }

@@ -1,7 +1,7 @@
 /* Selects stacks and takes frames out of them. Without rules, it returns `next` itself. */
 #ifndef PROF_FILTER_SELECT_TRIM_H
 #define PROF_FILTER_SELECT_TRIM_H
-#include "filter/select/verdicts.h"
+#include "filter/select/stack-rules.h"
 #include "record/sink.h"
 
 /* For every kind of record. The rules must outlive the sink. */

@@ -201,7 +201,7 @@ static struct prof_sink *fork_writer(struct prof_sink *self)
 {
 	struct prof_sink methods = {
 		.wants = self->wants,
-		.takes = PROF_TAKES_LENT_FRAMES,
+		.takes = self->takes,
 		.put = put,
 		.end_input = end_input,
 		.release = release,
@@ -218,7 +218,7 @@ struct prof_sink *prof_stream_writer_new(struct prof_output *out)
 {
 	static const struct prof_sink methods = {
 		.wants = PROF_WANT_ALL,
-		.takes = PROF_TAKES_LENT_FRAMES,
+		.takes = PROF_TAKES_LENT_FRAMES | PROF_TAKES_SPELLED_STACKS,
 		.put = put,
 		.end_input = end_input,
 		.finish = finish,

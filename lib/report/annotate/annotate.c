@@ -17,8 +17,8 @@ struct annotator {
 	struct prof_sink sink;
 	const struct prof_annotate_options *options;
 	const struct prof_metric *metric; /* that ranks, once a record has had it */
-	uint8_t *verdicts; /* by name: 1 + whether it matches, or 0 if not yet tried */
-	size_t verdict_capacity;
+	uint8_t *matches; /* by name: 1 + whether it matches, or 0 if not yet tried */
+	size_t match_capacity;
 	struct prof_spots spots;
 	struct prof_assembly assembly;
 	struct prof_line_costs lines;
@@ -46,15 +46,15 @@ static const struct prof_value *find_ranking(struct annotator *a, const struct p
 
 static int matches(struct annotator *a, const struct prof_name *name, struct prof_error *err)
 {
-	if (!PROF_GROW(a->verdicts, a->verdict_capacity, (size_t)name->id + 1))
+	if (!PROF_GROW(a->matches, a->match_capacity, (size_t)name->id + 1))
 		return prof_fail_memory(err);
-	if (!a->verdicts[name->id]) {
+	if (!a->matches[name->id]) {
 		int found = prof_pattern_match(a->options->functions, name->text, err);
 		if (found < 0)
 			return -1;
-		a->verdicts[name->id] = (uint8_t)(found + 1);
+		a->matches[name->id] = (uint8_t)(found + 1);
 	}
-	return a->verdicts[name->id] - 1;
+	return a->matches[name->id] - 1;
 }
 
 /* 0 if the record can add to no function that may be shown. */
@@ -285,7 +285,7 @@ static void release(struct prof_sink *sink)
 	prof_line_costs_free(&a->lines);
 	prof_assembly_free(&a->assembly);
 	prof_spots_free(&a->spots);
-	free(a->verdicts);
+	free(a->matches);
 	free(a->totals);
 	free(a->columns);
 	free(a->chosen);

@@ -1,4 +1,4 @@
-#include "filter/select/verdicts.h"
+#include "filter/select/stack-rules.h"
 
 /* What pprof shows to --prune-from: the name up to a parenthesis that is not part of it in C++. */
 static struct prof_text without_parameters(struct prof_text name)
@@ -32,7 +32,7 @@ static int match_pruned(struct prof_stack_rules *rules, struct prof_text name,
 static int match_rules(struct prof_stack_rules *rules, struct prof_text text, bool is_function,
 		       struct prof_error *err)
 {
-	unsigned verdict = PROF_VERDICT_KNOWN;
+	unsigned matches = PROF_MATCH_KNOWN;
 	for (unsigned rule = 0; rule < PROF_RULE_COUNT; rule++) {
 		int found = 0;
 		if (rule != PROF_RULE_PRUNE_FROM)
@@ -41,62 +41,62 @@ static int match_rules(struct prof_stack_rules *rules, struct prof_text text, bo
 			found = match_pruned(rules, text, err);
 		if (found < 0)
 			return -1;
-		verdict |= (unsigned)found << rule;
+		matches |= (unsigned)found << rule;
 	}
-	return (int)verdict;
+	return (int)matches;
 }
 
-static int judge_name(struct prof_verdicts *verdicts, const struct prof_name *name,
-		      bool is_function, struct prof_error *err)
+static int match_name(struct prof_matcher *matcher, const struct prof_name *name, bool is_function,
+		      struct prof_error *err)
 {
 	if (!name)
 		return 0;
-	if (!PROF_GROW(verdicts->by_name, verdicts->name_capacity, (size_t)name->id + 1) ||
-	    !PROF_GROW(verdicts->by_path, verdicts->path_capacity, (size_t)name->id + 1))
+	if (!PROF_GROW(matcher->by_name, matcher->name_capacity, (size_t)name->id + 1) ||
+	    !PROF_GROW(matcher->by_path, matcher->path_capacity, (size_t)name->id + 1))
 		return prof_fail_memory(err);
-	uint8_t *known = is_function ? &verdicts->by_name[name->id] : &verdicts->by_path[name->id];
+	uint8_t *known = is_function ? &matcher->by_name[name->id] : &matcher->by_path[name->id];
 	if (!*known) {
-		int verdict = match_rules(verdicts->rules, name->text, is_function, err);
-		if (verdict < 0)
+		int matches = match_rules(matcher->rules, name->text, is_function, err);
+		if (matches < 0)
 			return -1;
-		*known = (uint8_t)verdict;
+		*known = (uint8_t)matches;
 	}
 	return *known;
 }
 
-int prof_verdicts_judge(struct prof_verdicts *verdicts, const struct prof_frame *frame,
-			struct prof_error *err)
+int prof_matcher_learn(struct prof_matcher *matcher, const struct prof_frame *frame,
+		       struct prof_error *err)
 {
-	const struct prof_stack_rules *rules = verdicts->rules;
+	const struct prof_stack_rules *rules = matcher->rules;
 	const struct prof_name *names[] = { frame->name, frame->file, frame->module };
-	unsigned verdict = 0;
+	unsigned matches = 0;
 	for (size_t i = 0; i < PROF_COUNT_OF(names); i++) {
-		int found = judge_name(verdicts, names[i], i == 0, err);
+		int found = match_name(matcher, names[i], i == 0, err);
 		if (found < 0)
 			return -1;
-		verdict |= (unsigned)found;
+		matches |= (unsigned)found;
 	}
 	if (frame->name == rules->hidden ||
-	    (rules->patterns[PROF_RULE_SHOW].count && !(verdict & PROF_VERDICT(SHOW))))
-		verdict |= PROF_VERDICT(HIDE);
-	if (!PROF_GROW(verdicts->by_frame, verdicts->frame_capacity, (size_t)frame->id + 1))
+	    (rules->patterns[PROF_RULE_SHOW].count && !(matches & PROF_MATCH(SHOW))))
+		matches |= PROF_MATCH(HIDE);
+	if (!PROF_GROW(matcher->by_frame, matcher->frame_capacity, (size_t)frame->id + 1))
 		return prof_fail_memory(err);
-	return verdicts->by_frame[frame->id] = (uint8_t)verdict;
+	return matcher->by_frame[frame->id] = (uint8_t)matches;
 }
 
-void prof_verdicts_free(struct prof_verdicts *verdicts)
+void prof_matcher_free(struct prof_matcher *matcher)
 {
-	free(verdicts->by_frame);
-	free(verdicts->by_name);
-	free(verdicts->by_path);
+	free(matcher->by_frame);
+	free(matcher->by_name);
+	free(matcher->by_path);
 }
 
 struct prof_path prof_path_empty(const struct prof_stack_rules *rules)
 {
 	struct prof_path path = { 0 };
 	if (!rules->patterns[PROF_RULE_FOCUS].count)
-		path.seen |= PROF_VERDICT(FOCUS);
+		path.seen |= PROF_MATCH(FOCUS);
 	if (!rules->patterns[PROF_RULE_SHOW_FROM].count)
-		path.seen |= PROF_VERDICT(SHOW_FROM);
+		path.seen |= PROF_MATCH(SHOW_FROM);
 	return path;
 }
