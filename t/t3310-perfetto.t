@@ -96,10 +96,8 @@ merges() {
 	prof-merge --timeline "$@" >merged && shows merged
 }
 
-# The two PyTorch traces number their arrows alike, and a merge does not renumber those.
 test_expect_success PERFETTO 'the Chrome traces are shown merged' '
-	allow_errors_of "$CORPUS"/chrome/* && echo "flow_duplicate_id 28" >>allowed &&
-	merges "$CORPUS"/chrome/*
+	allow_errors_of "$CORPUS"/chrome/* && merges "$CORPUS"/chrome/*
 '
 
 test_expect_success PERFETTO 'the OTF2 traces are shown merged' '

@@ -5,12 +5,12 @@ test_description='OTF2 archives become spans, marks and samples'
 
 test_expect_success 'spans carry their counters, and messages their peers' '
 	prof-decode "$EXAMPLE/traces.otf2" >all &&
-	grep "${TAB}3/3/" all | sed -n "1,2p;10,12p" >actual &&
+	grep "${TAB}3/3/" all | sed -n "s/flow=[^:]*/flow=T/; 1,2p;10,12p" >actual &&
 	stream >expect <<-EOF &&
 	meta|-|3/3/Master thread|-|-|process|name=MPI Rank 3
 	enter|0|3/3/Master thread|-|-|main|+PAPI_TOT_CYC:count=0|solver.c,10,,,10
 	enter|401680.8|3/3/Master thread|-|-|MPI_Send|+PAPI_TOT_CYC:count=2008404|MPI
-	mark|401880.8|3/3/Master thread|-|-|MpiSend|receiver:=0;comm=MPI_COMM_WORLD;tag:=7;bytes:=4096;peer=0/0
+	mark|401880.8|3/3/Master thread|-|-|MpiSend|receiver:=0;comm=MPI_COMM_WORLD;tag:=7;bytes:=4096;peer=0/0;flow=T:m3.0.0.7.0;flow.role=start
 	leave|402680.8|3/3/Master thread|1000|time:ns|MPI_Send|+PAPI_TOT_CYC:count=2013404|MPI
 	EOF
 	test_cmp expect actual

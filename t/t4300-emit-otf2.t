@@ -58,9 +58,9 @@ test_expect_success 'what OTF2 cannot hold is said once, and fails --strict' '
 	mark|1.5|1/1/a|-|-|ready|k=1;k=2;peer=0/0
 	sample|2|1/1/a|64|alloc:bytes|main|+objects:count=2|,,libc.so,0x10
 	EOF
-	prof-emit-otf2 -o lossy in 2>err && is_sound lossy && test_line_count = 4 err &&
+	prof-emit-otf2 -o lossy in 2>err && is_sound lossy && test_line_count = 3 err &&
 	grep "^PARAMETER_STRING.*\"mark\".*\"ready\"" sound.txt &&
-	fails_with "MPI message" prof-emit-otf2 --strict -o strict in && test ! -e strict
+	fails_with "dropped an attr" prof-emit-otf2 --strict -o strict in && test ! -e strict
 '
 test_expect_success 'marks, fractions of a nanosecond and addresses are no cause for a warning' '
 	stream >in <<-EOF &&

@@ -18,6 +18,9 @@ struct prof_flow {
 	bool binds_next; /* to the next span that opens on the thread, not the innermost open one */
 };
 
+/* Follows the attrs of a flow whose mark was in no span when it was decoded. */
+#define PROF_FLOW_UNBOUND ";flow.bind=none"
+
 /* Bits. A member that takes cannot finish until all that give have begun. */
 enum prof_collective_role {
 	PROF_COLLECTIVE_NONE,

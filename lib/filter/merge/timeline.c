@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "record/meta.h"
 #include "trace/clock.h"
+#include "trace/flow-copies.h"
 
 /* Above any pid that Linux gives out. Viewers prefer numbers to text. */
 #define FIRST_NEW_PID 10000001
@@ -16,6 +17,7 @@ struct timeline {
 	struct prof_sink sink;
 	struct prof_map taken; /* the name ids of all pids in the output */
 	uint64_t next_pid, input;
+	struct prof_flow_copies copies;
 	struct prof_buf text;
 
 	/* Of the current input. The maps give a place plus one. */
@@ -74,6 +76,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	if (rec->kind == PROF_META && !rec->thread)
 		return prof_sink_put(sink->next, rec, err);
 	struct prof_record moved = *rec;
+	prof_flow_copies_rename(&self->copies, &moved);
 	if (!move_thread(self, &moved.thread))
 		return prof_fail_memory(err);
 	if (moved.thread == rec->thread || !prof_meta_is(rec, "process"))
@@ -104,6 +107,7 @@ static int put_name(struct timeline *self, const struct process *process, struct
 static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct timeline *self = (struct timeline *)sink;
+	prof_flow_copies_end_input(&self->copies);
 	self->input += self->by_pid.count > 0;
 	for (size_t i = 0; i < self->by_pid.count; i++)
 		if (self->processes[i].pid != self->processes[i].old_pid &&
@@ -119,6 +123,7 @@ static void release(struct prof_sink *sink)
 {
 	struct timeline *self = (struct timeline *)sink;
 	prof_map_free(&self->taken);
+	prof_flow_copies_free(&self->copies);
 	prof_map_free(&self->by_pid);
 	prof_map_free(&self->by_thread);
 	prof_buf_free(&self->text);

@@ -147,6 +147,7 @@ static int read_live(struct prof_input *in, struct prof_chrome_trace *trace, str
 		return prof_fail_memory(err);
 	reader->converter.deliver = prof_chrome_trace_add;
 	reader->converter.context = trace;
+	reader->converter.flow_events = trace->flow_events;
 	reader->converter.tally = trace->tally;
 	struct stretch rest = { 0 };
 	int result = 0;
@@ -168,6 +169,7 @@ struct slot {
 	struct prof_buf text;
 	struct stretch rest; /* the whole block, then what reading has left of it */
 	struct prof_chrome_batch batch;
+	struct prof_chrome_flow_events flow_events;
 	struct prof_chrome_tally tally;
 	bool failed;
 };
@@ -243,7 +245,9 @@ static int read_into_slot(struct blocks *blocks, unsigned worker, struct slot *s
 	struct prof_chrome_converter *converter = &(*reader)->converter;
 	converter->deliver = prof_chrome_batch_add;
 	converter->context = &slot->batch;
+	converter->flow_events = &slot->flow_events;
 	converter->tally = PROF_CHROME_NO_TALLY;
+	prof_chrome_flow_events_clear(&slot->flow_events);
 	prof_chrome_batch_clear(&slot->batch);
 	int result = read_events(*reader, &slot->rest, err);
 	prof_batch_sort(&slot->batch.events);
@@ -266,6 +270,7 @@ static int work(void *context, const struct prof_task *task, struct prof_error *
 static int accept_slot(struct blocks *blocks, struct slot *slot, struct prof_error *err)
 {
 	prof_chrome_tally_add(&blocks->trace->tally, &slot->tally);
+	prof_chrome_flow_events_add(blocks->trace->flow_events, &slot->flow_events);
 	struct prof_buf unread = { 0 };
 	prof_buf_put_text(&unread, slot->rest.text);
 	prof_buf_free(&blocks->unread);
@@ -327,6 +332,7 @@ static int read_blocks(struct prof_input *in, struct prof_chrome_trace *trace,
 		reader_free(blocks.readers[i]);
 	for (size_t i = 0; i < PROF_MAX_SLOTS; i++) {
 		prof_buf_free(&blocks.slots[i].text);
+		free(blocks.slots[i].flow_events.all);
 		prof_chrome_batch_free(&blocks.slots[i].batch);
 	}
 	prof_buf_free(&blocks.carried);

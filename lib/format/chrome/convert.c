@@ -180,6 +180,27 @@ static void make_attrs(struct conversion *job, unsigned nulls)
 	job->interval.attrs = prof_buf_text(attrs);
 }
 
+static PROF_OUT_OF_LINE void note_flow(const struct conversion *job, enum prof_kind kind)
+{
+	const struct prof_interval *interval = &job->interval;
+	prof_chrome_flow_events_note(job->converter->flow_events,
+				     &(struct prof_record){
+					     .kind = kind,
+					     .has_time = !(interval->flags & PROF_INTERVAL_UNTIMED),
+					     .time = interval->times.start,
+					     .thread = job->thread,
+					     .stack = &interval->frame,
+					     .attrs = interval->attrs,
+				     });
+}
+
+/* Every id is among the other members. */
+static inline void note_any_flow(const struct conversion *job, enum prof_kind kind)
+{
+	if (job->event->other_count)
+		note_flow(job, kind);
+}
+
 static inline int deliver(struct conversion *job, enum prof_chrome_route route,
 			  struct prof_error *err)
 {
@@ -229,8 +250,10 @@ static int convert_mark(struct conversion *job, char phase, struct prof_error *e
 	interval->kind = PROF_INTERVAL_POINT;
 	interval->detail.group = 0;
 	take_name_or_default(job);
-	if (job->converter->wants_attrs)
+	if (job->converter->wants_attrs) {
 		make_attrs(job, BIT(NAME));
+		note_any_flow(job, PROF_MARK);
+	}
 	if (interval->flags & PROF_INTERVAL_UNTIMED)
 		return deliver(job, PROF_CHROME_TO_FRONT, err);
 	bool is_begin = phase == 'b' || phase == 'S';
@@ -280,6 +303,8 @@ static inline int convert_edge(struct conversion *job, bool is_begin, struct pro
 		if (!is_odd)
 			job->left &= ~BIT(PH);
 		make_attrs(job, BIT(NAME));
+		if (is_begin)
+			note_any_flow(job, PROF_ENTER);
 	}
 	return deliver(job, PROF_CHROME_TO_THREAD, err);
 }
@@ -329,9 +354,14 @@ static inline int convert_span(struct conversion *job, struct prof_error *err)
 	interval->kind = PROF_INTERVAL_SPAN;
 	job->left &= ~BIT(DUR);
 	take_name_or_default(job);
-	if (job->converter->wants_attrs)
+	if (job->converter->wants_attrs) {
 		make_attrs(job, BIT(NAME) | (interval->flags & PROF_INTERVAL_END_READING ? BIT(TTS)
 											 : 0));
+		note_any_flow(job, PROF_ENTER);
+		if (sense == PROF_CHROME_GPU_WORK &&
+		    prof_text_holds(interval->attrs, PROF_CHROME_SEQUENCE_ARG))
+			job->converter->flow_events->on_spans = true;
+	}
 	return deliver(job, PROF_CHROME_TO_THREAD, err);
 }
 

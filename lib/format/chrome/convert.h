@@ -2,6 +2,7 @@
 #ifndef PROF_FORMAT_CHROME_CONVERT_H
 #define PROF_FORMAT_CHROME_CONVERT_H
 #include "format/chrome/event.h"
+#include "format/chrome/flow-events.h"
 #include "format/chrome/vocabulary.h"
 #include "trace/interval.h"
 
@@ -36,6 +37,7 @@ struct prof_chrome_converter {
 		       const struct prof_thread *thread, struct prof_interval *interval,
 		       struct prof_error *err);
 	void *context;
+	struct prof_chrome_flow_events *flow_events;
 	struct prof_chrome_tally tally;
 
 	struct prof_buf attrs, scratch, key_scratch;

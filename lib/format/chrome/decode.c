@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "format/chrome/array.h"
 #include "format/chrome/chrome.h"
+#include "format/chrome/links.h"
 #include "format/chrome/vocabulary.h"
 #include "record/meta.h"
 
@@ -203,7 +204,10 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 {
 	struct decoder decoder = { .in = in };
 	in->allow_cut = true;
-	prof_chrome_trace_init(&decoder.trace, in->name, sink);
+	struct prof_chrome_links links;
+	prof_chrome_trace_init(&decoder.trace, in->name,
+			       prof_chrome_links_init(&links, sink, request->file_order));
+	decoder.trace.flow_events = &links.events;
 	decoder.trace.in_file_order = request->file_order;
 	decoder.trace.pairs_async = request->async;
 	prof_json_open(&decoder.json, in);
@@ -227,6 +231,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	    (prof_chrome_trace_replay(&decoder.trace, err) < 0 || put_warnings(&decoder, err) < 0))
 		result = prof_error_at(err, PROF_PLACE_NONE, 0);
 	prof_chrome_trace_free(&decoder.trace);
+	prof_chrome_links_free(&links);
 	return result;
 }
 

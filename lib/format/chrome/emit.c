@@ -3,10 +3,13 @@
 
 #include "analysis/gap.h"
 #include "base/note.h"
+#include "base/set.h"
+#include "format/chrome/arrows.h"
 #include "format/chrome/chart.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/overlays.h"
 #include "format/chrome/slices.h"
+#include "format/stream/upgrade.h"
 #include "record/meta.h"
 #include "trace/clock.h"
 
@@ -17,6 +20,8 @@ struct emitter {
 	struct prof_chrome_slices slices;
 	struct prof_chrome_charts charts;
 	struct prof_chrome_overlays overlays;
+	struct prof_chrome_arrows arrows;
+	struct prof_upgrade upgrade;
 	const struct prof_thread *span_thread; /* the last that had a span */
 
 	struct prof_map process_names; /* as last written, by the pid's id */
@@ -65,6 +70,13 @@ static int put_span(struct emitter *emitter, const struct prof_record *rec,
 	return prof_chrome_slices_put(&emitter->slices, rec, form, thread, err);
 }
 
+static bool is_in_span(struct emitter *emitter, const struct prof_thread *thread)
+{
+	const struct prof_track *begun = prof_spans_track(&emitter->slices.begun, thread);
+	const struct prof_track *complete = prof_spans_track(&emitter->slices.complete, thread);
+	return (begun && begun->depth) || (complete && complete->depth);
+}
+
 static int put_mark(struct emitter *emitter, const struct prof_record *rec,
 		    enum prof_chrome_form form, struct prof_error *err)
 {
@@ -79,6 +91,9 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec,
 				       rec->has_time ? &rec->time : NULL);
 	if (!thread)
 		return prof_fail_memory(err);
+	if (prof_chrome_is_flow_phase(prof_chrome_phase_of(rec->attrs)) &&
+	    !is_in_span(emitter, rec->thread))
+		prof_chrome_arrows_anchor(&emitter->arrows, &emitter->writer, rec, thread);
 	if (is_from_chrome || !rec->value_count)
 		put_event(emitter, rec, thread, form == PROF_CHROME_PAIR ? 'i' : '\0');
 	if (is_from_chrome) {
@@ -87,7 +102,10 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec,
 		return 0;
 	}
 	put_counters(emitter, rec, thread);
-	return prof_chrome_put_flow(&emitter->overlays, &emitter->writer, rec, thread, err);
+	if (!rec->value_count)
+		prof_chrome_arrows_draw(&emitter->arrows, &emitter->writer,
+					prof_upgrade_mark(&emitter->upgrade, rec), thread);
+	return 0;
 }
 
 static int put_sample(struct emitter *emitter, const struct prof_record *rec,
@@ -222,11 +240,16 @@ static int put_in_form(void *context, const struct prof_record *rec, enum prof_c
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
+	struct emitter *emitter = (struct emitter *)self;
+	if (rec->kind == PROF_MARK || emitter->arrows.bound_id)
+		rec = prof_chrome_arrows_screen(&emitter->arrows, rec);
+	if (!rec)
+		return 0;
 	/* The trace had no E for it. */
 	if (rec->kind == PROF_LEAVE && rec->attrs.len &&
 	    prof_text_holds(rec->attrs, PROF_CHROME_END_PREFIX PROF_CHROME_UNCLOSED))
 		return 0;
-	return prof_chrome_ties_put(&((struct emitter *)self)->ties, rec, err);
+	return prof_chrome_ties_put(&emitter->ties, rec, err);
 }
 
 static int end_input(struct prof_sink *self, struct prof_error *err)
@@ -234,6 +257,7 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	struct emitter *emitter = (struct emitter *)self;
 	if (prof_chrome_ties_end_input(&emitter->ties, err) < 0)
 		return -1;
+	prof_chrome_arrows_end_input(&emitter->arrows);
 	if (emitter->untimed && !emitter->has_timed)
 		return prof_fail(err, "nothing in this input has a time, so it cannot be a trace; "
 				      "prof-emit-flame draws it");
@@ -282,6 +306,8 @@ static void release(struct prof_sink *self)
 	prof_chrome_slices_free(&emitter->slices);
 	prof_chrome_charts_free(&emitter->charts);
 	prof_chrome_overlays_free(&emitter->overlays);
+	prof_chrome_arrows_free(&emitter->arrows);
+	prof_upgrade_free(&emitter->upgrade);
 	prof_map_free(&emitter->process_names);
 	prof_set_free(&emitter->trailer_keys);
 	prof_set_free(&emitter->trailer_attrs);

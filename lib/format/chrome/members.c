@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/quote.h"
+#include "trace/flow.h"
 
 #define BIT PROF_CHROME_BIT
 #define LONGEST_KEPT 512
@@ -99,6 +100,7 @@ static unsigned sort_attrs(struct prof_chrome_members *members, const struct pro
 	unsigned ignored = (phase ? BIT(PH) : 0) | (phase == 'E' ? BIT(PID) | BIT(TID) : 0);
 	unsigned omissible = BIT(NAME) | BIT(TTS) | (is_leave ? BIT(CAT) : 0), given = 0;
 	struct prof_attr attr, category = { 0 };
+	bool is_flow = rec->kind == PROF_MARK && prof_flow_of(rec, &(struct prof_flow){ 0 });
 	for (struct prof_text rest = rec->attrs; prof_attrs_next(&rest, &attr);) {
 		if (is_leave && !prof_text_skip(&attr.key, PROF_CHROME_END_PREFIX)) {
 			if (prof_text_is(attr.key, "cat"))
@@ -107,6 +109,10 @@ static unsigned sort_attrs(struct prof_chrome_members *members, const struct pro
 		}
 		unsigned bit = 1u << prof_chrome_key_named(attr.key);
 		are_members |= bit == BIT(PH);
+		/* A flow is drawn, and an event gives its collective again when it is read. */
+		if (bit == BIT(KEY_COUNT) && prof_is_flow_key(attr.key) &&
+		    (is_flow || (are_members && prof_text_starts(attr.key, "collective"))))
+			continue;
 		bool is_member = are_members || bit & (BIT(CAT) | BIT(ARGS)) ||
 				 (is_leave && bit == BIT(NAME));
 		if (!is_member) {

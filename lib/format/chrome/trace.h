@@ -24,7 +24,8 @@ struct prof_chrome_trace {
 	const char *file;
 	struct prof_outlet outlet;
 	struct prof_chrome_tally tally;
-	struct prof_buf samples, stack_frames; /* the JSON of these members of the object */
+	struct prof_chrome_flow_events *flow_events; /* to be set before the first event */
+	struct prof_buf samples, stack_frames;	     /* the JSON of these members of the object */
 
 	struct prof_spool events, async_edges;
 	struct prof_chrome_thread *threads;

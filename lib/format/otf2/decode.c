@@ -27,6 +27,7 @@ struct lane {
 struct decoder {
 	struct prof_otf2_archive archive;
 	struct prof_otf2_glossary glossary;
+	struct prof_otf2_matching matching;
 	struct prof_otf2_findings findings;
 	struct prof_sink *sink;
 	struct prof_shard shard;
@@ -170,12 +171,15 @@ static int read_archive(struct decoder *decoder, const char *path, struct prof_e
 	struct prof_otf2_archive *archive = &decoder->archive;
 	if (prof_otf2_archive_open(archive, path, err) < 0 ||
 	    prof_otf2_glossary_init(&decoder->glossary, &archive->defs, err) < 0 ||
+	    prof_otf2_matching_init(&decoder->matching, archive, &decoder->glossary.ranks, err) <
+		    0 ||
 	    announce_locations(decoder, err) < 0)
 		return -1;
 	decoder->lane_count = PROF_MIN(MAX_LANES, CHUNK_BUDGET / 2 / archive->event_chunk_size);
 	for (unsigned i = 0; i < MAX_LANES; i++) {
 		decoder->lanes[i].translator.wants = decoder->sink->wants;
 		decoder->lanes[i].translator.input_name = path;
+		decoder->lanes[i].translator.links.matching = &decoder->matching;
 	}
 	for (unsigned i = 0; i < prof_pipeline_slots(); i++)
 		if (!(decoder->batches[i].fork = prof_sink_fork(decoder->sink)))
@@ -214,6 +218,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	}
 	pthread_cond_destroy(&decoder->lane_is_free);
 	pthread_mutex_destroy(&decoder->lock);
+	prof_otf2_matching_free(&decoder->matching);
 	prof_otf2_glossary_free(&decoder->glossary);
 	prof_otf2_archive_close(&decoder->archive);
 	free(decoder);

@@ -127,6 +127,12 @@ static int sort_attr(struct prof_otf2_encoder *encoder, const struct prof_record
 	return sort_attribute(encoder, key, attr, err);
 }
 
+static bool is_linked(const struct prof_record *rec)
+{
+	return prof_flow_of(rec, &(struct prof_flow){ 0 }) ||
+	       prof_collective_of(rec, &(struct prof_collective){ 0 });
+}
+
 int prof_otf2_sort_attrs(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
 			 enum prof_otf2_kind kind, bool has_fields, struct prof_error *err)
 {
@@ -141,6 +147,9 @@ int prof_otf2_sort_attrs(struct prof_otf2_encoder *encoder, const struct prof_re
 		/* A leave repeats the attrs of its enter, and needs only the region from them. */
 		if (rec->kind == PROF_LEAVE && !prof_text_skip(&key, "end.") &&
 		    !(has_fields && prof_text_is(key, "region")))
+			continue;
+		/* These follow from the events, or become events. */
+		if (prof_is_flow_key(key) && (encoder->has_source || is_linked(rec)))
 			continue;
 		if ((has_fields ? sort_attr(encoder, rec, key, &attr, err)
 				: sort_attribute(encoder, key, &attr, err)) < 0)

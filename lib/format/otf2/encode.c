@@ -62,10 +62,25 @@ static int check_order(struct prof_otf2_encoder *encoder, const struct prof_reco
 	return 0;
 }
 
+/* A span that is in a collective has it at its end. */
+static int encode_membership(struct prof_otf2_encoder *encoder, const struct prof_record *leave,
+			     struct prof_error *err)
+{
+	int is_member = prof_otf2_traffic_note(&encoder->traffic, leave, encoder->location,
+					       encoder->line.event.tick, err);
+	if (is_member <= 0)
+		return is_member;
+	struct prof_otf2_event event = prof_otf2_traffic_stand_in(&encoder->traffic, NULL);
+	return prof_otf2_add_event(encoder, &event, err);
+}
+
 static int encode_span(struct prof_otf2_encoder *encoder, const struct prof_record *rec,
 		       struct prof_error *err)
 {
 	struct prof_otf2_line *line = &encoder->line;
+	if (rec->kind == PROF_LEAVE && rec->attrs.len && !encoder->has_source &&
+	    encode_membership(encoder, rec, err) < 0)
+		return -1;
 	if (prof_otf2_sort_attrs(encoder, rec,
 				 rec->kind == PROF_ENTER ? PROF_OTF2_Enter : PROF_OTF2_Leave,
 				 encoder->has_source, err) < 0)
@@ -146,14 +161,17 @@ static int supply(void *context, const struct prof_otf2_def *location, prof_otf2
 		  void *visitor, struct prof_error *err)
 {
 	const struct encoding_sink *sink = context;
+	struct prof_otf2_traffic_visit replacing = { &sink->encoder.traffic, visit, visitor };
+	if (replacing.traffic->count) {
+		visit = prof_otf2_traffic_replace;
+		visitor = &replacing;
+	}
 	return prof_otf2_sorter_read(&sink->encoder.sorter, location, sink->shift, visit, visitor,
 				     err);
 }
 
 static void warn_of_losses(const struct prof_otf2_encoder *encoder)
 {
-	prof_warn(encoder->lost.messages, "an MPI message became a plain mark; prof-otf2-rewrite "
-					  "keeps messages");
 	prof_warn(encoder->lost.attrs, "dropped an attr that is repeated, or past the first %d",
 		  PROF_OTF2_MAX_ATTRIBUTES);
 	prof_warn(encoder->lost.values, "dropped a value that its OTF2 event cannot hold");
@@ -194,6 +212,13 @@ static void set_clock(struct encoding_sink *sink)
 		PROF_OTF2_FIELD(properties, ClockProperties, date) = first - (ORIGIN - base);
 }
 
+static int end_input(struct prof_sink *self, struct prof_error *err)
+{
+	(void)err;
+	prof_flow_copies_end_input(&((struct encoding_sink *)self)->encoder.traffic.copies);
+	return 0;
+}
+
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
 	struct encoding_sink *sink = (struct encoding_sink *)self;
@@ -206,7 +231,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 		set_clock(sink);
 	}
 	warn_of_losses(encoder);
-	if (fit_strings(sink, err) < 0 ||
+	if (prof_otf2_traffic_join(&encoder->traffic, encoder->defs, err) < 0 ||
+	    fit_strings(sink, err) < 0 ||
 	    prof_otf2_sorter_close(&encoder->sorter,
 				   encoder->defs->spaces[PROF_OTF2_LOCATION].count, err) < 0)
 		return -1;
@@ -222,7 +248,8 @@ static void release(struct prof_sink *self)
 	prof_otf2_registry_free(&encoder->registry);
 	prof_otf2_sorter_free(&encoder->sorter);
 	prof_buf_free(&encoder->line.arguments);
-	prof_buf_free(&encoder->attrs);
+	prof_otf2_traffic_free(&encoder->traffic);
+	prof_upgrade_free(&encoder->upgrade);
 	prof_buf_free(&encoder->key);
 	prof_buf_free(&encoder->value);
 	free(encoder->pasts);
@@ -254,7 +281,11 @@ struct prof_sink *prof_otf2_encoder_new(struct prof_otf2_archive *archive,
 					const struct prof_otf2_destination *destination)
 {
 	static const struct prof_sink methods = {
-		.wants = PROF_WANT_ALL, .put = put, .finish = finish, .release = release
+		.wants = PROF_WANT_ALL,
+		.put = put,
+		.end_input = end_input,
+		.finish = finish,
+		.release = release,
 	};
 	struct encoding_sink *sink = prof_sink_new(sizeof *sink, &methods);
 	if (!sink)

@@ -4,7 +4,9 @@
 #include "format/otf2/glossary.h"
 #include "format/otf2/registry.h"
 #include "format/otf2/sorter.h"
+#include "format/otf2/traffic.h"
 #include "format/otf2/values.h"
+#include "format/stream/upgrade.h"
 
 /* A record's attrs, sorted into what they stand for. */
 struct prof_otf2_line {
@@ -31,18 +33,20 @@ struct prof_otf2_encoder {
 	struct prof_otf2_glossary glossary; /* of those definitions only */
 	struct prof_otf2_registry registry;
 	struct prof_otf2_sorter sorter;
+	struct prof_otf2_traffic traffic; /* only without a source */
+	struct prof_upgrade upgrade;
 	uint64_t first_tick;
 
 	struct prof_otf2_line line;
 	const struct prof_thread *thread; /* of the last record */
 	const struct prof_otf2_def *location;
-	struct prof_buf attrs, key, value; /* scratch */
-	struct prof_otf2_past *pasts;	   /* by the index of the location */
+	struct prof_buf key, value;   /* scratch */
+	struct prof_otf2_past *pasts; /* by the index of the location */
 	uint32_t *chain;
 	size_t past_capacity, chain_capacity;
 
 	struct {
-		uint64_t messages, attrs, values, units;
+		uint64_t attrs, values, units;
 	} lost;
 };
 

@@ -20,8 +20,8 @@ static uint64_t member_of(const struct prof_otf2_def *group, uint64_t index)
 	return ((const uint64_t *)PROF_OTF2_ARRAY(group, Group, members))[index];
 }
 
-static const struct prof_otf2_def *location_at(const struct prof_otf2_ranks *ranks,
-					       const struct prof_otf2_def *group, uint64_t place)
+const struct prof_otf2_def *prof_otf2_location_at(const struct prof_otf2_ranks *ranks,
+						  const struct prof_otf2_def *group, uint64_t place)
 {
 	return prof_otf2_find(
 		ranks->defs, PROF_OTF2_LOCATION,
@@ -33,12 +33,24 @@ static bool holds_process(const struct prof_otf2_ranks *ranks, const struct prof
 {
 	for (uint64_t i = 0; group && i < PROF_OTF2_FIELD(group, Group, count); i++) {
 		const struct prof_otf2_def *location =
-			location_at(ranks, group, member_of(group, i));
+			prof_otf2_location_at(ranks, group, member_of(group, i));
 		if (location && PROF_OTF2_FIELD(location, Location, group) ==
 					PROF_OTF2_FIELD(self, Location, group))
 			return true;
 	}
 	return false;
+}
+
+/* EZTrace gives the group of all locations and the world's group of ranks one id. */
+static const struct prof_otf2_def *find_group(const struct prof_otf2_defs *defs, uint64_t id)
+{
+	const struct prof_otf2_space *groups = &defs->spaces[PROF_OTF2_GROUP];
+	const struct prof_otf2_def *first = prof_otf2_find(defs, PROF_OTF2_GROUP, id);
+	if (first && PROF_OTF2_FIELD(first, Group, type) == OTF2_GROUP_TYPE_COMM_LOCATIONS)
+		for (uint32_t i = first->index + 1; i < groups->count; i++)
+			if (prof_otf2_id(groups->defs[i]) == id)
+				return groups->defs[i];
+	return first;
 }
 
 /* The group in which a communicator's peers are counted. */
@@ -47,18 +59,19 @@ static const struct prof_otf2_def *peer_group(const struct prof_otf2_ranks *rank
 					      struct prof_map *sides,
 					      const struct prof_otf2_def *comm)
 {
-	const struct prof_otf2_defs *defs = ranks->defs;
-	if (comm->kind == PROF_OTF2_Comm)
-		return prof_otf2_find(defs, PROF_OTF2_GROUP, PROF_OTF2_FIELD(comm, Comm, group));
-	uint64_t field = prof_map_get(sides, comm->index);
-	if (!field) {
-		const struct prof_otf2_def *a = prof_otf2_find(
-			defs, PROF_OTF2_GROUP, PROF_OTF2_FIELD(comm, InterComm, group_a));
-		field = holds_process(ranks, a, self) ? PROF_OTF2_InterComm_group_b
-						      : PROF_OTF2_InterComm_group_a;
-		prof_map_put(sides, comm->index, field);
+	const struct prof_otf2_def *group = prof_map_get_pointer(sides, comm->index);
+	if (group)
+		return group;
+	if (comm->kind == PROF_OTF2_Comm) {
+		group = find_group(ranks->defs, PROF_OTF2_FIELD(comm, Comm, group));
+	} else {
+		group = find_group(ranks->defs, PROF_OTF2_FIELD(comm, InterComm, group_a));
+		if (holds_process(ranks, group, self))
+			group = find_group(ranks->defs, PROF_OTF2_FIELD(comm, InterComm, group_b));
 	}
-	return prof_otf2_find(defs, PROF_OTF2_GROUP, comm->fields[field].number);
+	if (group)
+		prof_map_put(sides, comm->index, (uintptr_t)group);
+	return group;
 }
 
 const struct prof_otf2_def *prof_otf2_peer(const struct prof_otf2_ranks *ranks,
@@ -75,8 +88,33 @@ const struct prof_otf2_def *prof_otf2_peer(const struct prof_otf2_ranks *ranks,
 	case OTF2_GROUP_TYPE_COMM_GROUP:
 		if (!(PROF_OTF2_FIELD(group, Group, flags) & OTF2_GROUP_FLAG_GLOBAL_MEMBERS))
 			rank = member_of(group, rank);
-		return location_at(ranks, group, rank);
+		return prof_otf2_location_at(ranks, group, rank);
 	default:
 		return NULL;
+	}
+}
+
+bool prof_otf2_has_members(const struct prof_otf2_ranks *ranks, uint64_t comm)
+{
+	const struct prof_otf2_def *def = prof_otf2_find(ranks->defs, PROF_OTF2_COMM, comm);
+	const struct prof_otf2_def *group = def ? prof_otf2_find(ranks->defs, PROF_OTF2_GROUP,
+								 PROF_OTF2_FIELD(def, Comm, group))
+						: NULL;
+	return group && PROF_OTF2_FIELD(group, Group, type) != OTF2_GROUP_TYPE_COMM_SELF;
+}
+
+enum prof_collective_role prof_otf2_role_of_root(uint64_t operation)
+{
+	switch (operation) {
+	case OTF2_COLLECTIVE_OP_BCAST:
+	case OTF2_COLLECTIVE_OP_SCATTER:
+	case OTF2_COLLECTIVE_OP_SCATTERV:
+		return PROF_COLLECTIVE_GIVES;
+	case OTF2_COLLECTIVE_OP_GATHER:
+	case OTF2_COLLECTIVE_OP_GATHERV:
+	case OTF2_COLLECTIVE_OP_REDUCE:
+		return PROF_COLLECTIVE_TAKES;
+	default:
+		return PROF_COLLECTIVE_BOTH;
 	}
 }

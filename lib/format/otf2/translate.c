@@ -166,6 +166,8 @@ static int open_span(translator *self, const struct prof_otf2_event *event,
 	add_region_id(self, region);
 	if (event->attribute_count)
 		prof_otf2_put_attributes(&self->attrs, event);
+	if (self->links.team_depth)
+		prof_otf2_link_region(&self->links, region, &self->attrs.text);
 	if (self->attrs.text.len)
 		prof_buf_put_text(&self->open_attrs, prof_buf_text(&self->attrs.text));
 	return 0;
@@ -246,18 +248,17 @@ static void add_fields(translator *self, const struct prof_otf2_event *event)
 	}
 }
 
-/* With its peer, a send can be matched to its receive by those who lack the definitions. */
-static void add_peer(translator *self, const struct prof_otf2_event *event)
+static void add_attrs(translator *self, const struct prof_otf2_event *event, bool is_mark)
 {
-	if (!prof_otf2_is_message(event->kind))
-		return;
-	const struct prof_otf2_def *peer = prof_otf2_peer(
-		&self->glossary->ranks, self->location, &self->sides,
-		PROF_OTF2_FIELD(event, MpiSend, comm), PROF_OTF2_FIELD(event, MpiSend, receiver));
+	add_fields(self, event);
+	const struct prof_otf2_def *peer = prof_otf2_links_peer(&self->links, event);
 	if (peer) {
 		prof_otf2_put_identity(&self->attrs.value, peer);
 		prof_otf2_put_text(&self->attrs, PROF_TEXT("peer"));
 	}
+	prof_otf2_put_attributes(&self->attrs, event);
+	if (is_mark)
+		prof_otf2_link_mark(&self->links, event, peer, &self->attrs.text);
 }
 
 static int add_stack_and_period(translator *self, const struct prof_otf2_event *event,
@@ -301,11 +302,8 @@ static PROF_OUT_OF_LINE int translate_other(translator *self, const struct prof_
 	rec.stack = &self->glossary->marks[event->kind];
 	if (is_sample && add_stack_and_period(self, event, &rec, err) < 0)
 		return -1;
-	if (self->wants & (is_sample ? PROF_WANT_ATTRS : PROF_WANT_EVENT_ATTRS)) {
-		add_fields(self, event);
-		add_peer(self, event);
-		prof_otf2_put_attributes(&self->attrs, event);
-	}
+	if (self->wants & (is_sample ? PROF_WANT_ATTRS : PROF_WANT_EVENT_ATTRS))
+		add_attrs(self, event, !is_sample);
 	return put_record(self, &rec, err);
 }
 
@@ -341,7 +339,7 @@ int prof_otf2_translator_start(translator *self, const struct prof_otf2_glossary
 {
 	self->glossary = glossary;
 	self->attrs.defs = glossary->defs;
-	self->location = location;
+	prof_otf2_links_start(&self->links, &glossary->ranks, location);
 	self->blank = (struct prof_record){ .has_time = true,
 					    .depth = 1,
 					    .thread = prof_otf2_thread(location) };
@@ -360,15 +358,13 @@ int prof_otf2_translator_end(translator *self, struct prof_error *err)
 {
 	while (self->depth)
 		pop_span(self);
-	prof_map_free(&self->sides);
-	self->sides = (struct prof_map){ 0 };
 	return put_held_as_marks(self, err);
 }
 
 void prof_otf2_translator_free(translator *self)
 {
 	prof_otf2_attrs_free(&self->attrs);
-	prof_map_free(&self->sides);
+	prof_otf2_links_free(&self->links);
 	prof_buf_free(&self->open_attrs);
 	free(self->stack);
 	free(self->open);

@@ -2,6 +2,7 @@
 #ifndef PROF_FORMAT_OTF2_TRANSLATE_H
 #define PROF_FORMAT_OTF2_TRANSLATE_H
 #include "format/otf2/glossary.h"
+#include "format/otf2/links.h"
 #include "format/otf2/values.h"
 #include "record/sink.h"
 
@@ -12,12 +13,11 @@ struct prof_otf2_translator {
 	const char *input_name; /* for the sink's errors, which are no fault of the event's */
 
 	const struct prof_otf2_glossary *glossary;
-	const struct prof_otf2_def *location;
 	struct prof_record blank; /* copying it is faster than clearing a record */
 	struct prof_record plain_span;
 	uint32_t plain_regions; /* the ids below this can go in it */
 	struct prof_otf2_attrs attrs;
-	struct prof_map sides;
+	struct prof_otf2_links links; /* set its `matching` */
 	const struct prof_frame **stack;
 	size_t stack_capacity;
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "format/otf2/words.h"
+#include "trace/flow.h"
 
 #define NAN_PREFIX "nan:" /* and the bits, in hexadecimal */
 
@@ -204,7 +205,8 @@ static bool is_reserved(struct prof_text name)
 		for (unsigned i = 0; i < prof_otf2_kinds[kind].field_count; i++)
 			if (prof_text_equal(name, prof_otf2_kinds[kind].fields[i].key))
 				return true;
-	return has_reserved_start(name) || memchr(name.data, '#', name.len);
+	return prof_is_flow_key(name) || has_reserved_start(name) ||
+	       memchr(name.data, '#', name.len);
 }
 
 void prof_otf2_reserve_keys(struct prof_otf2_defs *defs)
