@@ -43,5 +43,5 @@ const struct prof_metric *prof_default_metric_settle(const struct prof_default_m
 void prof_default_metric_free(struct prof_default_metric *search)
 {
 	prof_queue_free(&search->held);
-	prof_queue_store_free(&search->store);
+	prof_store_free(&search->store);
 }

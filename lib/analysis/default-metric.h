@@ -8,7 +8,7 @@
 struct prof_default_metric {
 	const struct prof_metric *first;
 	const struct prof_metric *other; /* one that has cost */
-	struct prof_queue_store store;
+	struct prof_store store;
 	struct prof_queue held;
 };
 

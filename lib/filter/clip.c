@@ -8,7 +8,7 @@ struct clip {
 	struct prof_sink sink;
 	struct prof_windows windows;
 	struct prof_spans spans;
-	struct prof_queue_store store;
+	struct prof_store store;
 };
 
 struct thread_state {
@@ -176,7 +176,7 @@ static void release(struct prof_sink *sink)
 {
 	struct clip *self = (struct clip *)sink;
 	prof_spans_free(&self->spans);
-	prof_queue_store_free(&self->store);
+	prof_store_free(&self->store);
 }
 
 struct prof_sink *prof_clip_new(struct prof_windows windows, struct prof_sink *next)

@@ -23,7 +23,7 @@ struct cut {
 	struct prof_sink *gather, *out;
 	struct prof_time_range range;
 	bool queueing, kept_any;
-	struct prof_queue_store store;
+	struct prof_store store;
 	struct prof_queue queue;
 
 	struct prof_window bounds;
@@ -220,7 +220,7 @@ static void release(struct prof_sink *sink)
 	struct cut *self = (struct cut *)sink;
 	prof_sink_destroy(self->out);
 	prof_queue_free(&self->queue);
-	prof_queue_store_free(&self->store);
+	prof_store_free(&self->store);
 	free(self->windows);
 	free(self->by_name);
 }

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/sorter.h"
 #include "format/format.h"
 #include "symbol/locate.h"
-#include "trace/spool.h"
 
 static PROF_OPTION_PARSER(parse_directory)
 {
@@ -53,7 +53,7 @@ struct prof_request_options prof_request_options(struct prof_request *request)
 		  "Chrome: take events in file order, as they arrive" },
 		{ 0, "async", NULL, prof_option_flag, &request->async,
 		  "Chrome: make spans of async pairs" },
-		{ 0, "sort-memory", "SIZE", prof_option_size, &prof_spool_budget,
+		{ 0, "sort-memory", "SIZE", prof_option_size, &prof_sort_budget,
 		  "sort this much in memory, the rest in TMPDIR" },
 		{ 0, "shard", "K/N", parse_shard, &request->shard,
 		  "OTF2: take every Nth location, from the Kth" },

@@ -5,7 +5,7 @@
 struct by_function {
 	struct prof_sink sink;
 	struct prof_functions *functions, own;
-	struct prof_queue_store store;
+	struct prof_store store;
 	struct prof_queue in_doubt;
 	bool holds_all; /* since a span waits, and spans must keep their order */
 	const struct prof_frame **stack;
@@ -100,7 +100,7 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 	if (prof_memory_check(err) < 0 ||
 	    prof_queue_drain(&self->store, &self->in_doubt, sink, err) < 0)
 		return -1;
-	prof_queue_store_free(&self->store);
+	prof_store_free(&self->store);
 	prof_functions_begin_input(self->functions);
 	self->lent.name = NULL;
 	while (self->id_count)
@@ -121,7 +121,7 @@ static void release(struct prof_sink *sink)
 	struct by_function *self = (struct by_function *)sink;
 	prof_functions_free(&self->own);
 	prof_queue_free(&self->in_doubt);
-	prof_queue_store_free(&self->store);
+	prof_store_free(&self->store);
 	free(self->stack);
 	free(self->known);
 	free(self->known_ids);

@@ -59,7 +59,7 @@ static int enter_newest(struct prof_lanes *lanes, struct prof_error *err)
 	    (lanes->children_first || innermost(lane)->flags & PROF_INTERVAL_CHILD_FIRST))
 		reverse_ties(lane);
 	for (; lane->entered < lane->depth; lane->entered++)
-		if (prof_outlet_put(&lanes->outlet, lane->thread,
+		if (prof_outlet_put(lanes->outlet, lane->thread,
 				    with_attrs(lane, &lane->open[lane->entered]), err) < 0)
 			return -1;
 	return 0;
@@ -89,7 +89,7 @@ static int leave_clipped(struct prof_lanes *lanes, struct prof_lane *lane, struc
 	if (is_well_after(lanes, open->given_end, span.times.end))
 		prof_attrs_add_num(&lanes->attrs, PROF_TEXT(PROF_CLIPPED_TO), span.times.end);
 	span.attrs = prof_buf_text(&lanes->attrs);
-	return prof_outlet_put_leave(&lanes->outlet, lane->thread, &span, err);
+	return prof_outlet_put_leave(lanes->outlet, lane->thread, &span, err);
 }
 
 static int leave_innermost(struct prof_lanes *lanes, struct prof_lane *lane, struct prof_error *err)
@@ -100,7 +100,7 @@ static int leave_innermost(struct prof_lanes *lanes, struct prof_lane *lane, str
 		return 0;
 	if (prof_num_less(open->span.times.end, open->given_end))
 		return leave_clipped(lanes, lane, open, err);
-	return prof_outlet_put_leave(&lanes->outlet, lane->thread, with_attrs(lane, open), err);
+	return prof_outlet_put_leave(lanes->outlet, lane->thread, with_attrs(lane, open), err);
 }
 
 /* For a span that is still open when `next` starts: true if it is to end there. Where either could
@@ -137,16 +137,10 @@ static int leave_before(struct prof_lanes *lanes, struct prof_lane *lane,
 	return 0;
 }
 
-static uint64_t group_of(const struct prof_interval *span)
-{
-	return span->flags & PROF_INTERVAL_DETAIL ? span->detail.group : 0;
-}
-
 static bool holds(const struct prof_lanes *lanes, const struct prof_interval *parent,
 		  const struct prof_interval *span)
 {
-	return parent && group_of(parent) == group_of(span) &&
-	       !(parent->flags & PROF_INTERVAL_LEAF) &&
+	return parent && parent->group == span->group && !(parent->flags & PROF_INTERVAL_LEAF) &&
 	       (!is_well_after(lanes, span->times.end, parent->times.end) ||
 		parent->flags & PROF_INTERVAL_FIRM);
 }
@@ -197,7 +191,7 @@ static int find_group(struct prof_lanes *lanes, const struct prof_interval *span
 {
 	if (!lanes->by_group && !(lanes->by_group = prof_alloc(GROUP_SLOTS, sizeof(uint32_t))))
 		return prof_fail_memory(err);
-	uint32_t index = lanes->by_group[group_of(span) % GROUP_SLOTS];
+	uint32_t index = lanes->by_group[span->group % GROUP_SLOTS];
 	if (index >= lanes->count)
 		return 0;
 	if (leave_before(lanes, &lanes->lanes[index], span, err) < 0)
@@ -243,7 +237,7 @@ static bool ties_with_newest(const struct prof_lanes *lanes, const struct prof_i
 	return !memcmp(&given, &span->times, sizeof given) &&
 	       !((newest->span.flags | span->flags) & PROF_INTERVAL_LEAF) &&
 	       prof_num_less(span->times.start, span->times.end) &&
-	       group_of(&newest->span) == group_of(span);
+	       newest->span.group == span->group;
 }
 
 static int place_span(struct prof_lanes *lanes, const struct prof_interval *span,
@@ -253,14 +247,14 @@ static int place_span(struct prof_lanes *lanes, const struct prof_interval *span
 		return push(lanes, lanes->newest, span, err);
 	struct prof_lane *lane = NULL;
 	if (enter_newest(lanes, err) < 0 ||
-	    (group_of(span) && find_group(lanes, span, &lane, err) < 0))
+	    (span->group && find_group(lanes, span, &lane, err) < 0))
 		return -1;
 	if (!lane && choose_lane(lanes, span, &lane, err) < 0)
 		return -1;
 	if (!lane && !(lane = add_lane(lanes)))
 		return prof_fail_memory(err);
-	if (group_of(span))
-		lanes->by_group[group_of(span) % GROUP_SLOTS] = (uint32_t)(lane - lanes->lanes);
+	if (span->group)
+		lanes->by_group[span->group % GROUP_SLOTS] = (uint32_t)(lane - lanes->lanes);
 	return push(lanes, lane, span, err);
 }
 
@@ -282,22 +276,19 @@ static int place(void *context, const struct prof_interval *interval, struct pro
 	while (lane->depth && is_over(innermost(lane), interval))
 		if (leave_innermost(lanes, lane, err) < 0)
 			return -1;
-	return prof_outlet_put(&lanes->outlet, lane->thread, interval, err);
+	return prof_outlet_put(lanes->outlet, lane->thread, interval, err);
 }
 
-int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
-		      const struct prof_spool_track *track, const struct prof_thread *thread,
-		      uint32_t first_number, struct prof_error *err)
+int prof_lanes_put(struct prof_lanes *lanes, const struct prof_sorter *sorter,
+		   const struct prof_thread *thread, uint32_t first_number, struct prof_error *err)
 {
-	lanes->outlet.sink = lanes->sink;
-	lanes->outlet.reading.metric = lanes->counter;
 	lanes->thread = thread;
 	lanes->first_number = first_number;
 	lanes->count = lanes->rover = 0;
-	lanes->children_first = prof_came_children_first(track);
 	if (!add_lane(lanes))
 		return prof_fail_memory(err);
-	if (prof_spool_read(spool, track, place, lanes, err) < 0 || enter_newest(lanes, err) < 0)
+	if (prof_intervals_read(sorter, thread->identity, place, lanes, err) < 0 ||
+	    enter_newest(lanes, err) < 0)
 		return -1;
 	for (uint32_t i = 0; i < lanes->count; i++)
 		while (lanes->lanes[i].depth)
@@ -314,8 +305,8 @@ int prof_lanes_put_clipped(struct prof_lanes *lanes, struct prof_error *err)
 	prof_attrs_add_num(&lanes->attrs, PROF_TEXT("spans"),
 			   prof_num_of((int64_t)lanes->clipped_spans));
 	prof_attrs_add_num(&lanes->attrs, PROF_TEXT("time"), lanes->clipped_time);
-	return prof_put_meta(lanes->sink, PROF_CLIPPED_META, NULL, prof_buf_text(&lanes->attrs),
-			     err);
+	return prof_put_meta(lanes->outlet->sink, PROF_CLIPPED_META, NULL,
+			     prof_buf_text(&lanes->attrs), err);
 }
 
 void prof_lanes_free(struct prof_lanes *lanes)

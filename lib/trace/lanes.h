@@ -4,7 +4,6 @@
 #ifndef PROF_TRACE_LANES_H
 #define PROF_TRACE_LANES_H
 #include "trace/outlet.h"
-#include "trace/spool.h"
 
 /* On the leave of a span that was clipped: the time at which its source ends it. */
 #define PROF_CLIPPED_FROM "clipped_from"
@@ -20,39 +19,29 @@ static inline int64_t prof_clip_limit(int64_t rounding, struct prof_num time)
 	return PROF_MAX(rounding, time.whole >> 52);
 }
 
-/* Zero it, then set the first group. */
+/* Zeroed but for its first three members. */
 struct prof_lanes {
-	struct prof_sink *sink;
-	const struct prof_metric *counter; /* the metric of the intervals' readings */
+	struct prof_outlet *outlet;
 	/* An overlap of this many nanoseconds comes from rounding, and is clipped. */
 	int64_t rounding;
+	bool children_first; /* of spans with equal times, the innermost comes first */
 
 	uint32_t count;		/* of the lanes that the last track needed */
 	uint64_t clipped_spans; /* in all tracks */
 	struct prof_num clipped_time;
 
-	struct prof_outlet outlet;
 	const struct prof_thread *thread;
 	uint32_t first_number, rover;
-	bool children_first;
 	struct prof_lane *lanes, *newest;
 	size_t capacity;
 	uint32_t *by_group;
 	struct prof_buf attrs;
 };
 
-/* Writers that record a span when it ends put the inner of two equal spans first, too. A rare
- * late parent says nothing, since a streaming writer cannot hold a long span's place. */
-static inline bool prof_came_children_first(const struct prof_spool_track *track)
-{
-	return track->spans.outward > track->spans.inward + track->spans.count / 256;
-}
-
-/* Puts the track's records on the thread, from its lane `first_number` on. What is no span stays on
- * that first lane. */
-int prof_lanes_replay(struct prof_lanes *lanes, const struct prof_spool *spool,
-		      const struct prof_spool_track *track, const struct prof_thread *thread,
-		      uint32_t first_number, struct prof_error *err);
+/* Puts the records of the track that the thread's identity owns, from its lane `first_number` on.
+ * What is no span stays on that first lane. */
+int prof_lanes_put(struct prof_lanes *lanes, const struct prof_sorter *sorter,
+		   const struct prof_thread *thread, uint32_t first_number, struct prof_error *err);
 /* Puts the meta, if anything was clipped. */
 int prof_lanes_put_clipped(struct prof_lanes *lanes, struct prof_error *err);
 void prof_lanes_free(struct prof_lanes *lanes);

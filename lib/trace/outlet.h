@@ -1,6 +1,5 @@
-/* Makes records of intervals and puts them. Zero it, then set the sink, and the reading's metric if
- * intervals have readings. One record serves them all, since clearing a new one for each would cost
- * more than the rest. */
+/* Makes records of intervals and puts them. One record serves them all, since clearing a new one
+ * for each would cost more than the rest. */
 #ifndef PROF_TRACE_OUTLET_H
 #define PROF_TRACE_OUTLET_H
 #include "record/sink.h"
@@ -38,8 +37,8 @@ static inline int prof_outlet_put(struct prof_outlet *outlet, const struct prof_
 	rec->time = interval->times.start;
 	rec->has_duration = false;
 	rec->attrs.len = interval->attrs.len;
-	if (interval->flags & PROF_INTERVAL_DETAIL && interval->kind == PROF_INTERVAL_SPAN)
-		rec->attrs.len -= interval->detail.end_attrs_len;
+	if (interval->kind == PROF_INTERVAL_SPAN)
+		rec->attrs.len -= interval->end_attrs_len;
 	rec->value_count = !!(interval->flags & PROF_INTERVAL_START_READING);
 	if (rec->value_count)
 		outlet->reading.amount = interval->readings.start;

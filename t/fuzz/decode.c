@@ -3,12 +3,12 @@
 #include <zlib.h>
 
 #include "base/hash.h"
+#include "base/sorter.h"
 #include "format/lnt/lnt.h"
 #include "format/otf2/otf2.h"
 #include "format/stream/stream.h"
 #include "fuzz.h"
 #include "symbol/locate.h"
-#include "trace/spool.h"
 
 #define NEXT_FILE "--next file--"
 
@@ -18,7 +18,7 @@ static struct prof_request request;
 static void choose_options(uint64_t bits)
 {
 	prof_symfs = "/proc/self/fdinfo";
-	prof_spool_budget = bits % 4 ? 1 << 20 : 1;
+	prof_sort_budget = bits % 4 ? 1 << 20 : 1;
 	const struct prof_request_options options = prof_request_options(&request);
 	for (const struct prof_option *option = options.rows; option->name; option++)
 		if (option->parse == prof_option_flag)

@@ -11,7 +11,7 @@ struct min_duration {
 	struct prof_num limit;
 	bool saw_span;
 	struct prof_spans spans; /* a span's memo counts the records that began to wait before it */
-	struct prof_queue_store store;
+	struct prof_store store;
 };
 
 struct thread_state {
@@ -128,7 +128,7 @@ static void release(struct prof_sink *sink)
 {
 	struct min_duration *self = (struct min_duration *)sink;
 	prof_spans_free(&self->spans);
-	prof_queue_store_free(&self->store);
+	prof_store_free(&self->store);
 }
 
 struct prof_sink *prof_min_duration_new(struct prof_num limit, struct prof_sink *next)

@@ -52,7 +52,7 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	struct prof_queue_store *store = &self->pieces->store;
+	struct prof_store *store = &self->pieces->store;
 	struct prof_sink *clip = prof_clip_new((struct prof_windows){ self, find_interval },
 					       prof_queue_sink(store, &self->pieces->description));
 	int result = clip ? prof_queue_drain(store, &self->pieces->undealt, clip, err)

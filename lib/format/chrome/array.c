@@ -30,9 +30,9 @@ static struct reader *reader_new(const struct prof_chrome_trace *trace)
 {
 	struct reader *reader = prof_alloc(1, sizeof *reader);
 	if (reader) {
-		reader->converter.wants_attrs = trace->outlet.sink->wants & PROF_WANT_EVENT_ATTRS;
+		reader->converter.wants_attrs = trace->timeline.sink->wants & PROF_WANT_EVENT_ATTRS;
 		reader->converter.pairs_async = trace->pairs_async;
-		reader->converter.pairs_headers = !trace->in_file_order;
+		reader->converter.pairs_headers = !trace->timeline.is_live;
 	}
 	return reader;
 }
@@ -145,8 +145,7 @@ static int read_live(struct prof_input *in, struct prof_chrome_trace *trace, str
 	struct reader *reader = reader_new(trace);
 	if (!reader)
 		return prof_fail_memory(err);
-	reader->converter.deliver = prof_chrome_trace_add;
-	reader->converter.context = trace;
+	reader->converter.timeline = &trace->timeline;
 	reader->converter.flow_events = trace->flow_events;
 	reader->converter.tally = trace->tally;
 	struct stretch rest = { 0 };
@@ -168,7 +167,7 @@ static int read_live(struct prof_input *in, struct prof_chrome_trace *trace, str
 struct slot {
 	struct prof_buf text;
 	struct stretch rest; /* the whole block, then what reading has left of it */
-	struct prof_chrome_batch batch;
+	struct prof_timeline_batch batch;
 	struct prof_chrome_flow_events flow_events;
 	struct prof_chrome_tally tally;
 	bool failed;
@@ -243,15 +242,13 @@ static int read_into_slot(struct blocks *blocks, unsigned worker, struct slot *s
 	if (!*reader && !(*reader = reader_new(blocks->trace)))
 		return prof_fail_memory(err);
 	struct prof_chrome_converter *converter = &(*reader)->converter;
-	converter->deliver = prof_chrome_batch_add;
-	converter->context = &slot->batch;
+	converter->batch = &slot->batch;
 	converter->flow_events = &slot->flow_events;
 	converter->tally = PROF_CHROME_NO_TALLY;
 	prof_chrome_flow_events_clear(&slot->flow_events);
-	prof_chrome_batch_clear(&slot->batch);
+	prof_timeline_batch_clear(&slot->batch);
 	int result = read_events(*reader, &slot->rest, err);
-	prof_batch_sort(&slot->batch.events);
-	prof_batch_sort(&slot->batch.async_edges);
+	prof_timeline_batch_sort(&slot->batch);
 	slot->tally = converter->tally;
 	return result;
 }
@@ -279,7 +276,7 @@ static int accept_slot(struct blocks *blocks, struct slot *slot, struct prof_err
 	blocks->rest.text = prof_buf_text(&unread);
 	blocks->next_try = next_try(unread.len);
 	blocks->is_closed = slot->rest.is_closed;
-	return prof_chrome_trace_take(blocks->trace, &slot->batch, err);
+	return prof_timeline_take(&blocks->trace->timeline, &slot->batch, err);
 }
 
 static int read_unread(struct blocks *blocks, struct slot *slot, struct prof_error *err)
@@ -333,7 +330,7 @@ static int read_blocks(struct prof_input *in, struct prof_chrome_trace *trace,
 	for (size_t i = 0; i < PROF_MAX_SLOTS; i++) {
 		prof_buf_free(&blocks.slots[i].text);
 		free(blocks.slots[i].flow_events.all);
-		prof_chrome_batch_free(&blocks.slots[i].batch);
+		prof_timeline_batch_free(&blocks.slots[i].batch);
 	}
 	prof_buf_free(&blocks.carried);
 	prof_buf_free(&blocks.unread);
@@ -343,5 +340,5 @@ static int read_blocks(struct prof_input *in, struct prof_chrome_trace *trace,
 int prof_chrome_read_array(struct prof_input *in, struct prof_chrome_trace *trace,
 			   struct prof_error *err)
 {
-	return trace->in_file_order ? read_live(in, trace, err) : read_blocks(in, trace, err);
+	return trace->timeline.is_live ? read_live(in, trace, err) : read_blocks(in, trace, err);
 }

@@ -201,16 +201,12 @@ static inline void note_any_flow(const struct conversion *job, enum prof_kind ki
 		note_flow(job, kind);
 }
 
-static inline int deliver(struct conversion *job, enum prof_chrome_route route,
-			  struct prof_error *err)
+static inline int deliver(struct conversion *job, struct prof_error *err)
 {
-	if (route != PROF_CHROME_TO_THREAD) {
-		job->interval.flags |= PROF_INTERVAL_DETAIL;
-		job->interval.detail.thread = job->thread;
-		job->interval.detail.end_attrs_len = 0;
-	}
-	return job->converter->deliver(job->converter->context, route, job->thread, &job->interval,
-				       err);
+	if (!job->converter->batch)
+		return prof_timeline_add(job->converter->timeline, &job->interval, err);
+	prof_timeline_batch_add(job->converter->batch, &job->interval);
+	return 0;
 }
 
 static int convert_meta(struct conversion *job, struct prof_error *err)
@@ -220,10 +216,29 @@ static int convert_meta(struct conversion *job, struct prof_error *err)
 	job->interval = (struct prof_interval){
 		.kind = PROF_INTERVAL_META,
 		.flags = PROF_INTERVAL_UNTIMED,
+		.thread = job->thread,
 		.frame = prof_frame_named(PROF_TEXT(PROF_CHROME_EVENT_META)),
 	};
 	make_attrs(job, 0);
-	return deliver(job, PROF_CHROME_TO_FRONT, err);
+	struct prof_interval *meta = &job->interval;
+	job->converter->tally.is_from_chromium |=
+		prof_text_starts(meta->attrs, "ph=M;cat=__metadata;");
+	const struct prof_name *name = prof_chrome_given_name(meta->attrs, "thread_name");
+	if (name) {
+		meta->flags |= PROF_INTERVAL_NAMES_THREAD;
+		meta->thread =
+			prof_thread(job->thread->pid->text, job->thread->tid->text, name->text);
+	}
+	if (deliver(job, err) < 0)
+		return -1;
+	if (!(name = prof_chrome_given_name(meta->attrs, "process_name")))
+		return 0;
+	struct prof_buf *attrs = &job->converter->attrs;
+	attrs->len = 0;
+	prof_attrs_add_text(attrs, PROF_TEXT("name"), name->text);
+	meta->frame = prof_frame_named(PROF_TEXT("process"));
+	meta->attrs = prof_buf_text(attrs);
+	return deliver(job, err);
 }
 
 static uint64_t mix(uint64_t hash, struct prof_text text)
@@ -248,35 +263,37 @@ static int convert_mark(struct conversion *job, char phase, struct prof_error *e
 {
 	struct prof_interval *interval = &job->interval;
 	interval->kind = PROF_INTERVAL_POINT;
-	interval->detail.group = 0;
 	take_name_or_default(job);
 	if (job->converter->wants_attrs) {
 		make_attrs(job, BIT(NAME));
 		note_any_flow(job, PROF_MARK);
 	}
 	if (interval->flags & PROF_INTERVAL_UNTIMED)
-		return deliver(job, PROF_CHROME_TO_FRONT, err);
+		return deliver(job, err);
 	bool is_begin = phase == 'b' || phase == 'S';
 	if (is_begin || phase == 'e' || phase == 'F') {
 		bool is_header =
 			job->converter->pairs_headers && prof_chrome_is_clang_header(job->event);
 		if (is_header || job->converter->pairs_async) {
 			interval->kind = is_begin ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
-			interval->detail.group =
-				is_header ? mix(id_of(job, false), job->thread->tid->text)
-					  : id_of(job, phase == 'S' || phase == 'F');
-			return deliver(
-				job, is_header ? PROF_CHROME_TO_HEADER : PROF_CHROME_TO_ASYNC, err);
+			interval->group = is_header ? mix(id_of(job, false), job->thread->tid->text)
+						    : id_of(job, phase == 'S' || phase == 'F');
+			/* All headers have one id and one name, so equal times would mix them up.
+			 */
+			interval->flags =
+				is_header ? PROF_INTERVAL_FIRM | PROF_INTERVAL_AS_ADDED : 0;
+			return deliver(job, err);
 		}
 		job->converter->tally.async_begins += is_begin;
 	}
-	if (deliver(job, PROF_CHROME_TO_THREAD, err) < 0)
+	if (deliver(job, err) < 0)
 		return -1;
 	if (!strchr("PIi", phase) || !prof_chrome_is_profile_name(interval->frame->name->text))
 		return 0;
+	interval->kind = PROF_INTERVAL_ASIDE;
 	interval->attrs = prof_chrome_event_json(job->event, PROF_CHROME_ARGS);
-	interval->detail.group = id_of(job, false);
-	return deliver(job, PROF_CHROME_TO_PROFILE, err);
+	interval->group = id_of(job, false);
+	return deliver(job, err);
 }
 
 /* A B or E event. */
@@ -306,7 +323,7 @@ static inline int convert_edge(struct conversion *job, bool is_begin, struct pro
 		if (is_begin)
 			note_any_flow(job, PROF_ENTER);
 	}
-	return deliver(job, PROF_CHROME_TO_THREAD, err);
+	return deliver(job, err);
 }
 
 static inline int take_span_readings(struct conversion *job, struct prof_error *err)
@@ -362,7 +379,7 @@ static inline int convert_span(struct conversion *job, struct prof_error *err)
 		    prof_text_holds(interval->attrs, PROF_CHROME_SEQUENCE_ARG))
 			job->converter->flow_events->on_spans = true;
 	}
-	return deliver(job, PROF_CHROME_TO_THREAD, err);
+	return deliver(job, err);
 }
 
 int prof_chrome_convert(struct prof_chrome_converter *converter,
@@ -382,7 +399,8 @@ int prof_chrome_convert(struct prof_chrome_converter *converter,
 		return convert_meta(&job, err);
 
 	struct prof_interval *interval = &job.interval;
-	interval->flags = 0;
+	interval->group = interval->end_attrs_len = interval->flags = 0;
+	interval->thread = job.thread;
 	interval->frame = NULL;
 	interval->attrs = PROF_TEXT("");
 	struct prof_num time;
@@ -407,6 +425,7 @@ void prof_chrome_tally_add(struct prof_chrome_tally *tally, const struct prof_ch
 	if (!tally->malformed && later->malformed)
 		tally->first_fault = later->first_fault;
 	tally->rounding = PROF_MIN(tally->rounding, later->rounding);
+	tally->is_from_chromium |= later->is_from_chromium;
 	tally->events += later->events;
 	tally->async_begins += later->async_begins;
 	tally->untimed_spans += later->untimed_spans;

@@ -1,26 +1,18 @@
-/* Gives a trace event its meaning: makes an interval of it, and says where that is to go. */
+/* Gives a trace event its meaning: makes an interval of it for the timeline. */
 #ifndef PROF_FORMAT_CHROME_CONVERT_H
 #define PROF_FORMAT_CHROME_CONVERT_H
 #include "format/chrome/event.h"
 #include "format/chrome/flow-events.h"
 #include "format/chrome/vocabulary.h"
-#include "trace/interval.h"
+#include "trace/timeline.h"
 
 #define PROF_CHROME_THREAD_SLOTS 256
 #define PROF_CHROME_NAME_SLOTS 4096
 
-/* Beyond the first, the interval's detail has its thread. */
-enum prof_chrome_route {
-	PROF_CHROME_TO_THREAD,
-	PROF_CHROME_TO_FRONT, /* metas and events without a time */
-	PROF_CHROME_TO_ASYNC, /* a begin or end, with the attrs of a mark and its id as the group */
-	PROF_CHROME_TO_HEADER,	/* likewise, of a header that clang reads */
-	PROF_CHROME_TO_PROFILE, /* a second interval, with the event's args in place of attrs */
-};
-
 /* What a stretch of events showed. */
 struct prof_chrome_tally {
 	int64_t rounding; /* the power of ten, up to 1000 ns, that divides every time of a span */
+	bool is_from_chromium;
 	uint64_t events, async_begins, untimed_spans, negative_spans;
 	uint64_t malformed; /* events that were skipped */
 	struct prof_error first_fault;
@@ -33,10 +25,8 @@ void prof_chrome_tally_add(struct prof_chrome_tally *tally, const struct prof_ch
 /* Zero it, then set the members up to the tally. One thread only. */
 struct prof_chrome_converter {
 	bool wants_attrs, pairs_async, pairs_headers;
-	int (*deliver)(void *context, enum prof_chrome_route route,
-		       const struct prof_thread *thread, struct prof_interval *interval,
-		       struct prof_error *err);
-	void *context;
+	struct prof_timeline *timeline;
+	struct prof_timeline_batch *batch; /* if not NULL, it stands in for the timeline */
 	struct prof_chrome_flow_events *flow_events;
 	struct prof_chrome_tally tally;
 

@@ -21,13 +21,13 @@ struct profiles {
 
 void prof_chrome_init_samples(struct prof_v8_samples *samples, struct prof_v8_tree *tree,
 			      const struct prof_chrome_trace *trace,
-			      const struct prof_chrome_thread *thread)
+			      const struct prof_thread *thread)
 {
 	samples->tree = tree;
-	samples->sink = trace->outlet.sink;
+	samples->sink = trace->timeline.sink;
 	samples->duration = prof_metric(PROF_TEXT("cpu"), PROF_TEXT("ns"));
 	samples->count = prof_metric_samples();
-	samples->thread = thread->named;
+	samples->thread = prof_timeline_named(&trace->timeline, thread);
 	samples->attrs = PROF_TEXT(PROF_CHROME_EMBEDDED);
 }
 
@@ -96,12 +96,11 @@ static int start_profile(struct prof_chrome_trace *trace, struct profile **place
 {
 	if (end_profile(place, NULL, err) < 0)
 		return -1;
-	const struct prof_chrome_thread *known = prof_chrome_trace_thread(trace, thread);
 	struct profile *profile = *place = prof_alloc(1, sizeof *profile);
-	if (!profile || !known)
+	if (!profile)
 		return prof_fail_memory(err);
 	profile->time = time;
-	prof_chrome_init_samples(&profile->samples, &profile->tree, trace, known);
+	prof_chrome_init_samples(&profile->samples, &profile->tree, trace, thread);
 	return 0;
 }
 
@@ -157,12 +156,12 @@ static int read_event(void *context, const struct prof_interval *event, struct p
 	bool has_content = prof_json_find(data, "cpuProfile", &content);
 	struct prof_text timing =
 		prof_text_is(event->frame->name->text, "CpuProfile") ? content : data;
-	struct profile **place = place_of(profiles, event->detail.group);
+	struct profile **place = place_of(profiles, event->group);
 	if (!place)
 		return prof_fail_memory(err);
 	struct prof_num time;
 	if (read_time(timing, "startTime", &time) &&
-	    start_profile(profiles->trace, place, event->detail.thread, time, err) < 0)
+	    start_profile(profiles->trace, place, event->thread, time, err) < 0)
 		return -1;
 	if (!*place) {
 		profiles->lost_events += has_content;
@@ -174,11 +173,10 @@ static int read_event(void *context, const struct prof_interval *event, struct p
 	return read_time(timing, "endTime", &time) ? end_profile(place, &time, err) : 0;
 }
 
-int prof_chrome_put_profiles(struct prof_chrome_trace *trace, const struct prof_spool_track *track,
-			     struct prof_error *err)
+int prof_chrome_put_profiles(struct prof_chrome_trace *trace, struct prof_error *err)
 {
 	struct profiles profiles = { .trace = trace };
-	int result = prof_spool_read(&trace->events, track, read_event, &profiles, err);
+	int result = prof_timeline_read_asides(&trace->timeline, read_event, &profiles, err);
 	for (size_t i = 0; i < profiles.count; i++) {
 		if (result == 0)
 			result = end_profile(&profiles.all[i], NULL, err);
@@ -187,9 +185,9 @@ int prof_chrome_put_profiles(struct prof_chrome_trace *trace, const struct prof_
 	free(profiles.all);
 	prof_map_free(&profiles.by_id);
 	if (result < 0 ||
-	    prof_put_warning(trace->outlet.sink, trace->file, "lost", profiles.lost_events, err,
+	    prof_put_warning(trace->timeline.sink, trace->file, "lost", profiles.lost_events, err,
 			     "a part of a CPU profile is malformed or lacks its start") < 0)
 		return -1;
-	return prof_put_warning(trace->outlet.sink, trace->file, "lost", profiles.lost_samples, err,
-				"a sample of a CPU profile has no known stack");
+	return prof_put_warning(trace->timeline.sink, trace->file, "lost", profiles.lost_samples,
+				err, "a sample of a CPU profile has no known stack");
 }

@@ -104,11 +104,11 @@ static int read_other_member(struct decoder *decoder, struct prof_text key, stru
 	prof_chrome_add_member(&decoder->attrs, key, value, false, &decoder->scratch);
 	struct prof_interval meta = {
 		.kind = PROF_INTERVAL_META,
-		.flags = PROF_INTERVAL_UNTIMED | PROF_INTERVAL_DETAIL,
+		.flags = PROF_INTERVAL_UNTIMED,
 		.frame = prof_frame_named(PROF_TEXT(PROF_CHROME_TRACE_META)),
 		.attrs = prof_buf_text(&decoder->attrs),
 	};
-	return prof_chrome_trace_add(&decoder->trace, PROF_CHROME_TO_FRONT, NULL, &meta, err);
+	return prof_timeline_add(&decoder->trace.timeline, &meta, err);
 }
 
 /* Returns 0 after the object or where it is cut, or -1. */
@@ -173,12 +173,12 @@ static int read_document(struct decoder *decoder, struct prof_error *err)
 
 static int put_warnings(const struct decoder *decoder, struct prof_error *err)
 {
-	struct prof_sink *sink = decoder->trace.outlet.sink;
+	struct prof_sink *sink = decoder->trace.timeline.sink;
 	const struct prof_input *in = decoder->in;
 	const struct prof_chrome_tally *tally = &decoder->trace.tally;
 	/* An array may be left open, but a writer that finished has closed its spans. */
 	bool is_cut = decoder->is_cut || in->was_cut ||
-		      (decoder->is_left_open && decoder->trace.unclosed);
+		      (decoder->is_left_open && decoder->trace.timeline.unclosed);
 	if (decoder->is_left_open && !is_cut &&
 	    prof_put_meta(sink, "unended", NULL, PROF_TEXT(""), err) < 0)
 		return -1;
@@ -208,7 +208,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	prof_chrome_trace_init(&decoder.trace, in->name,
 			       prof_chrome_links_init(&links, sink, request->file_order));
 	decoder.trace.flow_events = &links.events;
-	decoder.trace.in_file_order = request->file_order;
+	decoder.trace.timeline.is_live = request->file_order;
 	decoder.trace.pairs_async = request->async;
 	prof_json_open(&decoder.json, in);
 	int result = read_document(&decoder, err);

@@ -12,6 +12,7 @@
 #include "format/stream/upgrade.h"
 #include "record/meta.h"
 #include "trace/clock.h"
+#include "trace/timeline.h"
 
 struct emitter {
 	struct prof_sink sink;
@@ -247,7 +248,7 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 		return 0;
 	/* The trace had no E for it. */
 	if (rec->kind == PROF_LEAVE && rec->attrs.len &&
-	    prof_text_holds(rec->attrs, PROF_CHROME_END_PREFIX PROF_CHROME_UNCLOSED))
+	    prof_text_holds(rec->attrs, PROF_CHROME_END_PREFIX PROF_UNCLOSED))
 		return 0;
 	return prof_chrome_ties_put(&emitter->ties, rec, err);
 }

@@ -8,8 +8,9 @@
 struct sample_list {
 	struct prof_chrome_trace *trace;
 	struct prof_v8_tree tree;
-	struct prof_set frame_ids;	    /* a node's id is its number here */
-	struct prof_v8_samples **by_thread; /* by the index in the trace's threads */
+	struct prof_set frame_ids; /* a node's id is its number here */
+	struct prof_set thread_ids;
+	struct prof_v8_samples **by_thread; /* by the number there */
 	size_t capacity;
 	struct prof_buf scratch, tid_scratch;
 	uint64_t lost;
@@ -71,15 +72,16 @@ static int read_frames(struct sample_list *list, struct prof_text frames, struct
 /* Of the thread that the sample names; NULL if memory ran out. */
 static struct prof_v8_samples *samples_of(struct sample_list *list, struct prof_text object)
 {
-	struct prof_chrome_thread *known = prof_chrome_trace_thread(
-		list->trace,
+	const struct prof_thread *thread =
 		prof_thread(scalar_of(object, "pid", &list->scratch),
-			    scalar_of(object, "tid", &list->tid_scratch), PROF_TEXT("")));
-	if (!known || !PROF_GROW(list->by_thread, list->capacity, list->trace->thread_count))
+			    scalar_of(object, "tid", &list->tid_scratch), PROF_TEXT(""));
+	uint32_t number = prof_set_add(&list->thread_ids, &thread->id, sizeof thread->id);
+	if (number == PROF_SET_NONE ||
+	    !PROF_GROW(list->by_thread, list->capacity, (size_t)number + 1))
 		return NULL;
-	struct prof_v8_samples **samples = &list->by_thread[known - list->trace->threads];
+	struct prof_v8_samples **samples = &list->by_thread[number];
 	if (!*samples && (*samples = prof_alloc(1, sizeof **samples)))
-		prof_chrome_init_samples(*samples, &list->tree, list->trace, known);
+		prof_chrome_init_samples(*samples, &list->tree, list->trace, thread);
 	return *samples;
 }
 
@@ -134,10 +136,11 @@ int prof_chrome_put_sample_list(struct prof_chrome_trace *trace, struct prof_err
 	free(list.by_thread);
 	prof_v8_tree_free(&list.tree);
 	prof_set_free(&list.frame_ids);
+	prof_set_free(&list.thread_ids);
 	prof_buf_free(&list.scratch);
 	prof_buf_free(&list.tid_scratch);
 	return result < 0
 		       ? -1
-		       : prof_put_warning(trace->outlet.sink, trace->file, "lost", list.lost, err,
+		       : prof_put_warning(trace->timeline.sink, trace->file, "lost", list.lost, err,
 					  "one of the `samples` has no time or no known stack");
 }

@@ -15,6 +15,7 @@ struct reader {
 	struct prof_v8_samples samples;
 	bool is_wrapped, is_nested, times_are_deltas;
 	struct prof_num start, end;
+	struct prof_store store;
 	struct prof_tape ids, times;
 	uint64_t id_count, time_count;
 	struct prof_num first_time, last_times[2];
@@ -51,7 +52,7 @@ static int read_id(void *context, struct prof_error *err)
 	r->id_count++;
 	return prof_json_int(&r->json, &id, err) < 0
 		       ? -1
-		       : prof_tape_write(&r->ids, &id, sizeof id, err);
+		       : prof_tape_write(&r->store, &r->ids, &id, sizeof id, err);
 }
 
 static int read_time(void *context, struct prof_error *err)
@@ -64,7 +65,7 @@ static int read_time(void *context, struct prof_error *err)
 		r->first_time = time;
 	r->last_times[0] = r->last_times[1];
 	r->last_times[1] = time;
-	return prof_tape_write(&r->times, &time, sizeof time, err);
+	return prof_tape_write(&r->store, &r->times, &time, sizeof time, err);
 }
 
 static int read_bound(struct prof_json *json, struct prof_num *time, struct prof_error *err)
@@ -110,7 +111,7 @@ static int read_member(void *context, struct prof_text key, struct prof_error *e
 static int next_time(struct reader *r, struct prof_num *time, struct prof_error *err)
 {
 	struct prof_num stored;
-	if (prof_tape_read(&r->times, &stored, sizeof stored, err) < 0)
+	if (prof_tape_read(&r->store, &r->times, &stored, sizeof stored, err) < 0)
 		return -1;
 	if (!r->times_are_deltas)
 		*time = stored;
@@ -144,7 +145,7 @@ static int put_timed(struct reader *r, struct prof_error *err)
 			return -1;
 	}
 	for (uint64_t i = 0; i < r->id_count; i++)
-		if (prof_tape_read(&r->ids, &sample.node, sizeof sample.node, err) < 0 ||
+		if (prof_tape_read(&r->store, &r->ids, &sample.node, sizeof sample.node, err) < 0 ||
 		    next_time(r, &sample.time, err) < 0 ||
 		    prof_v8_samples_add(&r->samples, sample, err) < 0)
 			return -1;
@@ -185,7 +186,7 @@ static int put_listed(struct reader *r, int64_t duration, struct prof_error *err
 	struct sharing sharing = { .duration = duration, .count = (int64_t)r->id_count };
 	for (uint64_t i = 0; i < r->id_count; i++) {
 		int64_t id;
-		if (prof_tape_read(&r->ids, &id, sizeof id, err) < 0)
+		if (prof_tape_read(&r->store, &r->ids, &id, sizeof id, err) < 0)
 			return -1;
 		struct prof_v8_node *node = prof_v8_tree_find(&r->tree, id);
 		if (!node)
@@ -269,6 +270,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	prof_v8_tree_free(&r.tree);
 	prof_tape_free(&r.ids);
 	prof_tape_free(&r.times);
+	prof_store_free(&r.store);
 	return result;
 }
 

@@ -1,22 +1,19 @@
 /* Puts records in time order. perf copies each processor's buffer in turn, and marks the end of
- * each such round. No record is earlier than the latest of two rounds before, so two are held.
- * After a round that is too large to hold, the rest of the recording is sorted in a spool. */
+ * each such round. No record is earlier than the latest of two rounds before, so two are held. */
 #ifndef PROF_FORMAT_PERF_DATA_ORDER_H
 #define PROF_FORMAT_PERF_DATA_ORDER_H
+#include "base/sorter.h"
 #include "format/perf-data/fields.h"
-#include "trace/spool.h"
 
 /* Zeroed is empty. */
 struct prof_perf_order {
-	struct prof_buf rounds[2];
-	unsigned round;
-	struct prof_perf_waiting *waiting, *spare;
-	size_t count, capacity, spare_capacity;
-	size_t ready, taken; /* of those that are waiting */
-	uint64_t latest, safe_until;
-	bool has_marks, is_spooling;
-	struct prof_spool spool;
-	struct prof_spool_reader spooled;
+	struct prof_perf_round {
+		struct prof_sorter sorter;
+		struct prof_sort_reader reader;
+		const struct prof_sort_entry *next; /* or NULL */
+	} rounds[2], *given;
+	bool newest, is_giving;
+	uint64_t last, latest, safe_until, ready_until;
 };
 
 /* After each of these three, take all the records that are ready. The first makes a copy. */

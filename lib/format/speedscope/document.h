@@ -29,6 +29,7 @@ struct prof_speedscope_document {
 	size_t frame_count, profile_count, frame_capacity, profile_capacity;
 	struct prof_arena digits;
 
+	struct prof_store store;
 	struct prof_tape stacks;  /* uint32_t: a depth, then so many frames, all of which exist */
 	struct prof_tape weights; /* digits */
 	struct prof_tape events;  /* an event, then the digits of its time */

@@ -108,7 +108,8 @@ static int read_digits(struct reader *r, struct prof_error *err)
 
 static int write_digits(struct reader *r, struct prof_tape *tape, struct prof_error *err)
 {
-	return prof_tape_write(tape, &r->digits, 1 + (size_t)r->digits.len, err);
+	return prof_tape_write(&r->document.store, tape, &r->digits, 1 + (size_t)r->digits.len,
+			       err);
 }
 
 static int read_stack_entry(void *context, struct prof_error *err)
@@ -132,8 +133,8 @@ static int read_stack(void *context, struct prof_error *err)
 	r->profile->stack_count++;
 	if (prof_json_each_element(&r->json, read_stack_entry, r, err) < 0)
 		return -1;
-	return prof_tape_write(&r->document.stacks, r->stack, (1 + r->stack[0]) * sizeof *r->stack,
-			       err);
+	return prof_tape_write(&r->document.store, &r->document.stacks, r->stack,
+			       (1 + r->stack[0]) * sizeof *r->stack, err);
 }
 
 static int read_weight(void *context, struct prof_error *err)
@@ -179,7 +180,8 @@ static int read_event(void *context, struct prof_error *err)
 	if (!r->has_type || !r->has_frame || !r->digits.len)
 		return prof_fail_byte(err, r->event.offset,
 				      "an event needs a type (O or C), at and frame");
-	if (prof_tape_write(&r->document.events, &r->event, sizeof r->event, err) < 0)
+	if (prof_tape_write(&r->document.store, &r->document.events, &r->event, sizeof r->event,
+			    err) < 0)
 		return -1;
 	return write_digits(r, &r->document.events, err);
 }
@@ -276,6 +278,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	prof_tape_free(&r.document.stacks);
 	prof_tape_free(&r.document.weights);
 	prof_tape_free(&r.document.events);
+	prof_store_free(&r.document.store);
 	return result;
 }
 

@@ -54,8 +54,8 @@ static int read_number(const struct player *p, struct prof_tape *tape, struct pr
 		       struct prof_error *err)
 {
 	struct prof_speedscope_digits digits;
-	if (prof_tape_read(tape, &digits.len, sizeof digits.len, err) < 0 ||
-	    prof_tape_read(tape, digits.bytes, digits.len, err) < 0)
+	if (prof_tape_read(&p->document->store, tape, &digits.len, sizeof digits.len, err) < 0 ||
+	    prof_tape_read(&p->document->store, tape, digits.bytes, digits.len, err) < 0)
 		return -1;
 	return parse(p, (struct prof_text){ digits.bytes, digits.len }, value, err);
 }
@@ -86,12 +86,14 @@ static int play_sample(struct player *p, struct prof_error *err)
 {
 	struct prof_speedscope_document *document = p->document;
 	struct prof_num weight;
-	if (prof_tape_read(&document->stacks, &p->depth, sizeof p->depth, err) < 0)
+	if (prof_tape_read(&p->document->store, &document->stacks, &p->depth, sizeof p->depth,
+			   err) < 0)
 		return -1;
 	if (!PROF_GROW(p->indexes, p->index_capacity, p->depth) ||
 	    !PROF_GROW(p->stack, p->stack_capacity, p->depth))
 		return prof_fail_memory(err);
-	if (prof_tape_read(&document->stacks, p->indexes, p->depth * sizeof *p->indexes, err) < 0 ||
+	if (prof_tape_read(&p->document->store, &document->stacks, p->indexes,
+			   p->depth * sizeof *p->indexes, err) < 0 ||
 	    read_number(p, &document->weights, &weight, err) < 0)
 		return -1;
 	for (uint32_t i = 0; i < p->depth; i++)
@@ -161,7 +163,8 @@ static int play_event(struct player *p, bool is_first, struct prof_error *err)
 {
 	struct prof_speedscope_event event;
 	struct prof_num at;
-	if (prof_tape_read(&p->document->events, &event, sizeof event, err) < 0)
+	if (prof_tape_read(&p->document->store, &p->document->events, &event, sizeof event, err) <
+	    0)
 		return -1;
 	const struct prof_frame *frame = p->document->frames[event.frame];
 	if (read_number(p, &p->document->events, &at, err) < 0)

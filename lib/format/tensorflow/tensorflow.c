@@ -5,7 +5,7 @@
 #include "format/tensorflow/kinds.h"
 #include "format/tensorflow/ops.h"
 #include "record/meta.h"
-#include "trace/lanes.h"
+#include "trace/timeline.h"
 
 enum {
 	RUN_STEP_STATS = 1,
@@ -50,7 +50,7 @@ struct reader {
 	size_t stack_capacity;
 	struct prof_buf attrs;
 
-	struct prof_spool spans;
+	struct prof_timeline spans;
 	uint64_t backwards;
 };
 
@@ -181,14 +181,14 @@ static int add_span(struct reader *reader, const struct prof_tf_run *run,
 {
 	reader->backwards += run->all_time < 0;
 	struct prof_interval span = {
-		.flags = PROF_INTERVAL_DETAIL,
 		.times = { prof_num_of(run->start),
 			   prof_num_of(run->start + PROF_MAX(run->all_time, 0)) },
 		.frame = node,
 		.attrs = prof_buf_text(&reader->attrs),
-		.detail = { .group = run->offset },
+		.thread = run->thread,
+		.group = run->offset,
 	};
-	return prof_spool_add(&reader->spans, run->thread, &span, err);
+	return prof_timeline_add(&reader->spans, &span, err);
 }
 
 static int put_run(struct reader *reader, const struct prof_tf_run *run, struct prof_error *err)
@@ -280,17 +280,9 @@ static int put_samples(struct reader *reader, struct prof_error *err)
 
 static int put_spans(struct reader *reader, const char *file, struct prof_error *err)
 {
-	struct prof_spool *spans = &reader->spans;
-	if (for_each_device(reader, put_device, err) < 0)
-		return -1;
-	struct prof_lanes lanes = { .sink = reader->sink };
-	int result = prof_spool_flush(spans, err);
-	for (size_t i = 0; i < spans->held.track_count && result == 0; i++) {
-		const struct prof_spool_track *track = &spans->held.tracks[i];
-		result = prof_lanes_replay(&lanes, spans, track, track->key, 0, err);
-	}
-	prof_lanes_free(&lanes);
-	if (result < 0)
+	reader->spans.sink = reader->sink;
+	if (for_each_device(reader, put_device, err) < 0 ||
+	    prof_timeline_finish(&reader->spans, err) < 0)
 		return -1;
 	return prof_put_warning(reader->sink, file, "repaired", reader->backwards, err,
 				"a run that ends before it starts is given no length");
@@ -321,7 +313,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	free(reader.devices);
 	prof_set_free(&reader.kernels);
 	free(reader.best_rows);
-	prof_spool_free(&reader.spans);
+	prof_timeline_free(&reader.spans);
 	free(reader.stack);
 	prof_buf_free(&reader.attrs);
 	in->at = in->end;

@@ -1,4 +1,4 @@
-/* Flame charts: a lane for each thread, with time running from left to right. */
+/* Flame charts: a strip for each thread, with time running from left to right. */
 #ifndef PROF_REPORT_FLAME_CHART_H
 #define PROF_REPORT_FLAME_CHART_H
 #include "report/flame/flame.h"

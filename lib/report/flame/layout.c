@@ -12,8 +12,8 @@ struct prof_flame_open {
 static int by_position(const void *left, const void *right)
 {
 	const struct prof_flame_box *a = left, *b = right;
-	if (a->lane != b->lane)
-		return PROF_ORDER(a->lane, b->lane);
+	if (a->strip != b->strip)
+		return PROF_ORDER(a->strip, b->strip);
 	return a->x != b->x ? PROF_ORDER(a->x, b->x) : PROF_ORDER(a->level, b->level);
 }
 
@@ -101,7 +101,7 @@ static void close_down_to(struct prof_flame_pile *pile, size_t depth)
 				   pile->total.now - open->before.now },
 			.self = open->self,
 			.name = open->name,
-			.lane = pile->lane,
+			.strip = pile->strip,
 			.level = (uint32_t)pile->depth,
 		};
 		prof_flame_layout_add(pile->layout, &box);

@@ -15,7 +15,7 @@ struct prof_flame_box {
 	prof_wide x, width;
 	struct prof_flame_cost total, self;
 	const struct prof_name *name;
-	uint32_t lane, level; /* level 0 stands for the whole lane */
+	uint32_t strip, level; /* level 0 stands for the whole strip */
 };
 
 /* Zero it and set min_share. */
@@ -25,7 +25,7 @@ struct prof_flame_layout {
 	size_t count;
 	prof_wide extent;	      /* of the picture */
 	prof_wide weight;	      /* the widths of all self costs together */
-	struct prof_flame_cost total; /* of all lanes */
+	struct prof_flame_cost total; /* of all strips */
 	bool left_out;		      /* some box was too thin */
 	bool is_estimated;	      /* from a call graph */
 
@@ -39,17 +39,17 @@ int prof_flame_layout_count(struct prof_flame_layout *layout, struct prof_flame_
 			    prof_wide width, struct prof_error *err);
 /* Tells that the picture is at least this wide. */
 void prof_flame_layout_widen(struct prof_flame_layout *layout, prof_wide extent);
-/* Drops what has become too thin, and puts each lane's boxes in order, callers first. */
+/* Drops what has become too thin, and puts each strip's boxes in order, callers first. */
 void prof_flame_layout_finish(struct prof_flame_layout *layout);
 void prof_flame_layout_free(struct prof_flame_layout *layout);
 
-/* Lays stacks side by side in one lane, joining the frames that neighbours have in common. Zero it
+/* Lays stacks side by side in one strip, joining the frames that neighbours have in common. Zero it
  * and set the first four. */
 struct prof_flame_pile {
 	struct prof_flame_layout *layout;
 	struct prof_stacks *stacks; /* nothing else gets a stack from it meanwhile */
 	const struct prof_name *name;
-	uint32_t lane;
+	uint32_t strip;
 
 	struct prof_flame_open *open;
 	size_t depth, capacity;

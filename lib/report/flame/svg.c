@@ -15,7 +15,7 @@ enum {
 	HEADER = 64,
 	FOOTER = 36,
 	ROW = 18,
-	LANE_GAP = 10,
+	STRIP_GAP = 10,
 	PADDING = 4
 };
 #define COLUMN 6.65 /* of the 11px monospaced font in flame.css */
@@ -166,48 +166,48 @@ static void put_box(struct page *page, const struct prof_flame_box *box, size_t 
 	prof_buf_puts(svg, "</g>\n");
 }
 
-struct lane {
+struct strip {
 	size_t end; /* the index after its last box */
 	size_t rows;
 };
 
-static struct lane lane_at(const struct prof_flame_layout *layout, size_t first)
+static struct strip strip_at(const struct prof_flame_layout *layout, size_t first)
 {
-	struct lane lane = { first, 0 };
-	while (lane.end < layout->count &&
-	       layout->boxes[lane.end].lane == layout->boxes[first].lane) {
-		lane.rows = PROF_MAX(lane.rows, (size_t)layout->boxes[lane.end].level + 1);
-		lane.end++;
+	struct strip strip = { first, 0 };
+	while (strip.end < layout->count &&
+	       layout->boxes[strip.end].strip == layout->boxes[first].strip) {
+		strip.rows = PROF_MAX(strip.rows, (size_t)layout->boxes[strip.end].level + 1);
+		strip.end++;
 	}
-	return lane;
+	return strip;
 }
 
 static size_t page_height(const struct prof_flame_layout *layout)
 {
 	size_t height = HEADER + FOOTER;
 	for (size_t first = 0; first < layout->count;) {
-		struct lane lane = lane_at(layout, first);
-		height += lane.rows * ROW + (first ? LANE_GAP : 0);
-		first = lane.end;
+		struct strip strip = strip_at(layout, first);
+		height += strip.rows * ROW + (first ? STRIP_GAP : 0);
+		first = strip.end;
 	}
 	return height;
 }
 
-static int put_lanes(struct page *page, struct prof_output *out, struct prof_error *err)
+static int put_strips(struct page *page, struct prof_output *out, struct prof_error *err)
 {
 	const struct prof_flame_layout *layout = page->layout;
 	for (size_t i = 0, top = HEADER; i < layout->count;) {
-		struct lane lane = lane_at(layout, i);
+		struct strip strip = strip_at(layout, i);
 		prof_buf_puts(page->svg, "<g class=\"lane\">\n");
-		for (; i < lane.end; i++) {
+		for (; i < strip.end; i++) {
 			size_t level = layout->boxes[i].level;
-			size_t row = page->options->inverted ? level : lane.rows - 1 - level;
+			size_t row = page->options->inverted ? level : strip.rows - 1 - level;
 			put_box(page, &layout->boxes[i], top + row * ROW);
 			if (prof_output_drain(out, err))
 				return -1;
 		}
 		prof_buf_puts(page->svg, "</g>\n");
-		top += lane.rows * ROW + LANE_GAP;
+		top += strip.rows * ROW + STRIP_GAP;
 	}
 	return 0;
 }
@@ -309,7 +309,7 @@ int prof_flame_write_svg(struct prof_flame_layout *layout, const struct prof_fla
 		.svg = &out->buf,
 	};
 	put_opening(&page);
-	int result = put_lanes(&page, out, err);
+	int result = put_strips(&page, out, err);
 	put_closing(&page);
 	prof_buf_free(&page.name);
 	prof_buf_free(&page.parts);
