@@ -1,5 +1,7 @@
 #include "trace/flow.h"
 
+#include "base/find.h"
+
 #define TRACE_LETTERS 7
 
 static const char *const flow_roles[] = { "start", "step", "end" };
@@ -7,11 +9,12 @@ static const char *const collective_roles[] = { "none", "gives", "takes", "both"
 
 /* Takes what follows `key`, which ends in its sign, off *attrs: the value, then the later attrs.
  * Most records lack the key, and one search tells so. */
-static bool take_value(struct prof_text *attrs, const char *key, struct prof_text *value)
+static inline bool take_value(struct prof_text *attrs, const char *key, struct prof_text *value)
 {
 	size_t len = strlen(key);
 	for (size_t from = 0; from + len <= attrs->len;) {
-		const char *at = memmem(attrs->data + from, attrs->len - from, key, len);
+		const char *at = prof_find_word(
+			(struct prof_text){ attrs->data + from, attrs->len - from }, key);
 		if (!at)
 			break;
 		if (at == attrs->data || at[-1] == ';') {

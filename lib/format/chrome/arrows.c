@@ -1,5 +1,6 @@
 #include "format/chrome/arrows.h"
 
+#include "base/find.h"
 #include "base/quote.h"
 #include "format/chrome/flow-events.h"
 
@@ -63,7 +64,7 @@ void prof_chrome_arrows_anchor(struct prof_chrome_arrows *arrows, struct prof_ch
 {
 	struct prof_flow flow;
 	if (!mark->has_time || !mark->depth || !prof_flow_of(mark, &flow) || flow.binds_next ||
-	    prof_text_holds(mark->attrs, PROF_FLOW_UNBOUND))
+	    prof_find_word(mark->attrs, PROF_FLOW_UNBOUND))
 		return;
 	arrows->text.len = 0;
 	prof_buf_puts(&arrows->text, ",\"name\":");
@@ -82,7 +83,7 @@ void prof_chrome_arrows_draw(struct prof_chrome_arrows *arrows, struct prof_chro
 		return;
 	struct prof_buf *text = &arrows->text;
 	text->len = 0;
-	prof_buf_puts(text, prof_text_holds(mark->attrs, ";peer=")
+	prof_buf_puts(text, prof_find_word(mark->attrs, ";peer=")
 				    ? ",\"name\":\"message\",\"cat\":\"mpi\",\"ph\":"
 				    : ",\"name\":\"flow\",\"cat\":\"flow\",\"ph\":");
 	prof_buf_puts(text, phases[flow.role]);

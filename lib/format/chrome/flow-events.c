@@ -1,5 +1,6 @@
 #include "format/chrome/flow-events.h"
 
+#include "base/find.h"
 #include "base/hash.h"
 #include "base/json.h"
 
@@ -65,7 +66,7 @@ bool prof_chrome_read_flow_event(const struct prof_record *rec, event_type *even
 	const char *phase = attrs.len > 4 && prof_text_starts(attrs, "ph=") && attrs.data[4] == ';'
 				    ? memchr(phases, attrs.data[3], sizeof phases - 1)
 				    : NULL;
-	if (!rec->has_time || (!phase && !prof_text_holds(attrs, ";bind_id")))
+	if (!rec->has_time || (!phase && !prof_find_word(attrs, ";bind_id")))
 		return false;
 	find_members(attrs, members);
 	*event = (event_type){ .time = rec->time.whole };

@@ -2,16 +2,27 @@
 
 #include "base/json.h"
 #include "base/quote.h"
+#include "base/scan.h"
 #include "trace/flow.h"
 
 #define BIT PROF_CHROME_BIT
 #define LONGEST_KEPT 512
 
+static bool is_long_ascii(struct prof_text text)
+{
+	if (text.len < PROF_VECTOR_SIZE)
+		return false;
+	prof_vector all = prof_vector_at(text.data + text.len - PROF_VECTOR_SIZE);
+	for (size_t at = 0; at + PROF_VECTOR_SIZE < text.len; at += PROF_VECTOR_SIZE)
+		all |= prof_vector_at(text.data + at);
+	return !prof_vector_bits(all < 0);
+}
+
 /* Valid JSON can have bytes that are no UTF-8 only inside its strings. */
 static void put_json(struct prof_buf *to, struct prof_text json)
 {
 	size_t done = 0;
-	for (size_t at = 0; at < json.len; at++) {
+	for (size_t at = is_long_ascii(json) ? json.len : 0; at < json.len; at++) {
 		if ((unsigned char)json.data[at] < 0x80)
 			continue;
 		size_t len = prof_utf8_length((struct prof_text){ json.data + at, json.len - at });

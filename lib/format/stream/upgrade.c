@@ -1,5 +1,6 @@
 #include "format/stream/upgrade.h"
 
+#include "base/find.h"
 #include "trace/flow.h"
 
 static uint64_t mix(uint64_t hash, struct prof_text text)
@@ -39,7 +40,7 @@ static void pair_message(struct prof_upgrade *upgrade, struct prof_record *mark)
 const struct prof_record *prof_upgrade_mark(struct prof_upgrade *upgrade,
 					    const struct prof_record *mark)
 {
-	if (mark->value_count || !mark->depth || prof_text_holds(mark->attrs, ";flow="))
+	if (mark->value_count || !mark->depth || prof_find_word(mark->attrs, ";flow="))
 		return mark;
 	upgrade->mark = *mark;
 	prof_chrome_read_counter(&upgrade->counter, &upgrade->mark);
