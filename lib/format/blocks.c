@@ -1,5 +1,6 @@
 #include "format/blocks.h"
 
+#include "base/cutter.h"
 #include "base/pipeline.h"
 
 /* With its records, a block should fit a core's own cache. */
@@ -18,42 +19,20 @@ struct blocks {
 	const struct prof_block_decoder *decoder;
 	struct prof_sink *sink;
 	int (*on_idle)(void *context, struct prof_error *err);
-	struct prof_buf carried; /* the start of the next block */
-	bool ended, was_idle;
+	struct prof_cutter cutter;
 	uint64_t lines; /* in the committed blocks */
 	void *states[PROF_MAX_JOBS];
 	struct slot slots[PROF_MAX_SLOTS];
 };
 
-static size_t whole_records(const struct prof_block_decoder *decoder, const struct prof_buf *text)
+static size_t whole_records(const void *context, struct prof_text text)
 {
-	const char *newline = text->len ? memrchr(text->data, '\n', text->len) : NULL;
+	const struct prof_block_decoder *decoder = context;
+	const char *newline = memrchr(text.data, '\n', text.len);
 	if (!newline)
 		return 0;
-	struct prof_text lines = prof_text_between(text->data, newline + 1);
+	struct prof_text lines = prof_text_between(text.data, newline + 1);
 	return decoder->whole_records ? decoder->whole_records(decoder->context, lines) : lines.len;
-}
-
-/* Reads until there are `want` bytes, the input ends, or a pipe falls silent. */
-static int read_text(struct blocks *blocks, struct slot *slot, size_t want, struct prof_error *err)
-{
-	struct prof_input *in = blocks->in;
-	struct prof_buf *text = &slot->text;
-	if (!prof_buf_reserve(text, want - text->len))
-		return prof_fail_memory(err);
-	while (text->len < want && !blocks->ended) {
-		if (in->at == in->end && !blocks->was_idle && prof_input_is_idle(in)) {
-			slot->idle = blocks->was_idle = true;
-			break;
-		}
-		ptrdiff_t got = prof_input_read(in, text->data + text->len, want - text->len, err);
-		if (got < 0)
-			return -1;
-		text->len += (size_t)got;
-		blocks->ended = !got;
-		blocks->was_idle = false;
-	}
-	return 0;
 }
 
 static int take(void *context, const struct prof_task *task, struct prof_error *err)
@@ -61,29 +40,19 @@ static int take(void *context, const struct prof_task *task, struct prof_error *
 	struct blocks *blocks = context;
 	struct slot *slot = &blocks->slots[task->slot];
 	struct prof_buf *text = &slot->text;
-	slot->idle = slot->failed = false;
-	text->len = 0;
-	prof_buf_put_text(text, prof_buf_text(&blocks->carried));
-	blocks->carried.len = 0;
-	size_t whole = 0;
-	while (!whole && !slot->idle && !blocks->ended) {
-		if (text->len > PROF_MAX_LINE) {
-			slot->failed = blocks->ended = true;
-			(void)prof_fail_long_line(&slot->error, 1);
-			return 1;
-		}
-		size_t want = PROF_MIN(PROF_MAX(BLOCK_SIZE, 2 * text->len), PROF_MAX_LINE + 1);
-		if (read_text(blocks, slot, want, err) < 0)
-			return -1;
-		whole = blocks->ended ? text->len : whole_records(blocks->decoder, text);
+	int cut = prof_cutter_take(&blocks->cutter, text, err);
+	if (cut < 0)
+		return -1;
+	slot->idle = cut == PROF_CUT_IDLE;
+	slot->failed = cut == PROF_CUT_TOO_LONG;
+	if (slot->failed) {
+		(void)prof_fail_long_line(&slot->error, 1);
+		return 1;
 	}
-	if (whole < text->len)
-		prof_buf_put(&blocks->carried, text->data + whole, text->len - whole);
-	text->len = whole;
-	slot->is_last = blocks->ended;
-	slot->unended = whole && text->data[whole - 1] != '\n';
+	slot->is_last = blocks->cutter.ended;
+	slot->unended = text->len && text->data[text->len - 1] != '\n';
 	prof_buf_put(text, "\n", slot->unended);
-	return prof_memory_check(err) < 0 ? -1 : whole || slot->idle;
+	return prof_memory_check(err) < 0 ? -1 : text->len || slot->idle;
 }
 
 static int work(void *context, const struct prof_task *task, struct prof_error *err)
@@ -152,7 +121,7 @@ static void destroy(struct blocks *blocks)
 		prof_buf_free(&blocks->slots[i].notes);
 		prof_sink_destroy(blocks->slots[i].fork);
 	}
-	prof_buf_free(&blocks->carried);
+	prof_buf_free(&blocks->cutter.carried);
 	free(blocks);
 }
 
@@ -163,6 +132,9 @@ int prof_decode_blocks(struct prof_input *in, const struct prof_block_decoder *d
 	if (!blocks)
 		return prof_fail_memory(err);
 	blocks->in = in;
+	blocks->cutter = (struct prof_cutter){
+		.in = in, .size = BLOCK_SIZE, .whole_records = whole_records, .context = decoder
+	};
 	blocks->decoder = decoder;
 	blocks->sink = sink;
 	blocks->lines = in->line;

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/cutter.h"
 #include "base/json-scan.h"
 #include "base/json.h"
 #include "base/pipeline.h"
@@ -31,6 +32,8 @@ static struct reader *reader_new(const struct prof_chrome_trace *trace)
 	struct reader *reader = prof_alloc(1, sizeof *reader);
 	if (reader) {
 		reader->converter.wants_attrs = trace->timeline.sink->wants & PROF_WANT_EVENT_ATTRS;
+		reader->converter.wants_verbatim =
+			!(trace->timeline.sink->wants & PROF_WANT_NO_VERBATIM);
 		reader->converter.pairs_async = trace->pairs_async;
 		reader->converter.pairs_headers = !trace->timeline.is_live;
 	}
@@ -176,7 +179,7 @@ struct slot {
 struct blocks {
 	struct prof_input *in;
 	struct prof_chrome_trace *trace;
-	struct prof_buf carried; /* the start of the next block */
+	struct prof_cutter cutter;
 
 	/* What the committed blocks have left: part of an event, or what follows the array. */
 	struct prof_buf unread;
@@ -189,8 +192,9 @@ struct blocks {
 };
 
 /* The last place that seems to start an event: an object with a phase, after "},". */
-static const char *guess_boundary(struct prof_text text)
+static size_t guess_boundary(const void *context, struct prof_text text)
 {
+	(void)context;
 	const char *end = text.data + text.len, *brace = end;
 	for (int i = 0;
 	     i < GUESSES && (brace = memrchr(text.data, '{', (size_t)(brace - text.data))); i++) {
@@ -200,39 +204,22 @@ static const char *guess_boundary(struct prof_text text)
 		before.len--;
 		if (prof_text_ends(prof_text_trim(before), "}") &&
 		    prof_json_find(prof_text_between(brace, end), "ph", NULL))
-			return brace;
+			return (size_t)(brace - text.data);
 	}
-	return end;
+	return text.len;
 }
 
 static int take(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct blocks *blocks = context;
-	struct prof_input *in = blocks->in;
 	struct slot *slot = &blocks->slots[task->slot];
 	struct prof_buf *text = &slot->text;
 	if (blocks->is_closed)
 		return 0;
-	text->len = 0;
-	if (!prof_buf_reserve(text, BLOCK_SIZE))
-		return prof_fail_memory(err);
-	prof_buf_put_text(text, prof_buf_text(&blocks->carried));
-	ptrdiff_t got = 1;
-	while (text->len < BLOCK_SIZE && got) {
-		if ((got = prof_input_read(in, text->data + text->len, BLOCK_SIZE - text->len,
-					   err)) < 0)
-			return -1;
-		text->len += (size_t)got;
-	}
-	memset(text->data + text->len, 0, PROF_PADDING);
-	const char *end = text->data + text->len;
-	const char *boundary = got ? guess_boundary(prof_buf_text(text)) : end;
-	slot->rest = (struct stretch){ prof_text_between(text->data, boundary),
-				       prof_input_offset(in) - text->len, false, false };
-	text->len = slot->rest.text.len;
-	blocks->carried.len = 0;
-	prof_buf_put_text(&blocks->carried, prof_text_between(boundary, end));
-	return text->len > 0;
+	int cut = prof_cutter_take(&blocks->cutter, text, err);
+	uint64_t end = prof_input_offset(blocks->in) - blocks->cutter.carried.len;
+	slot->rest = (struct stretch){ prof_buf_text(text), end - text->len, false, false };
+	return cut < 0 ? -1 : text->len || cut == PROF_CUT_IDLE;
 }
 
 static int read_into_slot(struct blocks *blocks, unsigned worker, struct slot *slot,
@@ -306,7 +293,7 @@ static void give_back(struct blocks *blocks)
 {
 	struct prof_input *in = blocks->in;
 	struct prof_buf window = blocks->unread;
-	prof_buf_put_text(&window, prof_buf_text(&blocks->carried));
+	prof_buf_put_text(&window, prof_buf_text(&blocks->cutter.carried));
 	prof_buf_put_text(&window, prof_input_window(in));
 	blocks->unread = in->window;
 	in->at = prof_buf_string(&window);
@@ -318,6 +305,9 @@ static int read_blocks(struct prof_input *in, struct prof_chrome_trace *trace,
 		       struct prof_error *err)
 {
 	struct blocks blocks = { .in = in, .trace = trace, .rest.offset = prof_input_offset(in) };
+	blocks.cutter = (struct prof_cutter){ .in = in,
+					      .size = BLOCK_SIZE,
+					      .whole_records = guess_boundary };
 	struct prof_pipeline pipeline = { &blocks, take, work, commit };
 	int result = prof_pipeline_run(&pipeline, err);
 	blocks.rest.is_last = true;
@@ -332,7 +322,7 @@ static int read_blocks(struct prof_input *in, struct prof_chrome_trace *trace,
 		free(blocks.slots[i].flow_events.all);
 		prof_timeline_batch_free(&blocks.slots[i].batch);
 	}
-	prof_buf_free(&blocks.carried);
+	prof_buf_free(&blocks.cutter.carried);
 	prof_buf_free(&blocks.unread);
 	return result < 0 || prof_memory_check(err) < 0 ? -1 : ending_of(&blocks.rest);
 }

@@ -24,7 +24,7 @@ void prof_chrome_tally_add(struct prof_chrome_tally *tally, const struct prof_ch
 
 /* Zero it, then set the members up to the tally. One thread only. */
 struct prof_chrome_converter {
-	bool wants_attrs, pairs_async, pairs_headers;
+	bool wants_attrs, wants_verbatim, pairs_async, pairs_headers;
 	struct prof_timeline *timeline;
 	struct prof_timeline_batch *batch; /* if not NULL, it stands in for the timeline */
 	struct prof_chrome_flow_events *flow_events;
