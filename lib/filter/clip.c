@@ -1,7 +1,6 @@
 #include "filter/clip.h"
 
 #include "filter/edges.h"
-#include "filter/embedded.h"
 #include "record/queue.h"
 
 struct clip {
@@ -160,7 +159,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct clip *self = (struct clip *)sink;
 	if (prof_spans_put(&self->spans, rec, err))
 		return -1;
-	if (prof_is_span(rec) || prof_is_embedded_profile(rec))
+	if (prof_is_span(rec))
 		return 0;
 	if (rec->has_time && rec->kind != PROF_META)
 		return put_point(self, rec, err);

@@ -2,8 +2,8 @@
 
 #include "base/unit.h"
 #include "filter/edges.h"
-#include "filter/embedded.h"
-#include "record/attrs.h"
+#include "format/dialect.h"
+#include "trace/clock.h"
 
 struct flatten {
 	struct prof_sink sink;
@@ -20,29 +20,6 @@ struct thread_state {
 	struct prof_num latest; /* the time of the last enter or leave */
 };
 
-/* Chrome's own times, and a span's `ph`: as X events, equal cells would lose their nesting. */
-static bool is_stale(struct prof_text key, const struct prof_record *rec)
-{
-	if (prof_text_is(key, "ph"))
-		return prof_is_span(rec);
-	prof_text_skip(&key, "end.");
-	return prof_text_is(key, "tts") || prof_text_is(key, "tdur") || prof_text_is(key, "dur");
-}
-
-static struct prof_text without_stale_attrs(struct flatten *self, const struct prof_record *rec)
-{
-	struct prof_text rest = rec->attrs;
-	struct prof_attr attr;
-	self->attrs.len = 0;
-	while (prof_attrs_next(&rest, &attr))
-		if (!is_stale(attr.key, rec))
-			prof_attrs_append(&self->attrs, attr.whole);
-	/* Viewers reject an X without it. */
-	if (rec->kind == PROF_MARK && prof_text_starts(rec->attrs, "ph=X"))
-		prof_attrs_append(&self->attrs, PROF_TEXT("dur:=0"));
-	return prof_buf_text(&self->attrs);
-}
-
 static int put_span(struct flatten *self, struct prof_track *track, const struct prof_record *rec,
 		    struct prof_error *err)
 {
@@ -50,7 +27,7 @@ static int put_span(struct flatten *self, struct prof_track *track, const struct
 		return prof_fail_memory(err);
 	struct prof_record moved = *rec;
 	moved.time = ((struct thread_state *)track->state)->latest;
-	moved.attrs = without_stale_attrs(self, rec);
+	prof_forget_times(&moved, &self->attrs);
 	moved.values = self->counters.values;
 	moved.value_count = 0;
 	for (uint32_t i = 0; i < rec->value_count; i++) {
@@ -90,14 +67,12 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct flatten *self = (struct flatten *)sink;
-	/* That is nothing but timing, and a viewer would draw it at its true length. */
-	if (prof_is_embedded_profile(rec) ||
-	    (rec->kind == PROF_SAMPLE && prof_text_starts(rec->attrs, PROF_CHROME_EMBEDDED)))
-		return 0;
 	if (rec->kind == PROF_META)
-		return prof_sink_put(sink->next, rec, err);
-	self->saw_record = true;
+		return prof_meta_is(rec, PROF_CLOCK_META) ? 0 : prof_sink_put(sink->next, rec, err);
 	struct prof_record moved = *rec;
+	if (!prof_is_span(rec) && !prof_forget_times(&moved, &self->attrs))
+		return 0;
+	self->saw_record = true;
 	if (prof_is_span(rec)) {
 		moved.time = prof_num_of(0); /* so that line order alone decides the nesting */
 		return prof_spans_put(&self->spans, &moved, err);
@@ -107,8 +82,6 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return prof_fail_memory(err);
 	if (rec->has_time)
 		moved.time = ((struct thread_state *)track->state)->latest;
-	if (rec->kind == PROF_MARK)
-		moved.attrs = without_stale_attrs(self, rec);
 	return prof_sink_put(sink->next, &moved, err);
 }
 

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "base/scan.h"
-#include "filter/embedded.h"
 #include "filter/spelled.h"
 #include "record/meta.h"
 #include "record/site.h"
@@ -180,8 +179,6 @@ static bool edit_sites(struct rename *self, struct prof_record *rec)
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct rename *self = (struct rename *)sink;
-	if (prof_is_embedded_profile(rec))
-		return 0;
 	if (rec->kind == PROF_META)
 		return self->paths->count && prof_meta_is(rec, "mapping")
 			       ? put_mapping(self, rec, err)

@@ -1,6 +1,5 @@
 #include "filter/select/trim-spans.h"
 
-#include "filter/embedded.h"
 #include "filter/select/orphans.h"
 
 struct thread_state {
@@ -100,8 +99,6 @@ static void release_thread(void *context, struct prof_track *track)
 static int put_mark(struct prof_trim_spans *self, const struct prof_track *track,
 		    const struct prof_record *mark, struct prof_error *err)
 {
-	if (prof_is_embedded_profile(mark))
-		return 0;
 	struct prof_path path = *path_at(self, track->state, track->depth);
 	for (uint32_t i = 0; i < mark->depth; i++) {
 		int matches = prof_matches_of(self->matcher, mark->stack[i], err);

@@ -1,6 +1,5 @@
 #include "filter/select/trim.h"
 
-#include "filter/embedded.h"
 #include "filter/select/skim.h"
 #include "filter/select/trim-spans.h"
 #include "filter/spelled.h"
@@ -109,8 +108,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return put_graph(self, rec, err);
 	if (rec->kind == PROF_SAMPLE)
 		return (rec->spelled_stack.len ? put_spelled : put_sample)(self, rec, err);
-	bool describes = rec->kind == PROF_META && !prof_is_embedded_profile(rec);
-	return describes ? prof_sink_put(sink->next, rec, err) : 0;
+	return rec->kind == PROF_META ? prof_sink_put(sink->next, rec, err) : 0;
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)

@@ -1,7 +1,6 @@
 #include "filter/split/split.h"
 
-#include "filter/embedded.h"
-#include "filter/meta-scope.h"
+#include "format/dialect.h"
 
 struct split {
 	struct prof_sink sink;
@@ -61,8 +60,6 @@ static int put_meta(struct split *self, const struct prof_record *rec, struct pr
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	if (!self->whole_processes && prof_is_embedded_profile(rec))
-		return 0;
 	if (rec->kind == PROF_META)
 		return put_meta(self, rec, err);
 	struct prof_piece *piece = piece_of(self, rec->thread, err);
@@ -89,9 +86,11 @@ static void release(struct prof_sink *sink)
 
 struct prof_sink *prof_split_by_thread(struct prof_pieces *pieces, bool whole_processes)
 {
-	const struct prof_sink methods = {
-		.wants = PROF_WANT_ALL, .put = put, .end_input = end_input, .release = release
-	};
+	const struct prof_sink methods = { .wants = PROF_WANT_ALL |
+						    (whole_processes ? 0 : PROF_WANT_NO_VERBATIM),
+					   .put = put,
+					   .end_input = end_input,
+					   .release = release };
 	struct split *self = prof_sink_new(sizeof *self, &methods);
 	if (!self)
 		return NULL;

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/scan.h"
+#include "format/chrome/dialect.h"
 #include "format/chrome/producers.h"
 #include "format/chrome/vocabulary.h"
 
@@ -286,12 +287,15 @@ static int convert_mark(struct conversion *job, char phase, struct prof_error *e
 		}
 		job->converter->tally.async_begins += is_begin;
 	}
-	if (deliver(job, err) < 0)
-		return -1;
 	if (!strchr("PIi", phase) || !prof_chrome_is_profile_name(interval->frame->name->text))
-		return 0;
+		return deliver(job, err);
+	struct prof_text args = prof_chrome_event_json(job->event, PROF_CHROME_ARGS);
+	if ((job->converter->wants_verbatim ||
+	     !prof_chrome_is_verbatim_event(phase == 'P', args)) &&
+	    deliver(job, err) < 0)
+		return -1;
 	interval->kind = PROF_INTERVAL_ASIDE;
-	interval->attrs = prof_chrome_event_json(job->event, PROF_CHROME_ARGS);
+	interval->attrs = args;
 	interval->group = id_of(job, false);
 	return deliver(job, err);
 }

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "format/chrome/array.h"
 #include "format/chrome/chrome.h"
+#include "format/chrome/dialect.h"
 #include "format/chrome/links.h"
 #include "format/chrome/vocabulary.h"
 #include "record/meta.h"
@@ -101,11 +102,15 @@ static int read_other_member(struct decoder *decoder, struct prof_text key, stru
 		prof_buf_put_text(&decoder->trace.samples, value);
 	if (prof_text_is(key, "stackFrames"))
 		prof_buf_put_text(&decoder->trace.stack_frames, value);
+	if (decoder->trace.timeline.sink->wants & PROF_WANT_NO_VERBATIM &&
+	    prof_chrome_is_verbatim_member(key))
+		return 0;
 	prof_chrome_add_member(&decoder->attrs, key, value, false, &decoder->scratch);
+	const char *name = prof_chrome_meta_of_member(&decoder->attrs);
 	struct prof_interval meta = {
 		.kind = PROF_INTERVAL_META,
 		.flags = PROF_INTERVAL_UNTIMED,
-		.frame = prof_frame_named(PROF_TEXT(PROF_CHROME_TRACE_META)),
+		.frame = prof_frame_named(prof_text_of(name)),
 		.attrs = prof_buf_text(&decoder->attrs),
 	};
 	return prof_timeline_add(&decoder->trace.timeline, &meta, err);
@@ -180,7 +185,7 @@ static int put_warnings(const struct decoder *decoder, struct prof_error *err)
 	bool is_cut = decoder->is_cut || in->was_cut ||
 		      (decoder->is_left_open && decoder->trace.timeline.unclosed);
 	if (decoder->is_left_open && !is_cut &&
-	    prof_put_meta(sink, "unended", NULL, PROF_TEXT(""), err) < 0)
+	    prof_put_meta(sink, "unended", NULL, PROF_TEXT(PROF_CHROME_UNENDED), err) < 0)
 		return -1;
 	if (prof_put_warning(sink, in->name, "truncated", is_cut, err,
 			     "cut off at byte %" PRIu64 "; every complete event was read",

@@ -2,6 +2,7 @@
 
 #include "base/pipeline.h"
 #include "format/blocks.h"
+#include "format/dialect.h"
 #include "format/stream/line-reader.h"
 #include "format/stream/stream.h"
 #include "record/meta.h"
@@ -92,9 +93,14 @@ static int read_line(struct prof_line_reader *reader, struct prof_text text,
 		return -1;
 	if (kind == PROF_ERROR)
 		return fail_as_producer(reader, err);
-	if (kind == PROF_META && prof_meta_is(&reader->rec, "warning"))
+	if (kind >= PROF_MARK && sink->wants & PROF_WANT_NO_VERBATIM &&
+	    prof_is_verbatim(&reader->rec))
+		return 0;
+	if (kind != PROF_META)
+		return prof_sink_put(sink, &reader->rec, err);
+	if (prof_meta_is(&reader->rec, "warning"))
 		prof_meta_repeat_warning(&reader->rec, sink->wants);
-	return prof_sink_put(sink, &reader->rec, err);
+	return prof_put_upgraded(sink, &reader->rec, err);
 }
 
 static int decode_block(void *context, void *state, struct prof_block *block,
