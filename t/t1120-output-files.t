@@ -11,6 +11,7 @@ for main in "$ROOT"/cmd/*.c; do
 	prof-diff) words='kept' ;;
 	prof-gate) words='--base kept --new' ;;
 	prof-cut) words='--for 1s' ;;
+	prof-shift) words='--to-zero' ;;
 	prof-rename) words='--simplify' ;;
 	*) words= ;;
 	esac

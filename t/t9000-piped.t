@@ -18,6 +18,7 @@ spans prof-flatten
 stacks prof-filter --hide e.*e --fold-recursion
 stacks prof-filter --focus a
 times prof-cut --start +1us
+times prof-shift --to-zero --by 1ms
 - prof-rename --simplify
 - prof-merge
 - prof-merge --timeline

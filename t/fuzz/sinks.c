@@ -8,6 +8,7 @@
 #include "filter/select/min-duration.h"
 #include "filter/select/select.h"
 #include "filter/select/trim.h"
+#include "filter/shift.h"
 #include "filter/symbolize.h"
 #include "format/callgrind/emit.h"
 #include "format/lnt/lnt.h"
@@ -41,6 +42,8 @@ enum {
 	FLATTEN,
 	CALLS,
 	CUT,
+	SHIFT,
+	SHIFT_CAUSAL,
 	FILTER,
 	ESTIMATE,
 	RENAME,
@@ -115,6 +118,7 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 {
 	static const struct prof_merge_options merge = { .scale = { 2, 3 } };
 	static const struct prof_prefix_map no_paths;
+	static struct prof_shift_options shift = { .to_zero = true, .by = { -7, 0 } };
 	static struct prof_cut_options cut = { .start = { true, true, { 10, 0 } },
 					       .end = { true, true, { 5000, 0 } } };
 	struct prof_sink *next = prof_stream_writer_new(out);
@@ -127,6 +131,10 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 		return prof_calls_new(next);
 	case CUT:
 		return prof_cut_new(&cut, next);
+	case SHIFT:
+	case SHIFT_CAUSAL:
+		shift.causal = choice == SHIFT_CAUSAL;
+		return prof_shift_new(&shift, next);
 	case FILTER:
 		next = prof_select_new(&selection, prof_min_duration_new(prof_num_of(50), next));
 		return prof_trim_new(&rules, next);
