@@ -1,4 +1,4 @@
-/* base/pipeline.h would have two threads swap roles with every batch, and so swap their caches. */
+/* base/pipeline.h would have two threads swap roles with every slot, and so swap their caches. */
 #include "format/producer.h"
 
 #include <pthread.h>
@@ -7,14 +7,14 @@
 
 #include "base/pipeline.h"
 #include "base/signals.h"
-#include "record/batch.h"
+#include "record/replay.h"
 
 #define SLOTS 16
 
 struct relay {
 	const struct prof_producer *producer;
 	struct slot {
-		struct prof_sink *batch;
+		struct prof_sink *fork;
 		int more;
 	} slots[SLOTS];
 	sem_t empty, full;
@@ -36,8 +36,8 @@ static void *fill_slots(void *argument)
 		wait_for(&relay->empty);
 		if (relay->is_stopped)
 			return NULL;
-		int more = producer->produce(producer->context, relay->slots[i].batch,
-					     &relay->failure);
+		int more =
+			producer->produce(producer->context, relay->slots[i].fork, &relay->failure);
 		relay->slots[i].more = more;
 		sem_post(&relay->full);
 		if (more <= 0)
@@ -49,7 +49,7 @@ static int drain_slots(struct relay *relay, struct prof_error *err)
 {
 	for (size_t i = 0;; i = (i + 1) % SLOTS) {
 		wait_for(&relay->full);
-		if (prof_sink_join(relay->slots[i].batch, err) < 0)
+		if (prof_sink_join(relay->slots[i].fork, err) < 0)
 			return -1;
 		if (relay->slots[i].more < 0)
 			*err = relay->failure;
@@ -77,7 +77,7 @@ static int run_beside(const struct prof_producer *producer, struct prof_sink *si
 	sem_init(&relay.full, 0, 0);
 	/* Not the sink's own fork, which would do the sink's work on the producer's thread. */
 	for (size_t i = 0; i < SLOTS; i++)
-		relay.slots[i].batch = prof_batch_new(sink);
+		relay.slots[i].fork = prof_replay_new(sink);
 	pthread_t thread;
 	int result = prof_memory_check(err) < 0 ? -1 : 1;
 	if (result > 0 && start(&thread, &relay)) {
@@ -87,7 +87,7 @@ static int run_beside(const struct prof_producer *producer, struct prof_sink *si
 		pthread_join(thread, NULL);
 	}
 	for (size_t i = 0; i < SLOTS; i++)
-		prof_sink_destroy(relay.slots[i].batch);
+		prof_sink_destroy(relay.slots[i].fork);
 	sem_destroy(&relay.empty);
 	sem_destroy(&relay.full);
 	return result;

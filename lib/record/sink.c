@@ -1,6 +1,6 @@
 #include "record/sink.h"
 
-#include "record/batch.h"
+#include "record/replay.h"
 
 void *prof_sink_new(size_t size, const struct prof_sink *methods)
 {
@@ -64,5 +64,5 @@ void prof_sink_destroy(struct prof_sink *sink)
 
 struct prof_sink *prof_sink_fork(struct prof_sink *sink)
 {
-	return sink->fork ? sink->fork(sink) : prof_batch_new(sink);
+	return sink->fork ? sink->fork(sink) : prof_replay_new(sink);
 }

@@ -1,10 +1,12 @@
-#include "record/batch.h"
+#include "record/replay.h"
 
 /* Stands between the records of two inputs. No real record of this kind reaches a sink. */
 #define END_OF_INPUT PROF_ERROR
 
-/* Each record is followed by its values, its stack and its attrs. */
-struct batch {
+/* Each record is copied as it is, and followed by its values, its stack and its attrs. These few
+ * stay in the cache, so record/packing.h would save nothing, and make piped spans a third dearer.
+ */
+struct replay {
 	struct prof_sink sink;
 	struct prof_sink *target;
 	struct prof_buf records;
@@ -18,7 +20,7 @@ static size_t size_of(const struct prof_record *rec)
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
-	struct prof_buf *records = &((struct batch *)self)->records;
+	struct prof_buf *records = &((struct replay *)self)->records;
 	size_t size = size_of(rec);
 	struct prof_record *copy = (void *)prof_buf_reserve(records, size);
 	if (!copy)
@@ -47,28 +49,28 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 
 static int join(struct prof_sink *self, struct prof_error *err)
 {
-	struct batch *batch = (struct batch *)self;
-	for (size_t at = 0; at < batch->records.len;) {
-		struct prof_record *rec = (void *)(batch->records.data + at);
+	struct replay *replay = (struct replay *)self;
+	for (size_t at = 0; at < replay->records.len;) {
+		struct prof_record *rec = (void *)(replay->records.data + at);
 		at += size_of(rec);
 		rec->values = (const void *)(rec + 1);
 		rec->stack = (const void *)(rec->values + rec->value_count);
 		rec->attrs.data = (const void *)(rec->stack + rec->depth);
-		int result = rec->kind == END_OF_INPUT ? prof_sink_end_input(batch->target, err)
-						       : prof_sink_put(batch->target, rec, err);
+		int result = rec->kind == END_OF_INPUT ? prof_sink_end_input(replay->target, err)
+						       : prof_sink_put(replay->target, rec, err);
 		if (result < 0)
 			return rec->line ? prof_error_at(err, PROF_PLACE_LINE, rec->line) : -1;
 	}
-	batch->records.len = 0;
+	replay->records.len = 0;
 	return 0;
 }
 
 static void release(struct prof_sink *self)
 {
-	prof_buf_free(&((struct batch *)self)->records);
+	prof_buf_free(&((struct replay *)self)->records);
 }
 
-struct prof_sink *prof_batch_new(struct prof_sink *target)
+struct prof_sink *prof_replay_new(struct prof_sink *target)
 {
 	struct prof_sink methods = {
 		.wants = target->wants,
@@ -78,9 +80,9 @@ struct prof_sink *prof_batch_new(struct prof_sink *target)
 		.release = release,
 		.join = join,
 	};
-	struct batch *batch = prof_sink_new(sizeof *batch, &methods);
-	if (!batch)
+	struct replay *replay = prof_sink_new(sizeof *replay, &methods);
+	if (!replay)
 		return NULL;
-	batch->target = target;
-	return &batch->sink;
+	replay->target = target;
+	return &replay->sink;
 }
