@@ -4,7 +4,7 @@
 #include "run/compare.h"
 
 static struct prof_diff_options diff = { .max_rows = 20 };
-static struct prof_comparison comparison;
+static struct prof_comparison comparison = { .grouping.across_runs = true };
 static const char *new_metric;
 static int format;
 
@@ -29,8 +29,10 @@ static int check(struct prof_run *run, struct prof_error *err)
 		diff.format = (enum prof_table_format)format;
 		return 0;
 	}
-	if (comparison.grouping.by == PROF_BY_THREAD || comparison.grouping.by == PROF_BY_ATTR)
-		return prof_fail(err, "--format stream compares stacks, not threads or attrs");
+	if (!prof_grouping_is_by_frame(&comparison.grouping))
+		return prof_fail(
+			err,
+			"--format stream compares stacks, not threads, processes, inputs or attrs");
 	run->product = PROF_WRITES_STREAM;
 	return 0;
 }

@@ -1,5 +1,6 @@
 #include "report/flame/flame.h"
 #include "run/compare.h"
+#include "trace/apart.h"
 #include "trace/clock.h"
 
 static struct prof_flame_options flame = PROF_FLAME_DEFAULTS;
@@ -54,7 +55,9 @@ int main(int argc, char **argv)
 		struct prof_sink *sink =
 			prof_cost_of_one(choice, prof_flame_new(&flame, choice, run.out));
 		sink = prof_if_by_function(&comparison.grouping, NULL, sink);
-		return prof_run(&run, flame.chart ? prof_one_clock_new(sink) : sink);
+		return prof_run(&run, flame.chart ? prof_one_clock_new(prof_inputs_apart_new(
+							    PROF_APART_UNNAMED, sink))
+						  : sink);
 	}
 	struct prof_sides sides = { .stacks.by_name = true };
 	struct prof_compared profiles[] = {

@@ -9,7 +9,7 @@ enum {
 };
 
 static struct prof_run_files base_files, new_files, *current_files;
-static struct prof_comparison comparison;
+static struct prof_comparison comparison = { .grouping.across_runs = true };
 static struct prof_gate_report report;
 static double fail_over = PROF_UNSET, min_share = PROF_UNSET;
 static const char *rules_path;

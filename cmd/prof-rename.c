@@ -1,3 +1,4 @@
+#include "filter/rename/from-attr.h"
 #include "filter/rename/rename.h"
 #include "filter/rename/rules.h"
 #include "filter/select/trim.h"
@@ -6,6 +7,7 @@
 
 static struct prof_rename_steps steps;
 static struct prof_prefix_map paths;
+static const char *key;
 static struct prof_error rules_error;
 static bool rules_failed;
 
@@ -25,6 +27,8 @@ static const struct prof_option options[] = {
 	{ 0, "demangle", NULL, prof_option_demangle, &steps, "demangle C++ and Rust names" },
 	{ 0, "simplify", NULL, prof_option_simplify, &steps,
 	  "demangle, then drop templates, parameters, hashes and lambda numbers" },
+	{ 0, "from-attr", "KEY", prof_option_string, &key,
+	  "add this attr's value to names, first" },
 	PROF_PREFIX_MAP_OPTION(&paths),
 	{ 0 },
 };
@@ -46,7 +50,7 @@ int main(int argc, char **argv)
 	}
 	struct prof_stack_rules rules = { .hidden = steps.hidden };
 	struct prof_sink *sink = prof_trim_new(&rules, prof_spelled_writer_new(run.to, run.out));
-	int status = prof_run(&run, prof_rename_new(&steps, &paths, sink));
+	int status = prof_run(&run, prof_from_attr_new(key, prof_rename_new(&steps, &paths, sink)));
 	prof_rename_steps_free(&steps);
 	return status;
 }

@@ -1,3 +1,4 @@
+#include "filter/input-tags.h"
 #include "filter/split/split.h"
 #include "format/stream/stream.h"
 #include "run/messages.h"
@@ -50,7 +51,7 @@ int main(int argc, char **argv)
 	struct prof_sink *sink = by != BY_NEITHER ? prof_split_by_thread(&pieces, by == BY_PROCESS)
 				 : every.whole >= 0 ? prof_split_by_time(&pieces, every)
 						    : prof_split_by_size(&pieces, max_size);
-	sink = prof_one_clock_new(sink);
+	sink = prof_one_clock_new(prof_later_input_tags_new(&pieces.inputs, sink));
 	bool failed = prof_run_read_all(&run, sink) || prof_run_finish(&run, sink) ||
 		      prof_pieces_write(&pieces, run.output_path, format, &run.error) ||
 		      prof_run_check_strict(&run) || prof_files_commit(&pieces.files, &run.error);

@@ -19,7 +19,7 @@ static const struct prof_option options[] = {
 	{ 0, "latency", NULL, prof_option_flag, &top.latency,
 	  "min, mean, p50, p99 and max of spans" },
 	{ 0, "imbalance", NULL, prof_option_flag, &top.imbalance,
-	  "min, mean and max across threads" },
+	  "min, mean and max across inputs, processes or threads" },
 	{ 0, "format", PROF_TABLE_FORMATS, prof_option_choice, &top.format,
 	  "how to write it (text)" },
 	{ 0 },

@@ -39,6 +39,13 @@ stream() {
 	tr '|' '\t'
 }
 
+# same_stream A B: equal but for the names of the files that they were decoded from.
+same_stream() {
+	sed "/^meta.*${TAB}input${TAB}name=[^;]*\$/d" "$1" >stream.a &&
+		sed "/^meta.*${TAB}input${TAB}name=[^;]*\$/d" "$2" >stream.b &&
+		test_cmp stream.a stream.b
+}
+
 # test_line_count OPERATOR COUNT FILE
 test_line_count() {
 	test "$(wc -l <"$3")" "$1" "$2" || {

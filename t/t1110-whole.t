@@ -84,11 +84,11 @@ test_expect_success 'input of no bytes is an error, and the old output stays' '
 '
 test_expect_success 'an input of which nothing would count is an error that names it' '
 	for report in prof-topcall prof-emit-flame prof-emit-folded prof-emit-dot; do
-		fails_with "app.folded: no metric .cpu. in input 2 (folded), which has: samples$" \
+		fails_with "app.folded: no metric .cpu. in .*/app.folded (folded), which has: samples$" \
 			$report "$DATA/examples/cpu.pb.gz" "$DATA/examples/app.folded" || return 1
 	done &&
 	prof-decode "$DATA/examples/cpu.pb.gz" "$DATA/examples/app.folded" big.folded >three &&
-	fails_with "no metric .cpu. in input 2 (folded), which has: samples$" prof-topcall <three &&
+	fails_with "no metric .cpu. in .*/app.folded (folded), which has: samples$" prof-topcall <three &&
 	fails_with "app.folded: no metric .cpu. in the input, which has: samples$" \
 		prof-topcall --metric cpu "$DATA/examples/app.folded" "$DATA/examples/cpu.pb.gz" &&
 	prof-topcall --strict --metric samples three

@@ -185,12 +185,12 @@ test_expect_success 'a grouping that no record has is an error that names those 
 		fails_with "grouped by $by" prof-topcall --tree --by $by plain &&
 		fails_with "grouped by $by" prof-emit-dot --by $by plain || return 1
 	done &&
-	fails_with "attr:knid; the input has: function, line, file, module, thread, attr:kind$" \
+	fails_with "attr:knid; the input has: function, line, file, module, thread, process, attr:kind$" \
 		prof-topcall --by attr:knid samples &&
 	stream >spans <<-\EOF &&
 	enter|1|1/1|-|-|f|cat=io
 	leave|3|1/1|-|-|f|cat=io
 	EOF
-	fails_with "by file; the input has: function, thread, attr:cat$" prof-topcall --by file spans
+	fails_with "by file; the input has: function, thread, process, attr:cat$" prof-topcall --by file spans
 '
 test_done

@@ -27,6 +27,7 @@ test_expect_success 'samples keep all values, labels, sites and inlined frames' 
 test_expect_success 'the description becomes metas' '
 	cat >expect <<-\EOF &&
 	format|name=pprof
+	input|name=everything.pb
 	metric|name=wall;unit=ms
 	metric|name=alloc;unit=count
 	metric|name=alloc#3;unit=bytes;pprof_type=alloc;pprof_unit=B

@@ -23,7 +23,7 @@ test_expect_success 'protoc reads the output, and every record comes back' '
 	grep "^time_nanos: 1700000000123456789" text &&
 	prof-decode everything.pb | sort >expect &&
 	prof-decode out.pb.gz | sort >actual &&
-	test_cmp expect actual
+	same_stream expect actual
 '
 test_expect_success PPROF 'nor does pprof miss anything' '
 	survives_pprof everything.pb
@@ -141,10 +141,10 @@ test_expect_success 'several inputs add up, and their descriptions merge' '
 	prof-emit-pprof -o out.pb.gz "$cpu" "$cpu" &&
 	prof-emit-folded --metric samples "$cpu" | perl -pe "s/\d+\$/2 * \$&/e" >expect &&
 	prof-emit-folded --metric samples out.pb.gz >actual &&
-	test_cmp expect actual &&
+	same_stream expect actual &&
 	prof-decode "$cpu" | grep ^meta | perl -pe "s/duration:=\K\d+/2 * \$&/e" >expect &&
 	prof-decode out.pb.gz | grep ^meta >actual &&
-	test_cmp expect actual
+	same_stream expect actual
 '
 test_expect_success 'a sum that pprof cannot hold is an error' '
 	fails_with "does not fit" prof-emit-pprof -o out.pb.gz everything.pb everything.pb

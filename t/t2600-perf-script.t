@@ -180,14 +180,14 @@ test_expect_success 'blocks, threads and pipes do not show in the result' '
 	many 20000 >many &&
 	prof-decode -j1 many >expect &&
 	prof-decode -j5 many >actual &&
-	test_cmp expect actual &&
+	same_stream expect actual &&
 	dd bs=1777 status=none <many | prof-decode -j2 >actual &&
-	test_cmp expect actual &&
+	same_stream expect actual &&
 	awk -F"\t" "\$1 == \"sample\" { s[\$5] += \$4; n[\$7]++ } END {
 		print s[\"cycles:count\"], s[\"faults:count\"], n[\"+samples:count=1\"], n[\"+samples/faults:count=1\"]
 	}" actual >sums &&
 	echo 49995000 149995000 10000 10000 >expect &&
-	test_cmp expect sums
+	same_stream expect sums
 '
 test_expect_success 'a line that the cache has forgotten is read again' '
 	many 150000 >in &&
@@ -201,7 +201,7 @@ test_expect_success 'a BOM, CRLF and blank lines change nothing' '
 	test "$(grep -c ^sample expect)" = 100 &&
 	{ printf "\357\273\277\r\n" && sed "s/\$/\r\n\r/" clean; } >in &&
 	prof-decode --strict in >actual &&
-	test_cmp expect actual
+	same_stream expect actual
 '
 test_expect_success 'text cut within a line fails, and leaves the output alone' '
 	head -n 90002 many | head -c -9 >cut &&

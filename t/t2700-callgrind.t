@@ -159,10 +159,10 @@ test_expect_success 'a BOM, CRLF, tabs, blank lines and a missing last newline c
 	prof-decode whole >expect &&
 	{ printf "\357\273\277\r\n" && sed "/^[+*0]/s/ /\t /g; s/\$/ \r\n\r/" whole; } >in &&
 	prof-decode --strict in >actual &&
-	test_cmp expect actual &&
+	same_stream expect actual &&
 	head -c -1 whole >in &&
 	prof-decode --strict in >actual &&
-	test_cmp expect actual
+	same_stream expect actual
 '
 test_expect_success 'a file cut anywhere after its creator fails, with a line number' '
 	size=$(($(wc -c <whole) - 6)) &&

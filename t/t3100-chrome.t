@@ -296,10 +296,10 @@ test_expect_success 'the records are the same for any budget, threads or packing
 	for options in "-j1" "-j5" "--sort-memory 0" "--sort-memory 700KiB"
 	do
 		prof-decode $options trees.json >actual &&
-		test_cmp expect actual || return 1
+		same_stream expect actual || return 1
 	done &&
 	gzip -1 <trees.json | prof-decode >actual &&
-	test_cmp expect actual
+	same_stream expect actual
 '
 
 test_expect_success 'spilling goes to TMPDIR' '

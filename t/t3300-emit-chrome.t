@@ -84,12 +84,19 @@ test_expect_success 'a leave out of order closes what it does in the stream, and
 	test_line_count = 2 stderr
 '
 
-test_expect_success 'inputs that overlap on a thread keep their time, and those that follow share it' '
+# as_parts FILE...: one stream, in which they are the parts of one input.
+as_parts() {
+	for part; do
+		echo "meta|-|-|-|-|input|name=all;part=$part" | stream | cat - "$part" >"$part.part" &&
+			prof-decode "$part.part" || return 1
+	done
+}
+test_expect_success 'parts that overlap on a thread keep their time, and those that follow share it' '
 	printf "%s|%s000|1/1/w|-|-|%s\n" enter 1 a leave 5 a | stream >pair &&
 	printf "%s|%s000|1/1/w|-|-|%s|ph=X\n" enter 2 x leave 4 x | stream >whole &&
 	printf "%s|%s000|1/1/w|-|-|%s\n" enter 5 open enter 6 b leave 7 b | stream >open &&
 	echo "sample|9000|1/1/w|3|time:us|s" | stream >sampled &&
-	prof-decode pair whole open sampled >in &&
+	as_parts pair whole open sampled >in &&
 	emits "[.ph, .args.name // .name, .tid]" <<-\EOF &&
 	["M","w",1]
 	["B","a",1]
@@ -234,12 +241,12 @@ test_expect_success SHARED 'B/E and X keep their nesting when a cut gives them t
 test_expect_success 'no trace has both an X and a pair without length' '
 	printf "%s|%s000|1/1/|-|-|%s|%s\n" enter 1 empty - leave 1 empty end.k=v | stream >pair &&
 	printf "%s|%s000|1/2/|-|-|x|ph=X\n" enter 1 leave 2 | stream >whole &&
-	prof-decode whole pair >in &&
+	as_parts whole pair >in &&
 	emits "[.ph, .name, .dur, .args]" <<-\EOF &&
 	["X","x",1,null]
 	["X","empty",0,{"end.k":"v"}]
 	EOF
-	prof-decode pair whole >in &&
+	as_parts pair whole >in &&
 	emits "[.ph, .name]" <<-\EOF
 	["B","empty"]
 	["E","empty"]

@@ -214,7 +214,8 @@ test_expect_success SHARED 'ids are the same for any -j and in every shard, and 
 		done &&
 		grep -E "flow=|collective=" one | cut -f1,2,7 | sort >expect &&
 		prof-merge --timeline shard1 shard2 shard3 >merged &&
-		grep -E "flow=|collective=" merged | cut -f1,2,7 | sort >actual && test_cmp expect actual &&
+		grep -E "flow=|collective=" merged | cut -f1,2,7 | sed "s/@input=[^;]*;//" | sort >actual &&
+		test_cmp expect actual &&
 		groups flow one >flows && ! grep -v -E "^[0-9.]+:start [0-9.]+:end$" flows || return 1
 	done
 '

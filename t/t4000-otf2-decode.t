@@ -16,8 +16,8 @@ test_expect_success 'spans carry their counters, and messages their peers' '
 	test_cmp expect actual
 '
 test_expect_success 'the directory stands for its anchor' '
-	prof-decode "$EXAMPLE" >actual && grep -q ^enter actual && test_cmp all actual &&
-	(cd "$EXAMPLE" && prof-decode traces.otf2) >actual && test_cmp all actual
+	prof-decode "$EXAMPLE" >actual && grep -q ^enter actual && same_stream all actual &&
+	(cd "$EXAMPLE" && prof-decode traces.otf2) >actual && same_stream all actual
 '
 test_expect_success 'a running counter is a metric for reports' '
 	prof-topcall --format tsv --metric PAPI_TOT_CYC "$EXAMPLE" >top &&

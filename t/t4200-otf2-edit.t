@@ -14,7 +14,7 @@ test_expect_success 'grep removes a region with its counters, and keeps its defi
 	prof-otf2-rewrite --strict -o out "$EXAMPLE" - <slim && is_sound out &&
 	test "$(grep -c "^ENTER" sound.txt)" = 52 && test "$(grep -c "^METRIC " sound.txt)" = 104 &&
 	grep "^REGION.*tiny_helper" sound.txt && ! grep "^ENTER.*tiny_helper" sound.txt &&
-	prof-decode out >actual && test_cmp slim actual
+	prof-decode out >actual && same_stream slim actual
 '
 test_expect_success 'the length follows the events' '
 	edit "/${TAB}main$TAB/d" && is_sound out && grep "Length: 3777606," sound.txt &&

@@ -377,7 +377,7 @@ test_expect_success 'lines that cannot be had are a warning, or an error where r
 	strip -g -o plain/app zstd/app &&
 	stacks_are spin prof-decode --lines --symfs plain zstd.data &&
 	grep "no lines (no debug information): /gone/app" stderr &&
-	fails_with "no record can be grouped by line.*--symfs.*: function, module, thread$" \
+	fails_with "no record can be grouped by line.*--symfs.*: function, module, thread, process$" \
 		prof-topcall --by line --symfs plain zstd.data &&
 	perl -0777 -pe "s/\x28\xb5\x2f\xfd/XXXX/g" zstd/app >damaged/app &&
 	stacks_are spin prof-decode --lines --symfs damaged zstd.data &&

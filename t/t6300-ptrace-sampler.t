@@ -83,7 +83,7 @@ test_expect_success 'CRLF, blank lines and spaces in place of the tab change not
 	grep ^sample expect &&
 	sed "s/\t/    /; s/\$/\r\n/" spaced >saved &&
 	prof-decode saved >actual &&
-	test_cmp expect actual
+	same_stream expect actual
 '
 
 test_expect_success 'a line that was cut is left out, with a warning' '

@@ -136,14 +136,15 @@ test_expect_success '--timeline gives each input its own processes' '
 	mark|1|7/7/main|-|-|m
 	mark|2|-|-|-|m
 	EOF
-	gives prof-merge --timeline rank rank <<-\EOF &&
-	meta|-|7//|-|-|process|name=python
-	mark|1|7/7/main|-|-|m
-	mark|2|-|-|-|m
-	mark|1|10000001/7/main|-|-|m
-	mark|2|10000002//|-|-|m
-	meta|-|10000001//|-|-|process|name=python (input 2, pid 7)
-	meta|-|10000002//|-|-|process|name=(input 2)
+	cp rank next &&
+	gives prof-merge --timeline rank next <<-\EOF &&
+	mark|1|7/7/main|-|-|m|@input=rank
+	mark|2|-|-|-|m|@input=rank
+	meta|-|7//|-|-|process|@input=rank;name=python (rank)
+	mark|1|10000001/7/main|-|-|m|@input=next
+	mark|2|10000002//|-|-|m|@input=next
+	meta|-|10000001//|-|-|process|@input=next;name=python (next, pid 7)
+	meta|-|10000002//|-|-|process|@input=next;name=(next)
 	EOF
 	test_expect_code 2 prof-merge --timeline --scale 2 rank
 '

@@ -21,6 +21,7 @@ test_expect_success '--every reopens spans, repeats metas and skips empty interv
 	printf "piece-000%s.prof\n" 1 2 3 4 >expect &&
 	test_cmp expect actual &&
 	gives cat piece-0002.prof <<-\EOF
+	meta|-|-|-|-|input|name=input 1;part:=2
 	meta|-|-|-|-|comment|text=all
 	meta|-|1//|-|-|process|name=first
 	enter|110|1/1/main|-|-|main
@@ -40,6 +41,7 @@ test_expect_success '--by keeps lanes with their thread, and ids out of the path
 	grep -q name=first threads/piece-0002-1-___x.prof &&
 	prof-split --by process -o p.prof.gz in &&
 	gives gzip -dc p-0002-2.prof.gz <<-\EOF
+	meta|-|-|-|-|input|name=input 1;part:=2
 	meta|-|-|-|-|comment|text=all
 	sample|190|2/1/w|4|cpu:ns|late
 	EOF

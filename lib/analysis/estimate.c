@@ -14,10 +14,11 @@
 #define DEEPEST 1000
 #define GOLDEN_RATIO 0.6180339887498949
 
-/* Of one call graph: a thread's, or that of them all. */
+/* Of one call graph: a thread's or a group's, or that of them all. */
 struct estimate {
 	struct prof_sink *next;
 	const struct prof_thread *thread;
+	const struct prof_name *group;
 	struct prof_stacks sites; /* self costs; the columns number the metrics */
 	bool drops_addresses;
 	struct prof_graph *graphs; /* one per metric */
@@ -133,18 +134,21 @@ static void note_call_site(struct estimate *estimate, const struct prof_record *
 }
 
 /* NULL if memory ran out. */
-static struct estimate *estimate_for(struct estimator *estimator, const struct prof_thread *thread)
+static struct estimate *estimate_for(struct estimator *estimator, const struct prof_thread *thread,
+				     const struct prof_name *group)
 {
-	if (estimator->last && estimator->last->thread == thread)
+	if (estimator->last && estimator->last->thread == thread && estimator->last->group == group)
 		return estimator->last;
 	if (!PROF_GROW(estimator->estimates, estimator->capacity, estimator->threads.count + 1))
 		return NULL;
-	uint32_t number = prof_set_add(&estimator->threads, &thread, sizeof thread);
+	const void *key[] = { thread, group };
+	uint32_t number = prof_set_add(&estimator->threads, key, sizeof key);
 	if (number == PROF_SET_NONE)
 		return NULL;
 	struct estimate *estimate = estimator->last = &estimator->estimates[number];
 	estimate->next = estimator->sink.next;
 	estimate->thread = thread;
+	estimate->group = group;
 	estimate->sites.by_name = !(estimate->next->wants & PROF_WANT_SITES);
 	return estimate;
 }
@@ -155,10 +159,11 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 	if (rec->kind != PROF_ARC && !(rec->graph && rec->depth))
 		return pass_on(self->next, rec, err);
 	struct estimate *estimate =
-		estimate_for(estimator, estimator->by_thread ? rec->thread : NULL);
+		estimate_for(estimator, estimator->by_thread ? rec->thread : NULL, rec->group);
 	if (!estimate)
 		return prof_fail_memory(err);
 	struct prof_record part = *rec;
+	part.group = NULL;
 	if (rec->kind == PROF_SAMPLE) {
 		part.stack += part.depth - 1;
 		part.depth = 1;
@@ -247,6 +252,7 @@ static int put_stacks(struct climb *climb, struct piece piece, struct prof_error
 	struct prof_record sample = {
 		.kind = PROF_SAMPLE,
 		.thread = climb->estimate->thread,
+		.group = climb->estimate->group,
 		.stack = leaf - piece.depth,
 		.depth = piece.depth + 1,
 		.values = &value,

@@ -37,6 +37,7 @@ struct prof_sink *prof_graph_branch(struct prof_graph *graph)
 	branch->trunk = graph;
 	branch->graph = &branch->own;
 	branch->own.grouping = graph->grouping;
+	branch->own.grouping.across_runs = false; /* groups have no labels yet */
 	return &branch->sink;
 }
 

@@ -14,7 +14,7 @@ struct index {
 
 struct prof_graph_work {
 	size_t node_capacity, edge_capacity;
-	struct index by_name, by_frame, by_thread;
+	struct index by_name, by_frame;
 	struct prof_map by_ends;
 
 	/* The stack that a node or an edge was last counted for, so that recursion counts once. */
@@ -28,7 +28,7 @@ struct prof_graph_work {
 
 	/* Calls that do not know their totals wait here. */
 	struct prof_stacks calls;
-	const struct prof_thread *last_thread;
+	struct prof_attr_search search;
 };
 
 static inline uint32_t look_up(const struct index *index, uint32_t id)
@@ -76,33 +76,6 @@ static inline uint32_t node_of_frame(struct prof_graph *graph, const struct prof
 uint32_t prof_graph_node(struct prof_graph *graph, const struct prof_frame *frame)
 {
 	return graph->work ? node_of_frame(graph, frame) : NO_NODE;
-}
-
-/* A thread that is renamed stays one node, under its latest name. */
-static uint32_t node_of_thread(struct prof_graph *graph, const struct prof_thread *thread)
-{
-	struct prof_graph_work *work = graph->work;
-	uint32_t id = thread->identity->id, node = look_up(&work->by_thread, id);
-	if (node == NO_NODE) {
-		node = remember(&work->by_thread, id,
-				node_named(graph, prof_label_of_thread(thread)));
-	} else if (thread != work->last_thread && thread != thread->identity &&
-		   !prof_text_equal(graph->nodes[node].name->text, thread->column)) {
-		graph->nodes[node].name = prof_label_of_thread(thread);
-		remember(&work->by_name, graph->nodes[node].name->id, node);
-	}
-	work->last_thread = thread;
-	return node;
-}
-
-static inline uint32_t leaf_of(struct prof_graph *graph, const struct prof_record *rec)
-{
-	if (prof_grouping_is_by_frame(&graph->grouping))
-		return rec->depth ? node_of_frame(graph, rec->stack[rec->depth - 1])
-				  : node_named(graph, prof_name(PROF_TEXT(PROF_NO_STACK)));
-	if (graph->grouping.by == PROF_BY_THREAD && rec->thread)
-		return node_of_thread(graph, rec->thread);
-	return node_named(graph, prof_label_of_record(&graph->grouping, rec));
 }
 
 static inline struct prof_edge *edge_between(struct prof_graph *graph, uint32_t caller,
@@ -181,18 +154,49 @@ static int add_call(struct prof_graph *graph, const struct prof_record *rec, str
 	return prof_stacks_add(&graph->work->calls, rec, 0, err) < 0 ? -1 : 0;
 }
 
+/* What a call adds to the total of its attr's value: all of its own, unless a span further out has
+ * that value too. Spans without a value include nothing, and a leave's own attrs cannot be known
+ * while it is open. */
+PROF_OUT_OF_LINE static struct prof_num total_of_value(struct prof_graph *graph,
+						       const struct prof_record *rec)
+{
+	const struct prof_call *call = rec->call;
+	uint32_t *ids = prof_call_memo(call, graph); /* of the values, plus one */
+	if (!ids || prof_text_is(rec->group->text, PROF_NO_VALUE) ||
+	    prof_text_starts(prof_text_of(graph->grouping.attr), "end."))
+		return rec->values[0].amount;
+	for (uint32_t level = rec->depth - 1; level--;) {
+		if (!ids[level])
+			ids[level] = 1 + prof_label_of_attrs(&graph->grouping,
+							     prof_call_attrs(call, level),
+							     &graph->work->search)
+						 ->id;
+		if (ids[level] == rec->group->id + 1 &&
+		    (!call->has_gaps || prof_call_has_counter(call, level, rec->values[0].metric)))
+			return prof_num_of(0);
+	}
+	return call->totals[0];
+}
+
 PROF_OUT_OF_LINE static int add_sample(struct prof_graph *graph, const struct prof_record *rec,
 				       struct prof_error *err)
 {
 	struct prof_graph_work *work = graph->work;
 	struct prof_num amount = rec->values[0].amount;
-	if ((graph->leaf = leaf_of(graph, rec)) == NO_NODE)
+	graph->leaf = rec->group   ? node_named(graph, rec->group)
+		      : rec->depth ? node_of_frame(graph, rec->stack[rec->depth - 1])
+				   : node_named(graph, prof_name(PROF_TEXT(PROF_NO_STACK)));
+	if (graph->leaf == NO_NODE)
 		return prof_fail_memory(err);
 	struct prof_node *leaf = &graph->nodes[graph->leaf];
 	if (!prof_num_add(&leaf->self, amount) || !add_calls(&leaf->calls, rec->call ? 1 : -1))
 		return prof_fail_overflow(err);
-	if (!rec->depth || !prof_grouping_is_by_frame(&graph->grouping))
-		return prof_num_add(&leaf->total, amount) ? 0 : prof_fail_overflow(err);
+	if (rec->group || !rec->depth) {
+		graph->group_total = rec->call && graph->grouping.by == PROF_BY_ATTR
+					     ? total_of_value(graph, rec)
+					     : amount;
+		return prof_num_add(&leaf->total, graph->group_total) ? 0 : prof_fail_overflow(err);
+	}
 	if (rec->call)
 		return add_call(graph, rec, err);
 	if (!rec->graph)
@@ -324,10 +328,25 @@ static int add_arc_totals(struct prof_graph *graph, struct prof_error *err)
 	return fits ? 0 : prof_fail_overflow(err);
 }
 
+/* Groups that another run would call the same become one node, under that name. */
+static int join_roles(struct prof_graph *graph, struct prof_error *err)
+{
+	struct prof_graph given = *graph;
+	*graph = (struct prof_graph){ .grouping = given.grouping };
+	for (uint32_t i = 0; i < given.node_count; i++)
+		given.nodes[i].name = prof_name(prof_name_label(given.nodes[i].name));
+	int result = prof_graph_add_graph(graph, &given, err);
+	prof_graph_free(&given);
+	return result;
+}
+
 int prof_graph_finish(struct prof_graph *graph, struct prof_error *err)
 {
 	if (!graph->work)
 		return 0;
+	if (graph->grouping.across_runs && !prof_grouping_is_by_frame(&graph->grouping) &&
+	    join_roles(graph, err) < 0)
+		return -1;
 	for (uint32_t i = 0; i < graph->node_count; i++)
 		if (!prof_num_add(&graph->total, graph->nodes[i].self))
 			return prof_fail_overflow(err);
@@ -350,7 +369,7 @@ void prof_graph_free(struct prof_graph *graph)
 	if (work) {
 		free(work->by_name.numbers);
 		free(work->by_frame.numbers);
-		free(work->by_thread.numbers);
+		prof_attr_search_free(&work->search);
 		prof_map_free(&work->by_ends);
 		free(work->node_stamps);
 		free(work->edge_stamps);

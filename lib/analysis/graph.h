@@ -27,9 +27,10 @@ struct prof_graph {
 	struct prof_node *nodes;
 	struct prof_edge *edges;
 	uint32_t node_count, edge_count;
-	struct prof_num total; /* of all self costs, once finished */
-	uint32_t leaf;	       /* the node that got the latest sample's self cost */
-	bool has_arcs;	       /* some cost came as a call graph */
+	struct prof_num total;	     /* of all self costs, once finished */
+	uint32_t leaf;		     /* the node that got the latest sample's self cost */
+	struct prof_num group_total; /* what that sample added to the total of its group */
+	bool has_arcs;		     /* some cost came as a call graph */
 
 	struct prof_graph_work *work;
 };

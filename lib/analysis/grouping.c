@@ -1,13 +1,12 @@
 #include "analysis/grouping.h"
 
-#include "record/attrs.h"
-
 PROF_OPTION_PARSER(prof_option_grouping)
 {
 	struct prof_grouping *grouping = option->target;
 	struct prof_text key = prof_text_of(text);
 	if (prof_text_skip(&key, "attr:") && key.len) {
-		*grouping = (struct prof_grouping){ PROF_BY_ATTR, key.data };
+		grouping->by = PROF_BY_ATTR;
+		grouping->attr = key.data;
 		return 0;
 	}
 	struct prof_option choice = { .argument = option->argument, .target = &grouping->by };
@@ -18,9 +17,9 @@ unsigned prof_grouping_wants(const struct prof_grouping *grouping)
 {
 	if (grouping->by == PROF_BY_ATTR)
 		return PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS;
-	return prof_grouping_is_by_name(grouping) || grouping->by == PROF_BY_THREAD
-		       ? 0
-		       : PROF_WANT_SITES;
+	if (!prof_grouping_is_by_frame(grouping))
+		return PROF_WANT_INPUTS;
+	return prof_grouping_is_by_name(grouping) ? 0 : PROF_WANT_SITES;
 }
 
 static const struct prof_name *name_and_free(struct prof_buf *label)
@@ -57,24 +56,9 @@ const struct prof_name *prof_label_of_frame(const struct prof_grouping *grouping
 	}
 }
 
-const struct prof_name *prof_label_of_thread(const struct prof_thread *thread)
+const struct prof_name *prof_label_of_attrs(const struct prof_grouping *grouping,
+					    struct prof_text attrs, struct prof_attr_search *search)
 {
-	if (!thread)
-		return prof_name(PROF_TEXT("(no thread)"));
-	struct prof_buf scratch = { 0 };
-	const struct prof_name *label = prof_name(prof_unescape(thread->column, &scratch));
-	prof_buf_free(&scratch);
-	return label;
-}
-
-const struct prof_name *prof_label_of_record(const struct prof_grouping *grouping,
-					     const struct prof_record *rec)
-{
-	if (grouping->by == PROF_BY_THREAD)
-		return prof_label_of_thread(rec->thread);
-	struct prof_buf scratch = { 0 };
-	struct prof_text value = prof_attrs_text(rec->attrs, grouping->attr, &scratch);
-	const struct prof_name *label = prof_name(value.len ? value : PROF_TEXT("(none)"));
-	prof_buf_free(&scratch);
-	return label;
+	bool has_value = prof_attr_search(search, attrs, prof_text_of(grouping->attr));
+	return prof_name(has_value && search->value.len ? search->value : PROF_TEXT(PROF_NO_VALUE));
 }

@@ -2,27 +2,37 @@
 #ifndef PROF_ANALYSIS_GROUPING_H
 #define PROF_ANALYSIS_GROUPING_H
 #include "base/option.h"
+#include "record/attr-path.h"
 #include "record/sink.h"
+
+enum prof_by {
+	PROF_BY_FUNCTION,
+	PROF_BY_NAME,
+	PROF_BY_LINE,
+	PROF_BY_FILE,
+	PROF_BY_MODULE,
+	PROF_BY_THREAD,
+	PROF_BY_PROCESS,
+	PROF_BY_INPUT,
+	PROF_BY_ATTR,
+};
 
 /* Zeroed is by function. */
 struct prof_grouping {
-	enum {
-		PROF_BY_FUNCTION,
-		PROF_BY_NAME,
-		PROF_BY_LINE,
-		PROF_BY_FILE,
-		PROF_BY_MODULE,
-		PROF_BY_THREAD,
-		PROF_BY_ATTR,
-	} by;
+	enum prof_by by;
 	const char *attr;
+	/* For comparisons: threads, processes and inputs go by what another run would call them. */
+	bool across_runs;
 };
 
+/* The group of records that lack the attr. */
+#define PROF_NO_VALUE "(none)"
+
 PROF_OPTION_PARSER(prof_option_grouping);
-#define PROF_GROUPING_OPTION(grouping)                                                           \
-	{                                                                                        \
-		0, "by", "function|name|line|file|module|thread|attr:KEY", prof_option_grouping, \
-			grouping, "what a row stands for (function)"                             \
+#define PROF_GROUPING_OPTION(grouping)                                                     \
+	{                                                                                  \
+		0, "by", "function|name|line|file|module|thread|process|input|attr:KEY",   \
+			prof_option_grouping, grouping, "what a row stands for (function)" \
 	}
 #define PROF_NAMESAKES_OPTION(grouping)                                        \
 	{                                                                      \
@@ -38,7 +48,7 @@ static inline bool prof_grouping_is_by_name(const struct prof_grouping *grouping
 	return grouping->by <= PROF_BY_NAME;
 }
 
-/* False where a whole record has one label: its thread, or an attr. */
+/* False where a whole record has one label: see analysis/grouper.h. */
 static inline bool prof_grouping_is_by_frame(const struct prof_grouping *grouping)
 {
 	return grouping->by < PROF_BY_THREAD;
@@ -46,7 +56,7 @@ static inline bool prof_grouping_is_by_frame(const struct prof_grouping *groupin
 
 const struct prof_name *prof_label_of_frame(const struct prof_grouping *grouping,
 					    const struct prof_frame *frame);
-const struct prof_name *prof_label_of_record(const struct prof_grouping *grouping,
-					     const struct prof_record *rec);
-const struct prof_name *prof_label_of_thread(const struct prof_thread *thread);
+const struct prof_name *prof_label_of_attrs(const struct prof_grouping *grouping,
+					    struct prof_text attrs,
+					    struct prof_attr_search *search);
 #endif

@@ -2,110 +2,166 @@
 
 #include "analysis/cost.h"
 
-struct prof_thread_cost {
-	uint32_t thread, node;
+/* One owner's cost in one function. */
+struct prof_share {
+	uint32_t owner, node;
 	uint64_t stamp; /* the stack that it was last counted for */
 	struct prof_num cost;
 };
 
-/* From 1; 0 if memory ran out. Lanes and former names count as their thread. */
-static uint32_t number_thread(struct prof_imbalance *imbalance, const struct prof_thread *thread)
+static int charge(struct prof_shares *shares, struct prof_share added, struct prof_error *err)
 {
-	uint64_t number = prof_map_get(&imbalance->by_thread, thread->id);
-	if (number)
-		return (uint32_t)number;
-	const struct prof_thread *whole = prof_thread_without_lane(thread);
-	number = prof_map_get(&imbalance->by_thread, whole->identity->id);
+	uint64_t place = prof_map_pair(added.owner, added.node),
+		 number = prof_map_get(&shares->by_place, place);
 	if (!number) {
-		if (!PROF_GROW(imbalance->threads, imbalance->thread_capacity,
-			       imbalance->thread_count + 1))
-			return 0;
-		number = ++imbalance->thread_count;
-		prof_map_put(&imbalance->by_thread, whole->identity->id, number);
-	}
-	imbalance->threads[number - 1] = whole;
-	prof_map_put(&imbalance->by_thread, thread->id, number);
-	return (uint32_t)number;
-}
-
-static int charge(struct prof_imbalance *imbalance, uint32_t thread, uint32_t node,
-		  struct prof_num amount, struct prof_error *err)
-{
-	uint64_t place = prof_map_pair(thread, node),
-		 number = prof_map_get(&imbalance->by_place, place);
-	if (!number) {
-		number = imbalance->by_place.count + 1;
-		if (!thread || node == UINT32_MAX ||
-		    !PROF_GROW(imbalance->costs, imbalance->cost_capacity, number) ||
-		    !prof_map_put(&imbalance->by_place, place, number))
+		number = shares->by_place.count + 1;
+		if (added.owner == PROF_NO_OWNER || added.node == UINT32_MAX ||
+		    !PROF_GROW(shares->items, shares->capacity, number) ||
+		    !prof_map_put(&shares->by_place, place, number))
 			return prof_fail_memory(err);
-		imbalance->costs[number - 1] =
-			(struct prof_thread_cost){ .thread = thread - 1, .node = node };
-	}
-	struct prof_thread_cost *cost = &imbalance->costs[number - 1];
-	if (cost->stamp == imbalance->stack_number)
+		shares->items[number - 1] = added;
 		return 0;
-	cost->stamp = imbalance->stack_number;
-	return prof_num_add(&cost->cost, amount) ? 0 : prof_fail_overflow(err);
+	}
+	struct prof_share *share = &shares->items[number - 1];
+	if (share->stamp == added.stamp)
+		return 0;
+	share->stamp = added.stamp;
+	return prof_num_add(&share->cost, added.cost) ? 0 : prof_fail_overflow(err);
 }
 
 int prof_imbalance_add(struct prof_imbalance *imbalance, struct prof_graph *graph,
 		       const struct prof_record *rec, struct prof_error *err)
 {
-	if (!rec->thread)
-		return prof_fail(err, "--imbalance needs a thread on every sample");
 	if (rec->graph && imbalance->of_total)
 		return prof_fail(
 			err,
 			"a call graph has no totals by thread; --imbalance can compare self costs");
-	uint32_t thread = number_thread(imbalance, rec->thread);
-	struct prof_num self = rec->values[0].amount;
-	imbalance->stack_number++;
-	if (!imbalance->of_total || !rec->depth || !prof_grouping_is_by_frame(&graph->grouping))
-		return charge(imbalance, thread, graph->leaf, self, err);
-	if (rec->call && prof_grouping_is_by_name(&graph->grouping))
-		return rec->call->outermost
-			       ? charge(imbalance, thread, graph->leaf, rec->call->totals[0], err)
-			       : 0;
-	for (uint32_t i = 0; i < rec->depth; i++)
-		if (charge(imbalance, thread, prof_graph_node(graph, rec->stack[i]), self, err) < 0)
-			return -1;
-	return 0;
+	struct prof_share share = { prof_owners_find(&imbalance->owners, rec), graph->leaf,
+				    ++imbalance->stack_number, rec->values[0].amount };
+	if (imbalance->of_total && rec->group) {
+		share.cost = graph->group_total;
+	} else if (imbalance->of_total && rec->call && prof_grouping_is_by_name(&graph->grouping)) {
+		share.cost = rec->call->outermost ? rec->call->totals[0] : prof_num_of(0);
+	} else if (imbalance->of_total && rec->depth) {
+		for (uint32_t i = 0; i < rec->depth; i++) {
+			share.node = prof_graph_node(graph, rec->stack[i]);
+			if (charge(&imbalance->shares, share, err) < 0)
+				return -1;
+		}
+		return 0;
+	}
+	return charge(&imbalance->shares, share, err);
+}
+
+/* Gives each owner the first that is compared as one with it. Returns how many there are. */
+static size_t find_leaders(const struct prof_owners *owners, enum prof_by by, uint32_t *leaders)
+{
+	struct prof_map by_key = { 0 };
+	for (uint32_t i = 0; i < owners->count; i++) {
+		uint64_t key = prof_owner_key(prof_owner_in_charge(owners, owners->items[i]), by);
+		if (!prof_map_get(&by_key, key))
+			prof_map_put(&by_key, key, i + 1);
+		leaders[i] = (uint32_t)prof_map_get(&by_key, key) - 1;
+	}
+	size_t count = by_key.count;
+	prof_map_free(&by_key);
+	return count;
+}
+
+static bool comes_before(const struct prof_owner *a, const struct prof_owner *b)
+{
+	return a->input != b->input ? a->input->index < b->input->index
+				    : prof_thread_compare(a->thread, b->thread) < 0;
+}
+
+static void weigh(struct prof_imbalance *imbalance, const struct prof_share *share)
+{
+	const struct prof_owner *owners = imbalance->owners.items;
+	struct prof_balance *balance = &imbalance->balances[share->node];
+	int order = balance->count ? prof_num_compare(share->cost, balance->max) : 1;
+	if (order > 0 ||
+	    (order == 0 && comes_before(&owners[share->owner], &owners[balance->most]))) {
+		balance->max = share->cost;
+		balance->most = share->owner;
+	}
+	if (!balance->count++ || prof_num_less(share->cost, balance->min))
+		balance->min = share->cost;
+}
+
+static void free_shares(struct prof_shares *shares)
+{
+	prof_map_free(&shares->by_place);
+	free(shares->items);
+}
+
+/* Chooses what to compare, and sums the shares by that. Returns how many there are, or -1. */
+static int64_t regroup(struct prof_imbalance *imbalance, struct prof_error *err)
+{
+	const struct prof_owners *owners = &imbalance->owners;
+	uint32_t *leaders = prof_alloc(owners->count, sizeof *leaders);
+	if (!leaders)
+		return prof_fail_memory(err);
+	size_t count;
+	imbalance->by = PROF_BY_INPUT;
+	while ((count = find_leaders(owners, imbalance->by, leaders)) < 2 &&
+	       imbalance->by != PROF_BY_THREAD)
+		imbalance->by--;
+	int result = 0;
+	for (size_t i = 0; i < owners->count && !result; i++)
+		if (!owners->items[i].thread && imbalance->by != PROF_BY_INPUT)
+			result = prof_fail(
+				err,
+				"--imbalance needs several inputs, or a thread on every sample");
+	struct prof_shares given = imbalance->shares;
+	imbalance->shares = (struct prof_shares){ 0 };
+	for (size_t i = 0; i < given.by_place.count && !result; i++) {
+		struct prof_share share = given.items[i];
+		share.owner = leaders[share.owner];
+		share.stamp = i;
+		result = charge(&imbalance->shares, share, err);
+	}
+	free_shares(&given);
+	free(leaders);
+	return result ? -1 : (int64_t)count;
 }
 
 int prof_imbalance_finish(struct prof_imbalance *imbalance, const struct prof_graph *graph,
 			  struct prof_error *err)
 {
-	if (!(imbalance->spreads = prof_alloc(graph->node_count, sizeof *imbalance->spreads)))
+	int64_t count = regroup(imbalance, err);
+	if (count < 0)
+		return -1;
+	if (!(imbalance->balances = prof_alloc(graph->node_count, sizeof *imbalance->balances)))
 		return prof_fail_memory(err);
-	for (size_t i = 0; i < imbalance->by_place.count; i++) {
-		const struct prof_thread_cost *cost = &imbalance->costs[i];
-		const struct prof_thread *thread = imbalance->threads[cost->thread];
-		struct prof_spread *spread = &imbalance->spreads[cost->node];
-		int order = spread->thread_count ? prof_num_compare(cost->cost, spread->max) : 1;
-		if (order > 0 ||
-		    (order == 0 && prof_thread_compare(thread, spread->max_thread) < 0)) {
-			spread->max = cost->cost;
-			spread->max_thread = thread;
-		}
-		if (!spread->thread_count++ || prof_num_less(cost->cost, spread->min))
-			spread->min = cost->cost;
-	}
-	for (uint32_t i = 0; imbalance->thread_count && i < graph->node_count; i++) {
-		struct prof_spread *spread = &imbalance->spreads[i];
-		if (spread->thread_count < imbalance->thread_count && spread->min.whole >= 0)
-			spread->min = prof_num_of(0);
-		spread->mean = imbalance->of_total ? graph->nodes[i].total : graph->nodes[i].self;
-		prof_num_scale(&spread->mean, 1, (int64_t)imbalance->thread_count);
+	for (size_t i = 0; i < imbalance->shares.by_place.count; i++)
+		weigh(imbalance, &imbalance->shares.items[i]);
+	for (uint32_t i = 0; count && i < graph->node_count; i++) {
+		struct prof_balance *balance = &imbalance->balances[i];
+		if (balance->count < count && balance->min.whole >= 0)
+			balance->min = prof_num_of(0);
+		balance->mean = imbalance->of_total ? graph->nodes[i].total : graph->nodes[i].self;
+		prof_num_scale(&balance->mean, 1, count);
 	}
 	return 0;
 }
 
+const struct prof_name *prof_imbalance_most(const struct prof_imbalance *imbalance, uint32_t node)
+{
+	const struct prof_owners *owners = &imbalance->owners;
+	const struct prof_balance *balance = &imbalance->balances[node];
+	if (!balance->count)
+		return NULL;
+	struct prof_owner most = owners->items[balance->most];
+	if (imbalance->by == PROF_BY_THREAD)
+		most.thread = prof_thread_without_lane(most.thread);
+	else
+		most = prof_owner_in_charge(owners, most);
+	return prof_owner_label(owners, most, imbalance->by);
+}
+
 void prof_imbalance_free(struct prof_imbalance *imbalance)
 {
-	prof_map_free(&imbalance->by_thread);
-	prof_map_free(&imbalance->by_place);
-	free(imbalance->threads);
-	free(imbalance->costs);
-	free(imbalance->spreads);
+	prof_owners_free(&imbalance->owners);
+	free_shares(&imbalance->shares);
+	free(imbalance->balances);
 }

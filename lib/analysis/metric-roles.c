@@ -62,6 +62,12 @@ void prof_metric_roles_describe(struct prof_metric_roles *roles, const struct pr
 		struct prof_buf scratch = { 0 };
 		roles->input.format = prof_name(prof_attrs_text(meta->attrs, "name", &scratch));
 		prof_buf_free(&scratch);
+	} else if (prof_meta_is(meta, "input") && !roles->input.name &&
+		   (roles->input.index || meta->input)) {
+		struct prof_buf scratch = { 0 };
+		roles->input.name =
+			prof_name_or_null(prof_attrs_text(meta->attrs, "name", &scratch));
+		prof_buf_free(&scratch);
 	}
 }
 
@@ -109,7 +115,9 @@ static int fail_left_out(const struct prof_metric_roles *roles, struct prof_erro
 {
 	const struct prof_metric_choice *choice = roles->choice;
 	struct prof_buf list = { 0 }, input = { 0 };
-	if (roles->input.index)
+	if (roles->input.name)
+		prof_buf_put_text(&input, roles->input.name->text);
+	else if (roles->input.index)
 		prof_buf_printf(&input, "input %" PRIu32, roles->input.index + 1);
 	else
 		prof_buf_puts(&input, "the input");
@@ -135,7 +143,7 @@ int prof_metric_roles_end_input(struct prof_metric_roles *roles, struct prof_err
 		return fail_left_out(roles, err);
 	roles->input.index += roles->input.has_chosen || roles->input.format;
 	roles->input.has_chosen = roles->input.has_left_out = false;
-	roles->input.format = NULL;
+	roles->input.format = roles->input.name = NULL;
 	return 0;
 }
 

@@ -10,7 +10,7 @@ struct prof_metric_roles {
 	bool has_left_out; /* some cost that was in other metrics alone */
 	struct {
 		uint32_t index;
-		const struct prof_name *format;
+		const struct prof_name *format, *name; /* a name only among several */
 		bool has_chosen; /* the caller sets this for each record that counts */
 		bool has_left_out;
 	} input;

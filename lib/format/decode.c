@@ -2,6 +2,7 @@
 #include "format/foreign.h"
 #include "format/format.h"
 #include "format/stream/stream.h"
+#include "record/inputs.h"
 #include "record/meta.h"
 
 static const struct prof_format *probe(const struct prof_input *in, bool only_live)
@@ -103,6 +104,17 @@ static int choose_format(struct prof_input *in, const struct prof_format **forma
 					"not a known profile or trace format (--from names one)");
 }
 
+/* A stream says these things itself. */
+static int introduce(const struct prof_input *in, const struct prof_format *format,
+		     struct prof_sink *sink, struct prof_error *err)
+{
+	if (format == &prof_stream_format)
+		return 0;
+	if (prof_put_meta_text(sink, "format", NULL, "name", prof_text_of(format->name), err) < 0)
+		return -1;
+	return in->path ? prof_put_input(sink, in->path, err) : 0;
+}
+
 const struct prof_format *prof_decode(struct prof_input *in, const struct prof_request *request,
 				      struct prof_sink *sink, struct prof_error *err)
 {
@@ -113,11 +125,9 @@ const struct prof_format *prof_decode(struct prof_input *in, const struct prof_r
 	}
 	const struct prof_foreign *foreign =
 		request->format ? NULL : prof_foreign_like(prof_input_window(in));
-	if ((format == &prof_stream_format ||
-	     prof_put_meta_text(sink, "format", NULL, "name", prof_text_of(format->name), err) ==
-		     0) &&
-	    format->decode(in, request, sink, err) >= 0 && prof_input_check_cut(in, err) == 0 &&
-	    prof_sink_end_input(sink, err) == 0 && prof_memory_check(err) == 0)
+	if (introduce(in, format, sink, err) == 0 && format->decode(in, request, sink, err) >= 0 &&
+	    prof_input_check_cut(in, err) == 0 && prof_sink_end_input(sink, err) == 0 &&
+	    prof_memory_check(err) == 0)
 		return format;
 	if (foreign && *foreign->starts && !err->file[0])
 		prof_foreign_fail(foreign, err);

@@ -81,6 +81,7 @@ static struct prof_known_input *input_of(struct prof_inputs *inputs, const struc
 		return inputs->current ? inputs->current : (inputs->current = begin(inputs, NULL));
 	struct prof_known_input *input = find(&inputs->by_tag, rec->input);
 	inputs->last_tagged = input ? input : begin(inputs, rec->input);
+	inputs->last_tagged->is_tagged = true;
 	inputs->last_tag = rec->input;
 	return inputs->last_tagged;
 }

@@ -15,6 +15,7 @@ struct prof_known_input {
 	uint32_t index; /* in the order in which they began; there may be gaps */
 	bool is_rank, is_nameless;
 	bool has_records; /* other than metas */
+	bool is_tagged;	  /* records have named it */
 
 	struct prof_known_input *whole; /* what it turned out to be a part of, or NULL */
 };

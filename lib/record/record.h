@@ -54,8 +54,9 @@ struct prof_record {
 	 * not empty stands in for the frames' names, or their sites. */
 	struct prof_text spelled_stack, spelled_sites;
 
-	const struct prof_call *call; /* only on samples that analysis/cost.h made from a span */
-	uint32_t line;		      /* in a block of text, for errors; else 0 */
+	const struct prof_call *call;  /* only on samples that analysis/cost.h made from a span */
+	const struct prof_name *group; /* only behind analysis/grouper.h */
+	uint32_t line;		       /* in a block of text, for errors; else 0 */
 };
 
 static inline bool prof_is_span(const struct prof_record *rec)

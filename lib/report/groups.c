@@ -1,47 +1,41 @@
 #include "report/groups.h"
 
-#include "base/set.h"
+#include "analysis/grouper.h"
 #include "filter/symbolize.h"
-#include "record/attrs.h"
 
 #define MOST_KEYS 20
 
 static const char *const names[] = {
 	[PROF_BY_FUNCTION] = "function", [PROF_BY_NAME] = "name",     [PROF_BY_LINE] = "line",
 	[PROF_BY_FILE] = "file",	 [PROF_BY_MODULE] = "module", [PROF_BY_THREAD] = "thread",
-	[PROF_BY_ATTR] = "attr:",
+	[PROF_BY_PROCESS] = "process",	 [PROF_BY_ATTR] = "attr:",
 };
 
 struct survey {
 	struct prof_sink sink;
 	struct prof_grouping grouping;
 	bool has[PROF_COUNT_OF(names)]; /* "function" stands for any cost at all */
-	struct prof_set keys;
+	struct prof_attr_keys keys;
+	struct prof_attr_search search;
 	struct survey *trunk; /* of a branch */
 };
-
-static void add_key(struct survey *survey, struct prof_text key)
-{
-	if (survey->keys.count <= MOST_KEYS)
-		prof_set_add(&survey->keys, key.data, key.len);
-}
 
 static void look_at(struct survey *survey, const struct prof_record *rec)
 {
 	bool *has = survey->has;
 	has[PROF_BY_FUNCTION] = true;
 	has[PROF_BY_THREAD] |= rec->thread != NULL;
+	has[PROF_BY_PROCESS] |= rec->thread && rec->thread->pid->text.len;
 	/* A span's callers come by themselves. */
 	for (uint32_t i = rec->call ? rec->depth - 1 : 0; i < rec->depth; i++) {
 		has[PROF_BY_LINE] |= rec->stack[i]->line != 0;
 		has[PROF_BY_FILE] |= rec->stack[i]->file != NULL;
 		has[PROF_BY_MODULE] |= rec->stack[i]->module != NULL;
 	}
-	struct prof_attr attr;
-	has[PROF_BY_ATTR] |= survey->grouping.by == PROF_BY_ATTR &&
-			     prof_attrs_find(rec->attrs, survey->grouping.attr, &attr);
-	for (struct prof_text rest = rec->attrs; prof_attrs_next(&rest, &attr);)
-		add_key(survey, attr.key);
+	has[PROF_BY_ATTR] |=
+		survey->grouping.by == PROF_BY_ATTR &&
+		prof_attr_search(&survey->search, rec->attrs, prof_text_of(survey->grouping.attr));
+	prof_attr_keys_add(&survey->keys, rec->attrs);
 }
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
@@ -52,24 +46,16 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 	return prof_sink_put(self->next, rec, err);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-	return prof_text_compare(*(const struct prof_text *)a, *(const struct prof_text *)b);
-}
-
 static void list_groupings(const struct survey *survey, struct prof_buf *list)
 {
 	for (size_t by = 0; by < PROF_BY_ATTR; by++)
 		if (survey->has[by])
 			prof_buf_printf(list, "%s%s", list->len ? ", " : "", names[by]);
-	struct prof_text keys[MOST_KEYS];
-	size_t count = PROF_MIN(survey->keys.count, MOST_KEYS);
-	for (size_t i = 0; i < count; i++)
-		keys[i] = survey->keys.keys[i];
-	qsort(keys, count, sizeof *keys, compare_keys);
-	for (size_t i = 0; i < count; i++)
+	struct prof_text keys[PROF_MOST_KEYS];
+	size_t count = prof_attr_keys_sort(&survey->keys, keys);
+	for (size_t i = 0; i < PROF_MIN(count, MOST_KEYS); i++)
 		prof_buf_printf(list, ", attr:%.*s", PROF_QUOTE(keys[i]));
-	prof_buf_puts(list, survey->keys.count > MOST_KEYS ? ", ..." : "");
+	prof_buf_puts(list, count > MOST_KEYS ? ", ..." : "");
 }
 
 static int finish(struct prof_sink *self, struct prof_error *err)
@@ -90,7 +76,9 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 
 static void release(struct prof_sink *self)
 {
-	prof_set_free(&((struct survey *)self)->keys);
+	struct survey *survey = (struct survey *)self;
+	prof_attr_keys_free(&survey->keys);
+	prof_attr_search_free(&survey->search);
 }
 
 static int join(struct prof_sink *self, struct prof_error *err)
@@ -98,8 +86,8 @@ static int join(struct prof_sink *self, struct prof_error *err)
 	const struct survey *branch = (struct survey *)self;
 	for (size_t by = 0; by < PROF_COUNT_OF(names); by++)
 		branch->trunk->has[by] |= branch->has[by];
-	for (size_t i = 0; i < branch->keys.count; i++)
-		add_key(branch->trunk, branch->keys.keys[i]);
+	for (size_t i = 0; i < branch->keys.keys.count; i++)
+		prof_attr_keys_add_path(&branch->trunk->keys, branch->keys.keys.keys[i]);
 	return prof_memory_check(err);
 }
 
@@ -107,7 +95,7 @@ static struct survey *survey_new(const struct prof_grouping *grouping, struct pr
 {
 	struct prof_sink methods = { .wants = PROF_WANT_ALL, .put = put, .release = release };
 	/* Spans seldom lack a thread, and their attrs cost too much to read just for a message. */
-	if (grouping->by == PROF_BY_THREAD)
+	if (grouping->by == PROF_BY_THREAD || grouping->by == PROF_BY_PROCESS)
 		methods.wants &= ~(unsigned)PROF_WANT_EVENT_ATTRS;
 	struct survey *survey = prof_filter_new(sizeof *survey, &methods, next);
 	if (survey)
@@ -130,7 +118,8 @@ static struct prof_sink *make_branch(struct prof_sink *self)
 
 struct prof_sink *prof_groups_new(const struct prof_grouping *grouping, struct prof_sink *next)
 {
-	if (prof_grouping_is_by_name(grouping))
+	next = prof_grouper_new(grouping, next);
+	if (prof_grouping_is_by_name(grouping) || grouping->by == PROF_BY_INPUT)
 		return next;
 	struct survey *survey = survey_new(grouping, next);
 	if (!survey)

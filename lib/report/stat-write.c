@@ -93,6 +93,16 @@ static void write_nesting(const struct prof_stat *stat, struct prof_buf *to)
 	}
 }
 
+static void write_keys(const struct prof_attr_keys *keys,
+		       void (*quote)(struct prof_buf *, struct prof_text), struct prof_buf *to)
+{
+	struct prof_text sorted[PROF_MOST_KEYS];
+	for (size_t i = 0, count = prof_attr_keys_sort(keys, sorted); i < count; i++) {
+		prof_buf_puts(to, i ? ", " : "");
+		quote(to, sorted[i]);
+	}
+}
+
 static void write_text(const struct prof_stat *stat, struct prof_buf *to)
 {
 	start_line(to, "format");
@@ -114,6 +124,11 @@ static void write_text(const struct prof_stat *stat, struct prof_buf *to)
 	}
 	write_counts(stat, to);
 	write_nesting(stat, to);
+	if (stat->keys.keys.count) {
+		start_line(to, "attrs");
+		write_keys(&stat->keys, prof_quote_plain, to);
+		prof_buf_puts(to, stat->keys.has_more ? ", ..." : "");
+	}
 	start_line(to, "repairs");
 	prof_buf_puts(to, stat->repair_count ? "" : "none");
 	for (size_t i = 0; i < stat->repair_count; i++) {
@@ -192,6 +207,9 @@ static void write_json(const struct prof_stat *stat, struct prof_buf *to)
 			(uintmax_t)stat->clipped_spans.whole);
 	prof_buf_put_num(to, stat->clipped_time);
 	prof_buf_puts(to, "},\n");
+	prof_buf_puts(to, "  \"attrs\": {\"keys\": [");
+	write_keys(&stat->keys, prof_quote_json, to);
+	prof_buf_printf(to, "], \"more\": %s},\n", stat->keys.has_more ? "true" : "false");
 	write_json_repairs(stat, to);
 	prof_buf_puts(to, "}\n");
 }

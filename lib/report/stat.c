@@ -5,6 +5,7 @@
 #include "analysis/default-metric.h"
 #include "analysis/spans.h"
 #include "record/meta.h"
+#include "trace/apart.h"
 #include "trace/clock.h"
 #include "trace/lanes.h"
 
@@ -137,6 +138,8 @@ static int count(struct prof_sink *sink, const struct prof_record *rec, struct p
 	if (rec->kind == PROF_META ? count_meta(self, rec, err)
 				   : rec->thread && count_thread(self, rec->thread, err))
 		return -1;
+	if (rec->kind != PROF_META && rec->attrs.len)
+		prof_attr_keys_add(&self->stat.keys, rec->attrs);
 	if (rec->kind != PROF_META && !self->input_has_format)
 		add_format(self, PROF_TEXT("stream"));
 	self->stat.unmatched_ends += rec->kind == PROF_LEAVE &&
@@ -233,6 +236,7 @@ static void release(struct prof_sink *sink)
 {
 	struct totals *self = (struct totals *)sink;
 	prof_set_free(&self->stat.formats);
+	prof_attr_keys_free(&self->stat.keys);
 	prof_sums_free(&self->stat.totals);
 	free(self->stat.repairs);
 	prof_sums_free(&self->declared);
@@ -263,6 +267,7 @@ struct prof_sink *prof_stat_new(enum prof_stat_format format, struct prof_output
 	if (!counter)
 		return NULL;
 	counter->sink.wants &= ~(unsigned)PROF_WANT_NO_VERBATIM; /* they count too */
+	counter->sink.wants |= PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS;
 	counter->totals = totals;
-	return prof_one_clock_new(&counter->sink);
+	return prof_one_clock_new(prof_inputs_apart_new(PROF_APART_UNNAMED, &counter->sink));
 }

@@ -6,6 +6,7 @@
 #include "base/note.h"
 #include "base/output.h"
 #include "base/set.h"
+#include "record/attr-path.h"
 #include "record/sink.h"
 
 enum prof_stat_format {
@@ -31,7 +32,8 @@ struct prof_stat {
 	uint64_t frames, unresolved_frames; /* of samples, arcs and enters */
 	uint64_t stacks, depths;	    /* the number of samples and calls, and their frames */
 	uint32_t max_depth;
-	struct prof_sums totals; /* in row 0 */
+	struct prof_attr_keys keys; /* of all but metas */
+	struct prof_sums totals;    /* in row 0 */
 	const struct prof_metric *default_metric;
 	struct prof_stat_repair *repairs;
 	size_t repair_count;

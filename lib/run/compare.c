@@ -58,15 +58,6 @@ static int see_samples(struct prof_sink *sink, const struct prof_record *rec,
 	return prof_sink_put(sink->next, rec, err);
 }
 
-static int read_all(struct prof_run *run, const struct prof_compared *profile,
-		    struct prof_sink *sink)
-{
-	int result = profile->path_count ? 0 : prof_run_read(run, "-", sink);
-	for (size_t i = 0; !result && i < profile->path_count; i++)
-		result = prof_run_read(run, profile->paths[i], sink);
-	return result ? -1 : prof_run_finish(run, sink);
-}
-
 static int check_whole(struct prof_run *run, const struct witness *input,
 		       const struct witness *cost, const struct prof_metric *metric)
 {
@@ -103,7 +94,8 @@ int prof_run_compared(struct prof_run *run, struct prof_comparison *comparison,
 				    prof_cost_of_one(choice, (struct prof_sink *)cost)));
 	if (!input || !cost)
 		return prof_fail_memory(&run->error);
-	int result = read_all(run, profile, &input->sink) ||
+	int result = prof_run_read_paths(run, profile->paths, profile->path_count, &input->sink) ||
+		     prof_run_finish(run, &input->sink) ||
 		     check_whole(run, input, cost, choice->metric);
 	profile->has_cost = cost->saw_amount;
 	prof_sink_destroy(&input->sink);

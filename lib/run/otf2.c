@@ -24,9 +24,9 @@ static int write_archive(struct prof_run *run, bool has_anchor, struct prof_otf2
 	struct prof_sink *sink =
 		copies ? prof_otf2_copier_new(archive, run->request.shard, destination)
 		       : prof_otf2_encoder_new(archive, destination);
-	int result = run->path_count ? 0 : prof_run_read(run, "-", sink);
-	for (size_t i = has_anchor; result == 0 && i < run->path_count; i++)
-		result = prof_run_read(run, run->paths[i], sink);
+	int result = copies ? (sink ? 0 : prof_fail_memory(err))
+			    : prof_run_read_paths(run, has_anchor ? run->paths + 1 : run->paths,
+						  run->path_count - has_anchor, sink);
 	if (result == 0)
 		result = prof_run_finish(run, sink);
 	prof_sink_destroy(sink);

@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "base/progress.h"
+#include "filter/input-tags.h"
 #include "run/messages.h"
 #include "run/unused.h"
 
@@ -67,12 +68,29 @@ int prof_run_end(struct prof_run *run, int result)
 	return run->status = result < 0 ? PROF_EXIT_FAILURE : PROF_EXIT_SUCCESS;
 }
 
+int prof_run_read_paths(struct prof_run *run, const char *const *paths, size_t count,
+			struct prof_sink *sink)
+{
+	if (count < 2 || !sink)
+		return prof_run_read(run, count ? paths[0] : "-", sink);
+	struct prof_inputs inputs = { 0 };
+	struct prof_sink *tags = NULL;
+	if (sink->wants & PROF_WANT_INPUTS &&
+	    !(sink = tags = prof_input_tags_before(&inputs, sink)))
+		return prof_fail_memory(&run->error);
+	int result = 0;
+	for (size_t i = 0; result == 0 && i < count; i++) {
+		inputs.path = strcmp(paths[i], "-") != 0 ? paths[i] : NULL;
+		result = prof_run_read(run, paths[i], sink);
+	}
+	prof_input_tags_free(tags);
+	prof_inputs_free(&inputs);
+	return result;
+}
+
 int prof_run_read_all(struct prof_run *run, struct prof_sink *sink)
 {
-	int result = run->path_count ? 0 : prof_run_read(run, "-", sink);
-	for (size_t i = 0; result == 0 && i < run->path_count; i++)
-		result = prof_run_read(run, run->paths[i], sink);
-	return result;
+	return prof_run_read_paths(run, run->paths, run->path_count, sink);
 }
 
 int prof_run(struct prof_run *run, struct prof_sink *sink)

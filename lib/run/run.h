@@ -60,6 +60,9 @@ int prof_run(struct prof_run *run, struct prof_sink *sink);
 /* The steps of prof_run, for programs that have more than one sink. They return 0, or -1 with
  * run->error set, as for a NULL sink. prof_run_finish applies --strict before and after. */
 int prof_run_read(struct prof_run *run, const char *path, struct prof_sink *sink);
+/* No path means standard input. */
+int prof_run_read_paths(struct prof_run *run, const char *const *paths, size_t count,
+			struct prof_sink *sink);
 int prof_run_read_all(struct prof_run *run, struct prof_sink *sink);
 int prof_run_finish(struct prof_run *run, struct prof_sink *sink);
 /* Commits the output if result is 0, prints the notes or the error, frees the run and returns the

@@ -26,10 +26,13 @@ PROF_OPTION_PARSER(prof_option_keep)
 			keep->thread = true;
 		else if (prof_text_is(word, "process"))
 			keep->process = true;
+		else if (prof_text_is(word, "input"))
+			keep->input = true;
 		else if (prof_text_is(word, "attrs"))
 			keep->all_attrs = true;
 		else if (!prof_text_skip(&key, "attr:") || !key.len)
-			return prof_fail(err, "'%.*s' is not thread, process, attrs or attr:KEY",
+			return prof_fail(err,
+					 "'%.*s' is not thread, process, input, attrs or attr:KEY",
 					 PROF_QUOTE(word));
 		else if (keep_attr(keep, key, err))
 			return -1;
@@ -68,6 +71,11 @@ static struct prof_text kept_attrs(struct prof_groups *groups, const struct prof
 		for (struct prof_text rest = attrs; prof_attrs_next(&rest, &attr);)
 			if (belongs_to(prof_unescape(attr.key, &groups->scratch), keep->attrs[i]))
 				prof_attrs_append(&groups->attrs, attr.whole);
+		struct prof_attr_search *found = &groups->search;
+		if (memchr(keep->attrs[i].data, '.', keep->attrs[i].len) &&
+		    prof_attr_search(found, attrs, keep->attrs[i]) && found->is_member)
+			(found->is_json ? prof_attrs_add_json : prof_attrs_add_text)(
+				&groups->attrs, keep->attrs[i], found->value);
 	}
 	return prof_buf_text(&groups->attrs);
 }
@@ -85,6 +93,7 @@ static uint32_t look_up(struct prof_groups *groups, const struct prof_record *re
 {
 	const struct prof_thread *thread = kept_thread(groups->keep, rec->thread);
 	groups->key.len = 0;
+	prof_buf_put(&groups->key, &groups->last_input, groups->keep->input ? sizeof(void *) : 0);
 	prof_buf_putc(&groups->key, rec->kind == PROF_ARC ? '2' : rec->graph ? '1' : '0');
 	prof_buf_put_text(&groups->key, thread ? thread->column : PROF_TEXT(""));
 	prof_buf_putc(&groups->key, '\t');
@@ -92,10 +101,14 @@ static uint32_t look_up(struct prof_groups *groups, const struct prof_record *re
 
 	uint32_t count = groups->keys.count;
 	if (groups->key.len < attrs.len + 2 ||
+	    !PROF_GROW(groups->input_of, groups->input_capacity,
+		       groups->keep->input ? (size_t)count + 1 : 0) ||
 	    !PROF_GROW(groups->records, groups->capacity, (size_t)count + 1))
 		return PROF_SET_NONE;
 	uint32_t group = prof_set_add(&groups->keys, groups->key.data, groups->key.len);
 	if (group == count) {
+		if (groups->keep->input)
+			groups->input_of[group] = groups->last_input;
 		struct prof_text key = groups->keys.keys[group];
 		groups->records[group] = (struct prof_record){
 			.kind = rec->kind,
@@ -111,23 +124,38 @@ uint32_t prof_groups_find(struct prof_groups *groups, const struct prof_record *
 {
 	struct prof_record *last = &groups->last;
 	struct prof_text attrs = kept_attrs(groups, rec);
-	if (groups->last_group >= groups->keys.count || rec->kind != last->kind ||
-	    rec->graph != last->graph || rec->thread != last->thread ||
+	const struct prof_known_input *input =
+		groups->keep->input ? prof_inputs_see(&groups->inputs, rec) : NULL;
+	if (groups->last_group >= groups->keys.count || input != groups->last_input ||
+	    rec->kind != last->kind || rec->graph != last->graph || rec->thread != last->thread ||
 	    !prof_text_equal(attrs, groups->records[groups->last_group].attrs)) {
 		*last = *rec;
+		groups->last_input = input;
 		groups->last_group = look_up(groups, rec, attrs);
 	}
 	return groups->last_group;
 }
 
+void prof_groups_finish(struct prof_groups *groups)
+{
+	for (uint32_t i = 0; groups->keep->input && i < groups->keys.count; i++)
+		groups->records[i].input = groups->input_of[i]->name;
+}
+
 int prof_groups_compare(const struct prof_groups *groups, uint32_t a, uint32_t b)
 {
+	if (groups->records[a].input != groups->records[b].input)
+		return prof_text_compare(groups->records[a].input->text,
+					 groups->records[b].input->text);
 	return prof_text_compare(groups->keys.keys[a], groups->keys.keys[b]);
 }
 
 void prof_groups_free(struct prof_groups *groups)
 {
 	free(groups->records);
+	free(groups->input_of);
+	prof_inputs_free(&groups->inputs);
+	prof_attr_search_free(&groups->search);
 	prof_set_free(&groups->keys);
 	prof_buf_free(&groups->key);
 	prof_buf_free(&groups->attrs);

@@ -3,10 +3,11 @@
 #define PROF_FILTER_MERGE_GROUPS_H
 #include "base/option.h"
 #include "base/set.h"
-#include "record/record.h"
+#include "record/attr-path.h"
+#include "record/inputs.h"
 
 struct prof_keep {
-	bool thread, process, all_attrs;
+	bool thread, process, input, all_attrs;
 	struct prof_text *attrs; /* their keys */
 	size_t attr_count, attr_capacity;
 };
@@ -22,9 +23,12 @@ static inline bool prof_keeps_attrs(const struct prof_keep *keep)
 struct prof_groups {
 	const struct prof_keep *keep;
 	struct prof_record *records; /* what each group's records have in common */
+	struct prof_inputs inputs;   /* if they are kept; show it the metas and their ends */
 
 	struct prof_set keys;
-	size_t capacity;
+	const struct prof_known_input **input_of, *last_input;
+	size_t capacity, input_capacity;
+	struct prof_attr_search search;
 	struct prof_buf key, attrs, scratch;
 	struct prof_record last; /* the record that `last_group` was found for */
 	uint32_t last_group;
@@ -32,6 +36,8 @@ struct prof_groups {
 
 /* The number of the record's group, or PROF_SET_NONE if memory ran out. */
 uint32_t prof_groups_find(struct prof_groups *groups, const struct prof_record *rec);
+/* Gives the groups' records their inputs, whose names are known only at the end. */
+void prof_groups_finish(struct prof_groups *groups);
 /* By content. */
 int prof_groups_compare(const struct prof_groups *groups, uint32_t a, uint32_t b);
 void prof_groups_free(struct prof_groups *groups);

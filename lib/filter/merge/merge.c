@@ -97,13 +97,23 @@ static bool still_applies(const struct prof_record *meta, const struct prof_keep
 	       (keep->process && !prof_meta_describes_thread(meta));
 }
 
+static int put_meta(struct merge *self, const struct prof_record *rec, struct prof_error *err)
+{
+	const struct prof_keep *keep = &self->options->keep;
+	const struct prof_known_input *input =
+		keep->input ? prof_inputs_see(&self->groups.inputs, rec) : NULL;
+	if (!still_applies(rec, keep) || prof_meta_is(rec, "input"))
+		return 0;
+	struct prof_record meta = *rec;
+	meta.input = input && rec->thread ? input->name : NULL;
+	return prof_merged_metas_add(&self->metas, &meta, err);
+}
+
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct merge *self = (struct merge *)sink;
 	if (rec->kind == PROF_META)
-		return still_applies(rec, &self->options->keep)
-			       ? prof_merged_metas_add(&self->metas, rec, err)
-			       : 0;
+		return put_meta(self, rec, err);
 	if (rec->value_count && !rec->no_default)
 		choose_default(self, rec->values[0].metric);
 	uint32_t group = prof_groups_find(&self->groups, rec);
@@ -123,6 +133,7 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 	(void)err;
 	struct merge *self = (struct merge *)sink;
 	self->input_has_default = false;
+	prof_inputs_end_input(&self->groups.inputs);
 	prof_merged_metas_end_input(&self->metas);
 	return 0;
 }
@@ -201,6 +212,7 @@ static int put_rows(struct merge *self, struct prof_error *err)
 	for (uint32_t i = 0; i < width; i++)
 		self->columns[i] = i;
 	qsort_r(self->columns, width, sizeof *self->columns, compare_columns, self);
+	prof_groups_finish(&self->groups);
 	sort_equal_stacks(self, rows, count);
 	for (uint32_t i = 0; i < self->stacks.frame_count; i++)
 		self->stacks.frames[i] =
@@ -248,6 +260,7 @@ struct prof_sink *prof_merge_new(const struct prof_merge_options *options, struc
 	self->sink.next = NULL;
 	self->sink.wants &= (options->no_sites ? 0 : PROF_WANT_SITES) | PROF_WANT_ATTRS |
 			    (prof_keeps_attrs(&options->keep) ? PROF_WANT_EVENT_ATTRS : 0);
+	self->sink.wants |= options->keep.input ? PROF_WANT_INPUTS : 0;
 	self->options = options;
 	self->out = next;
 	self->stacks.by_name = options->no_sites;

@@ -44,6 +44,7 @@ struct prof_merged_meta {
 	const struct meta_rule *rule;
 	const struct prof_frame *name;
 	const struct prof_thread *thread;
+	const struct prof_name *input;
 	struct prof_buf attrs; /* without the figures */
 	struct figure {
 		bool known;
@@ -145,6 +146,7 @@ static int join(struct prof_merged_metas *metas, const struct prof_merged_meta *
 	into->rule = meta->rule;
 	into->name = meta->name;
 	into->thread = meta->thread;
+	into->input = meta->input;
 	if (prof_text_compare(prof_buf_text(&into->attrs), prof_buf_text(&metas->attrs)) < 0) {
 		into->attrs.len = 0;
 		prof_buf_put_text(&into->attrs, prof_buf_text(&metas->attrs));
@@ -162,7 +164,8 @@ int prof_merged_metas_add(struct prof_merged_metas *metas, const struct prof_rec
 	const struct meta_rule *rule = rule_of(rec);
 	struct prof_merged_meta meta = { .rule = rule,
 					 .name = &rec->stack[0]->name->bare,
-					 .thread = rec->thread };
+					 .thread = rec->thread,
+					 .input = rec->input };
 	if (rule->figures[0].join == PLACE)
 		meta.figures[0] =
 			(struct figure){ true, prof_num_of(metas->places[rule - rules]++) };
@@ -174,6 +177,7 @@ int prof_merged_metas_add(struct prof_merged_metas *metas, const struct prof_rec
 
 	prof_buf_put(&metas->key, &meta.name, sizeof meta.name);
 	prof_buf_put(&metas->key, &meta.thread, sizeof meta.thread);
+	prof_buf_put(&metas->key, &meta.input, sizeof meta.input);
 	if (rule->key == BY_ALL_ATTRS)
 		prof_buf_put_text(&metas->key, prof_buf_text(&metas->attrs));
 	else if (rule->key == BY_MAPPED_RANGE)
@@ -198,6 +202,8 @@ static int compare_metas(const void *left, const void *right)
 		order = prof_num_compare(a->figures[0].value, b->figures[0].value);
 	if (!order)
 		order = prof_thread_compare(a->thread, b->thread);
+	if (!order)
+		order = prof_text_compare(prof_name_text(a->input), prof_name_text(b->input));
 	return order ? order
 		     : prof_text_compare(prof_buf_text(&a->attrs), prof_buf_text(&b->attrs));
 }
@@ -216,6 +222,7 @@ int prof_merged_metas_put(struct prof_merged_metas *metas, struct prof_sink *sin
 						   meta->figures[i].value);
 		const struct prof_record rec = { .kind = PROF_META,
 						 .thread = meta->thread,
+						 .input = meta->input,
 						 .depth = 1,
 						 .stack = &meta->name,
 						 .attrs = prof_buf_text(&meta->attrs) };

@@ -2,6 +2,7 @@
 
 #include "filter/embedded.h"
 #include "filter/meta-scope.h"
+#include "record/attr-path.h"
 
 enum {
 	UNJUDGED,
@@ -15,7 +16,8 @@ struct select {
 	bool strips_attrs;
 	uint8_t *by_thread;
 	size_t thread_capacity;
-	struct prof_buf scratch, attrs;
+	struct prof_buf scratch, attrs, cut[2];
+	struct prof_attr_search search;
 };
 
 static int thread_matches(struct select *self, const struct prof_thread *thread,
@@ -51,11 +53,18 @@ static int attrs_match(struct select *self, const struct prof_record *rec,
 	int found = 0;
 	if (prof_is_span(rec) && prof_text_starts(given->key, "end."))
 		return 0;
-	while (!found && prof_attrs_next(&rest, &attr))
-		if (has_key(self, &attr, given->key))
-			found = prof_given_pattern_match(
-				given, prof_unescape(attr.value, &self->scratch), err);
-	return found;
+	bool has_attr = false;
+	while (!found && prof_attrs_next(&rest, &attr)) {
+		if (!has_key(self, &attr, given->key))
+			continue;
+		has_attr = true;
+		found = prof_given_pattern_match(given, prof_unescape(attr.value, &self->scratch),
+						 err);
+	}
+	if (has_attr || !memchr(given->key.data, '.', given->key.len) ||
+	    !prof_attr_search(&self->search, rec->attrs, given->key))
+		return found;
+	return prof_given_pattern_match(given, self->search.value, err);
 }
 
 static int is_selected(struct select *self, const struct prof_record *rec, struct prof_error *err)
@@ -91,6 +100,27 @@ static bool is_stripped(struct select *self, const struct prof_record *rec, stru
 	return false;
 }
 
+/* Appends the attr without the members that are dropped. */
+static void append_rest(struct select *self, const struct prof_record *rec, struct prof_attr attr)
+{
+	struct prof_patterns *dropped = &self->selection->dropped_attrs;
+	for (size_t i = 0, cuts = 0; i < dropped->count && attr.is_json; i++) {
+		struct prof_given_pattern *given = &dropped->items[i];
+		struct prof_buf *cut = &self->cut[cuts % 2];
+		struct prof_attr at_end = attr;
+		if (rec->kind == PROF_LEAVE && !prof_text_starts(given->key, "end."))
+			prof_text_skip(&at_end.key, "end.");
+		cut->len = 0;
+		if (given->pattern ||
+		    !prof_attr_append_without(&self->search, cut, &at_end, given->key))
+			continue;
+		struct prof_text rest = prof_buf_text(cut);
+		given->matched = prof_attrs_next(&rest, &attr);
+		cuts++;
+	}
+	prof_attrs_append(&self->attrs, attr.whole);
+}
+
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct select *self = (struct select *)sink;
@@ -105,7 +135,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	self->attrs.len = 0;
 	while (prof_attrs_next(&stripped.attrs, &attr))
 		if (!is_stripped(self, rec, attr))
-			prof_attrs_append(&self->attrs, attr.whole);
+			append_rest(self, rec, attr);
 	stripped.attrs = prof_buf_text(&self->attrs);
 	return prof_sink_put(sink->next, &stripped, err);
 }
@@ -126,6 +156,9 @@ static void release(struct prof_sink *sink)
 	free(self->by_thread);
 	prof_buf_free(&self->scratch);
 	prof_buf_free(&self->attrs);
+	prof_buf_free(&self->cut[0]);
+	prof_buf_free(&self->cut[1]);
+	prof_attr_search_free(&self->search);
 }
 
 struct prof_sink *prof_select_new(struct prof_selection *selection, struct prof_sink *next)

@@ -205,10 +205,20 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 		       : prof_queue_end_input(&self->pieces->store, &self->pieces->undealt, err);
 }
 
+static int measure(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	(void)err;
+	struct split *self = (struct split *)sink->next;
+	self->description_size += line_size(self, rec);
+	return 0;
+}
+
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
 	self->dealing = true;
+	prof_pieces_put_parts(self->pieces, PROF_MAX_PIECES,
+			      &(struct prof_sink){ .put = measure, .next = sink }, err);
 	return prof_queue_drain(&self->pieces->store, &self->pieces->undealt, sink, err);
 }
 

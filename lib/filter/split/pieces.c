@@ -6,6 +6,7 @@
 
 #include "base/note.h"
 #include "base/set.h"
+#include "record/meta.h"
 
 #define MAX_LABEL 40
 
@@ -70,6 +71,57 @@ static const char *name_piece(struct prof_buf *path, const char *pattern, size_t
 	return prof_buf_string(path);
 }
 
+int prof_pieces_put_parts(const struct prof_pieces *pieces, size_t number, struct prof_sink *sink,
+			  struct prof_error *err)
+{
+	const struct prof_frame *name = prof_frame_named(PROF_TEXT("input"));
+	struct prof_buf attrs = { 0 };
+	int result = 0;
+	for (size_t i = 0; i < pieces->inputs.count && !result; i++) {
+		const struct prof_known_input *input = pieces->inputs.items[i];
+		if (!input->has_records)
+			continue;
+		attrs.len = 0;
+		prof_attrs_add_text(&attrs, PROF_TEXT("name"), input->name->text);
+		prof_attrs_add_uint(&attrs, PROF_TEXT("part"), number);
+		const struct prof_record meta = { .kind = PROF_META,
+						  .depth = 1,
+						  .stack = &name,
+						  .input = input->is_tagged || i ? input->name
+										 : NULL,
+						  .attrs = prof_buf_text(&attrs) };
+		result = prof_sink_put(sink, &meta, err);
+	}
+	prof_buf_free(&attrs);
+	return result;
+}
+
+static bool introduces(const struct prof_record *meta)
+{
+	return prof_meta_is(meta, "format") || prof_meta_is(meta, "input");
+}
+
+static int put_introduction(struct prof_sink *sink, const struct prof_record *rec,
+			    struct prof_error *err)
+{
+	return introduces(rec) ? prof_sink_put(sink->next, rec, err) : 0;
+}
+
+static int put_rest(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	return introduces(rec) ? 0 : prof_sink_put(sink->next, rec, err);
+}
+
+/* A reader must know whose part this is before it meets any thread. */
+static int describe(struct prof_pieces *pieces, struct prof_sink *sink, struct prof_error *err)
+{
+	struct prof_sink first = { .put = put_introduction, .next = sink };
+	struct prof_sink rest = { .put = put_rest, .next = sink };
+	return prof_queue_replay(&pieces->store, &pieces->description, &first, err) ||
+	       prof_pieces_put_parts(pieces, pieces->files.count, sink, err) ||
+	       prof_queue_replay(&pieces->store, &pieces->description, &rest, err);
+}
+
 static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
 		       const struct prof_format *format, struct prof_error *err)
 {
@@ -80,7 +132,7 @@ static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, con
 	if (!sink)
 		return prof_fail_memory(err);
 	struct prof_queue_store *store = &pieces->store;
-	bool failed = prof_queue_replay(store, &pieces->description, sink, err) ||
+	bool failed = describe(pieces, sink, err) ||
 		      (piece->parent &&
 		       prof_queue_replay(store, &piece->parent->description, sink, err)) ||
 		      prof_queue_replay(store, &piece->description, sink, err) ||
@@ -181,6 +233,7 @@ void prof_pieces_free(struct prof_pieces *pieces)
 	}
 	prof_files_free(&pieces->files);
 	free(pieces->items);
+	prof_inputs_free(&pieces->inputs);
 	prof_queue_free(&pieces->undealt);
 	prof_map_free(&pieces->by_key);
 	prof_queue_free(&pieces->description);

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/map.h"
 #include "format/format.h"
+#include "record/inputs.h"
 #include "record/queue.h"
 
 #define PROF_MAX_PIECES 100000
@@ -20,6 +21,7 @@ struct prof_piece {
 
 struct prof_pieces {
 	struct prof_queue_store store;
+	struct prof_inputs inputs;     /* of which each piece is a part */
 	struct prof_queue description; /* for every piece */
 	struct prof_queue undealt; /* records whose piece is known only when all have been read */
 
@@ -32,6 +34,9 @@ struct prof_pieces {
 /* The piece with this key, made if need be. NULL on failure. */
 struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key,
 				   struct prof_error *err);
+/* Says of each input that this is its part with that number. */
+int prof_pieces_put_parts(const struct prof_pieces *pieces, size_t number, struct prof_sink *sink,
+			  struct prof_error *err);
 /* Writes each piece that has records, in the order of threads or else keys, beside its place. Its
  * path is `target` with a number before the extension, or lies in `target` if that is a directory
  * or ends in a slash. NULL is the working directory. */

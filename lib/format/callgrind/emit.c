@@ -8,6 +8,7 @@
 #include "format/callgrind/events.h"
 #include "function/filter.h"
 #include "record/meta.h"
+#include "trace/apart.h"
 
 /* A held stack's tag is its thread's number times KINDS, plus one of these. */
 enum kind {
@@ -251,6 +252,7 @@ struct prof_sink *prof_callgrind_writer_new(struct prof_output *out,
 	writer->per_thread = options->per_thread;
 	writer->no_stack = prof_frame_named(PROF_TEXT(PROF_NO_STACK));
 	writer->calls.profile = &writer->profile;
-	return prof_by_function(
+	struct prof_sink *sink = prof_by_function(
 		NULL, prof_cost_of_one(options->metric ? &writer->choice : NULL, &writer->sink));
+	return options->per_thread ? prof_inputs_apart_new(PROF_APART_UNNAMED, sink) : sink;
 }

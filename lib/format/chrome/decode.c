@@ -6,6 +6,7 @@
 #include "format/chrome/array.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/dialect.h"
+#include "format/chrome/inputs.h"
 #include "format/chrome/links.h"
 #include "format/chrome/vocabulary.h"
 #include "record/meta.h"
@@ -63,6 +64,7 @@ static bool probe(const struct prof_input *in)
 struct decoder {
 	struct prof_input *in;
 	struct prof_json json;
+	struct prof_sink *sink;
 	struct prof_chrome_trace trace;
 	struct prof_buf key, attrs, scratch;
 	bool has_events, is_cut, is_left_open;
@@ -98,6 +100,9 @@ static int read_other_member(struct decoder *decoder, struct prof_text key, stru
 	    *value.data <= '9')
 		return 0;
 	key = prof_buf_text(&decoder->key);
+	int is_done = prof_chrome_read_input_member(decoder->sink, key, value, err);
+	if (is_done)
+		return PROF_MIN(is_done, 0);
 	if (prof_text_is(key, PROF_CHROME_SAMPLES))
 		prof_buf_put_text(&decoder->trace.samples, value);
 	if (prof_text_is(key, "stackFrames"))
@@ -207,7 +212,7 @@ static int put_warnings(const struct decoder *decoder, struct prof_error *err)
 static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
 		  struct prof_error *err)
 {
-	struct decoder decoder = { .in = in };
+	struct decoder decoder = { .in = in, .sink = sink };
 	in->allow_cut = true;
 	struct prof_chrome_links links;
 	prof_chrome_trace_init(&decoder.trace, in->name,

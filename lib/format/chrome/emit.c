@@ -7,10 +7,12 @@
 #include "format/chrome/arrows.h"
 #include "format/chrome/chart.h"
 #include "format/chrome/chrome.h"
+#include "format/chrome/inputs.h"
 #include "format/chrome/overlays.h"
 #include "format/chrome/slices.h"
 #include "format/stream/upgrade.h"
 #include "record/meta.h"
+#include "trace/apart.h"
 #include "trace/clock.h"
 #include "trace/timeline.h"
 
@@ -27,7 +29,7 @@ struct emitter {
 
 	struct prof_map process_names; /* as last written, by the pid's id */
 	struct prof_set trailer_keys, trailer_attrs;
-	struct prof_buf trailer, key, scratch;
+	struct prof_buf trailer, part, key, scratch;
 	struct prof_clock clock; /* the last that counts from the epoch */
 	bool has_own_profile;	 /* this input's CPU profile is written as it came */
 	bool has_timed;		 /* this input has a record that can be drawn */
@@ -176,6 +178,7 @@ static int put_meta(struct emitter *emitter, const struct prof_record *rec, stru
 	struct prof_clock clock;
 	if (prof_clock_of(rec, &clock) && prof_clock_is_unix(clock))
 		emitter->clock = clock;
+	prof_chrome_note_input(&emitter->part, rec, !emitter->writer.ended_inputs);
 	if (prof_meta_is(rec, "format"))
 		emitter->writer.numbering.is_from_chrome = prof_text_is(
 			prof_attrs_text(rec->attrs, "name", &emitter->scratch), "chrome");
@@ -290,6 +293,7 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	struct prof_output *out = emitter->writer.queue.out;
 	prof_chrome_queue_close(&emitter->writer.queue);
 	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->trailer));
+	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->part));
 	put_base_time(emitter, &out->buf);
 	prof_buf_puts(&out->buf, "}\n");
 	prof_warn(emitter->charts.negative_samples, "a sample of negative time was left out");
@@ -313,6 +317,7 @@ static void release(struct prof_sink *self)
 	prof_set_free(&emitter->trailer_keys);
 	prof_set_free(&emitter->trailer_attrs);
 	prof_buf_free(&emitter->trailer);
+	prof_buf_free(&emitter->part);
 	prof_buf_free(&emitter->key);
 	prof_buf_free(&emitter->scratch);
 }
@@ -333,5 +338,5 @@ struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
 	prof_chrome_slices_init(&emitter->slices, &emitter->writer);
 	prof_buf_puts(&out->buf, "{\"traceEvents\":");
 	prof_chrome_queue_init(&emitter->writer.queue, out);
-	return prof_one_clock_new(&emitter->sink);
+	return prof_one_clock_new(prof_inputs_apart_new(PROF_APART_NAME_MOVED, &emitter->sink));
 }

@@ -7,6 +7,7 @@
 #include "format/otf2/location.h"
 #include "format/otf2/otf2.h"
 #include "format/otf2/translate.h"
+#include "record/inputs.h"
 #include "record/meta.h"
 
 #define EVENTS_PER_BATCH 4096
@@ -147,19 +148,46 @@ static int commit_batch(void *context, const struct prof_task *task, struct prof
 	return prof_sink_join(decoder->batches[task->slot].fork, err);
 }
 
+/* A device's group says which process it works for. */
+static int put_process(struct decoder *decoder, const struct prof_otf2_def *location,
+		       struct prof_error *err)
+{
+	const struct prof_otf2_defs *defs = &decoder->archive.defs;
+	const struct prof_otf2_def *group = prof_otf2_find(
+		defs, PROF_OTF2_LOCATION_GROUP, PROF_OTF2_FIELD(location, Location, group));
+	if (!group || !group->name.len)
+		return 0;
+	struct prof_buf attrs = { 0 };
+	prof_attrs_add_text(&attrs, PROF_TEXT("name"), group->name);
+	uint64_t creator = PROF_OTF2_FIELD(group, LocationGroup, creator);
+	if (PROF_OTF2_FIELD(group, LocationGroup, type) != OTF2_LOCATION_GROUP_TYPE_PROCESS &&
+	    prof_otf2_find(defs, PROF_OTF2_LOCATION_GROUP, creator))
+		prof_attrs_add_uint(&attrs, PROF_TEXT("for"), creator);
+	int result = prof_put_meta(decoder->sink, "process", prof_otf2_thread(location),
+				   prof_buf_text(&attrs), err);
+	prof_buf_free(&attrs);
+	return result;
+}
+
+static int put_shard(struct decoder *decoder, const char *path, struct prof_error *err)
+{
+	struct prof_shard shard = decoder->shard;
+	if (shard.count < 2)
+		return 0;
+	char part[2 * PROF_NUMBER_ROOM];
+	snprintf(part, sizeof part, "%ju/%ju",
+		 (uintmax_t)(shard.number ? shard.number : shard.count), (uintmax_t)shard.count);
+	return prof_put_input_part(decoder->sink, prof_text_of(path), prof_text_of(part), err);
+}
+
 /* Each location names its process, so that every shard has the names. */
 static int announce_locations(struct decoder *decoder, struct prof_error *err)
 {
 	const struct prof_otf2_def *location;
 	while ((location = next_location(decoder))) {
-		struct prof_text name =
-			prof_otf2_name(&decoder->archive.defs, PROF_OTF2_LOCATION_GROUP,
-				       PROF_OTF2_FIELD(location, Location, group));
 		decoder->expected_batches +=
 			PROF_OTF2_FIELD(location, Location, events) / EVENTS_PER_BATCH + 1;
-		if (name.len &&
-		    prof_put_meta_text(decoder->sink, "process", prof_otf2_thread(location), "name",
-				       name, err) < 0)
+		if (put_process(decoder, location, err) < 0)
 			return -1;
 	}
 	decoder->next_location = 0;
@@ -169,7 +197,7 @@ static int announce_locations(struct decoder *decoder, struct prof_error *err)
 static int read_archive(struct decoder *decoder, const char *path, struct prof_error *err)
 {
 	struct prof_otf2_archive *archive = &decoder->archive;
-	if (prof_otf2_archive_open(archive, path, err) < 0 ||
+	if (prof_otf2_archive_open(archive, path, err) < 0 || put_shard(decoder, path, err) < 0 ||
 	    prof_otf2_glossary_init(&decoder->glossary, &archive->defs, err) < 0 ||
 	    prof_otf2_matching_init(&decoder->matching, archive, &decoder->glossary.ranks, err) <
 		    0 ||

@@ -4,6 +4,7 @@
 #include "format/otf2/rewrite.h"
 #include "format/otf2/write.h"
 #include "record/meta.h"
+#include "trace/apart.h"
 #include "trace/clock.h"
 
 /* Ticks have no sign. In a new archive this is the tick of time 0 until the earliest is known. */
@@ -293,7 +294,9 @@ struct prof_sink *prof_otf2_encoder_new(struct prof_otf2_archive *archive,
 	sink->archive = archive;
 	sink->destination = destination;
 	/* The archive that is edited counts as the first input, and so keeps its base. */
-	struct prof_sink *first = prof_one_clock_new(&sink->sink);
+	struct prof_sink *first = prof_one_clock_new(
+		archive->reader ? &sink->sink
+				: prof_inputs_apart_new(PROF_APART_NAME_MOVED, &sink->sink));
 	struct prof_error ignored = { 0 };
 	if (first && start(sink, &ignored) == 0 &&
 	    (!archive->reader || prof_otf2_put_clock(&archive->defs, first, &ignored) == 0) &&

@@ -10,6 +10,7 @@
 struct prof_span_tail {
 	struct prof_buf text;
 	const struct prof_frame *frame;
+	const struct prof_name *input;
 	uint32_t attrs_start, attrs_len;
 };
 
@@ -61,6 +62,14 @@ static inline int add_value(struct prof_line_reader *reader, struct prof_text me
 	return read_amount(reader, amount, &reader->values[index].amount, err);
 }
 
+PROF_OUT_OF_LINE static const struct prof_name *read_input(struct prof_text name)
+{
+	struct prof_buf scratch = { 0 };
+	const struct prof_name *input = prof_name_or_null(prof_unescape(name, &scratch));
+	prof_buf_free(&scratch);
+	return input;
+}
+
 /* 1 if the attr is one that a record keeps as a field. */
 static inline int lift_attr(struct prof_line_reader *reader, struct prof_text attr,
 			    struct prof_error *err)
@@ -74,6 +83,12 @@ static inline int lift_attr(struct prof_line_reader *reader, struct prof_text at
 			return prof_fail(err, "the metric '+%.*s' has no value", PROF_QUOTE(attr));
 		struct prof_text amount = { attr.data + metric.len + 1, attr.len - metric.len - 1 };
 		return add_value(reader, metric, amount, err) < 0 ? -1 : 1;
+	}
+	if (prof_text_skip(&attr, PROF_INPUT_KEY "=")) {
+		if (!reader->last_input || !same_text(reader->last_input->escaped, attr))
+			reader->last_input = read_input(attr);
+		rec->input = reader->last_input;
+		return 1;
 	}
 	if (rec->kind == PROF_SAMPLE && prof_text_is(attr, "graph:=true"))
 		return rec->graph = true;
@@ -203,6 +218,7 @@ bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text lin
 	rec->has_duration = is_leave;
 	rec->graph = rec->no_default = false;
 	rec->thread = reader->last_thread;
+	rec->input = tail->input;
 	rec->depth = 1;
 	rec->stack = &tail->frame;
 	rec->value_count = 0;
@@ -223,6 +239,7 @@ static void remember_tail(struct prof_line_reader *reader)
 	tail->text.len = 0;
 	prof_buf_put_text(&tail->text, text);
 	tail->frame = rec->stack[0];
+	tail->input = rec->input;
 	tail->attrs_len = (uint32_t)rec->attrs.len;
 	tail->attrs_start = rec->attrs.len ? (uint32_t)(rec->attrs.data - text.data) : 0;
 }
@@ -238,6 +255,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	uint64_t ignored_sites = reader->stacks.ignored_sites;
 	rec->kind = kind;
 	rec->graph = false;
+	rec->input = NULL;
 	rec->calls = -1;
 	rec->value_count = 0;
 	rec->attrs = PROF_TEXT("");

@@ -217,7 +217,7 @@ static struct prof_sink *fork_writer(struct prof_sink *self)
 struct prof_sink *prof_stream_writer_new(struct prof_output *out)
 {
 	static const struct prof_sink methods = {
-		.wants = PROF_WANT_ALL,
+		.wants = PROF_WANT_ALL | PROF_WANT_INPUTS,
 		.takes = PROF_TAKES_LENT_FRAMES | PROF_TAKES_SPELLED_STACKS,
 		.put = put,
 		.end_input = end_input,

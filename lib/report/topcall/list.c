@@ -22,12 +22,6 @@ static const struct prof_column latency_columns[] = {
 	{ .name = "p99", .type = PROF_COLUMN_AMOUNT },
 	{ .name = "max", .type = PROF_COLUMN_AMOUNT },
 };
-static const struct prof_column imbalance_columns[] = {
-	{ .name = "min", .type = PROF_COLUMN_AMOUNT },
-	{ .name = "mean", .type = PROF_COLUMN_AMOUNT },
-	{ .name = "max", .type = PROF_COLUMN_AMOUNT },
-	{ .name = "max_thread", .type = PROF_COLUMN_TEXT },
-};
 static const struct prof_column calling_column = { .name = "callee", .type = PROF_COLUMN_TEXT };
 static const struct prof_column called_column = { .name = "caller", .type = PROF_COLUMN_TEXT };
 
@@ -42,11 +36,20 @@ static int put_with_spread(struct prof_sink *self, const struct prof_record *rec
 	struct list *list = (struct list *)self;
 	if (prof_graph_add(&list->graph, rec, err) < 0)
 		return -1;
+	if (rec->kind == PROF_META)
+		prof_owners_describe(&list->imbalance.owners, rec);
 	if (rec->kind == PROF_SAMPLE && list->view.options->imbalance)
 		return prof_imbalance_add(&list->imbalance, &list->graph, rec, err);
 	if (rec->call)
 		return prof_latencies_add(&list->latencies, list->graph.leaf, rec->call->totals[0],
 					  err);
+	return 0;
+}
+
+static int end_input(struct prof_sink *self, struct prof_error *err)
+{
+	(void)err;
+	prof_inputs_end_input(&((struct list *)self)->imbalance.owners.inputs);
 	return 0;
 }
 
@@ -111,15 +114,41 @@ static void add_latency(struct list *list, uint32_t node)
 	}
 }
 
-static void add_spread(struct prof_table *table, const struct prof_spread *spread)
+static void add_balance(struct list *list, uint32_t node)
 {
-	prof_table_add_num(table, spread->min);
-	prof_table_add_num(table, spread->mean);
-	prof_table_add_num(table, spread->max);
-	if (spread->max_thread)
-		prof_table_add_text(table, prof_label_of_thread(spread->max_thread)->text, 0);
-	else
-		prof_table_add_none(table);
+	struct prof_table *table = &list->view.table;
+	const struct prof_balance *balance = &list->imbalance.balances[node];
+	const struct prof_name *most = prof_imbalance_most(&list->imbalance, node);
+	prof_table_add_num(table, balance->min);
+	prof_table_add_num(table, balance->mean);
+	prof_table_add_num(table, balance->max);
+	for (int column = 0; column < 2; column++) {
+		if (most)
+			prof_table_add_text(table, most->text, 0);
+		else
+			prof_table_add_none(table);
+	}
+}
+
+/* Programs find the last column under one name, and people see from it what was compared. */
+static int prepare_imbalance(struct list *list, struct prof_error *err)
+{
+	if (prof_imbalance_finish(&list->imbalance, &list->graph, err) < 0)
+		return -1;
+	enum prof_by by = list->imbalance.by;
+	const struct prof_column columns[] = {
+		{ .name = "min", .type = PROF_COLUMN_AMOUNT },
+		{ .name = "mean", .type = PROF_COLUMN_AMOUNT },
+		{ .name = "max", .type = PROF_COLUMN_AMOUNT },
+		{ .name = "max_thread", .type = PROF_COLUMN_TEXT, .only_for_programs = true },
+		{ .name = by == PROF_BY_INPUT	  ? "max_input"
+			  : by == PROF_BY_PROCESS ? "max_process"
+						  : "max_thread",
+		  .type = PROF_COLUMN_TEXT,
+		  .only_for_people = true },
+	};
+	prof_view_start(&list->view, columns, PROF_COUNT_OF(columns), list->has_calls);
+	return 0;
 }
 
 /* Collects the rows and starts the table. */
@@ -136,11 +165,8 @@ static int prepare(struct list *list, struct prof_error *err)
 		return 0;
 	}
 	list_nodes(list);
-	if (options->imbalance) {
-		prof_view_start(view, imbalance_columns, PROF_COUNT_OF(imbalance_columns),
-				list->has_calls);
-		return prof_imbalance_finish(&list->imbalance, &list->graph, err);
-	}
+	if (options->imbalance)
+		return prepare_imbalance(list, err);
 	if (options->latency && list->row_count && !list->latencies.capacity)
 		return prof_fail(err, "--latency needs spans, and this metric has none");
 	prof_latencies_finish(&list->latencies);
@@ -163,7 +189,7 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 		if (view->options->latency)
 			add_latency(list, row->number);
 		else if (view->options->imbalance)
-			add_spread(&view->table, &list->imbalance.spreads[row->number]);
+			add_balance(list, row->number);
 		else if (list->graph.with_edges)
 			prof_table_add_text(&view->table,
 					    prof_name_label(list->graph.nodes[row->number].name),
@@ -185,7 +211,9 @@ static void release(struct prof_sink *self)
 struct prof_view *prof_list_view_new(const struct prof_topcall_options *options)
 {
 	struct prof_sink methods = {
+		.wants = options->imbalance ? PROF_WANT_INPUTS : 0,
 		.put = options->latency || options->imbalance ? put_with_spread : put,
+		.end_input = end_input,
 		.finish = finish,
 		.release = release,
 		.branch = make_branch,

@@ -13,7 +13,8 @@ int prof_topcall_check(const struct prof_topcall_options *options, struct prof_e
 			err,
 			"choose one of --callers, --callees, --tree, --latency and --imbalance");
 	if (by_call && !prof_grouping_is_by_frame(&options->grouping))
-		return prof_fail(err, "threads and attrs have no callers or callees");
+		return prof_fail(err,
+				 "threads, processes, inputs and attrs have no callers or callees");
 	return 0;
 }
 
@@ -25,7 +26,7 @@ struct prof_sink *prof_topcall_new(const struct prof_topcall_options *options,
 		is_tree ? prof_tree_view_new(options) : prof_list_view_new(options);
 	if (!view)
 		return NULL;
-	view->sink.wants = prof_grouping_wants(&options->grouping);
+	view->sink.wants |= prof_grouping_wants(&options->grouping);
 	view->options = options;
 	view->out = out;
 	view->choice.wanted = options->metric;
