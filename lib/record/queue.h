@@ -5,9 +5,6 @@
 #include "record/packing.h"
 #include "record/sink.h"
 
-#define prof_queue_store prof_store
-#define prof_queue_store_free prof_store_free
-
 struct prof_queue {
 	uint64_t added, taken; /* counts of records */
 	struct prof_tape tape;

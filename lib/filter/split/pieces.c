@@ -131,7 +131,7 @@ static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, con
 	struct prof_sink *sink = format->emit(out);
 	if (!sink)
 		return prof_fail_memory(err);
-	struct prof_queue_store *store = &pieces->store;
+	struct prof_store *store = &pieces->store;
 	bool failed = describe(pieces, sink, err) ||
 		      (piece->parent &&
 		       prof_queue_replay(store, &piece->parent->description, sink, err)) ||
@@ -237,5 +237,5 @@ void prof_pieces_free(struct prof_pieces *pieces)
 	prof_queue_free(&pieces->undealt);
 	prof_map_free(&pieces->by_key);
 	prof_queue_free(&pieces->description);
-	prof_queue_store_free(&pieces->store);
+	prof_store_free(&pieces->store);
 }

@@ -20,7 +20,7 @@ struct prof_piece {
 };
 
 struct prof_pieces {
-	struct prof_queue_store store;
+	struct prof_store store;
 	struct prof_inputs inputs;     /* of which each piece is a part */
 	struct prof_queue description; /* for every piece */
 	struct prof_queue undealt; /* records whose piece is known only when all have been read */

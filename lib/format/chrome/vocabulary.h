@@ -15,8 +15,6 @@
 #define PROF_CHROME_END_PREFIX "end."
 #define PROF_CHROME_BASE_TIME "baseTimeNanoseconds" /* a member that becomes the clock meta */
 #define PROF_CHROME_SAMPLES "samples"		    /* a member of the object that gives samples */
-/* On the leave of a span that outlasted the recording, and so has no E. */
-#define PROF_CHROME_UNCLOSED "unclosed:=true"
 /* On samples that were made of events or members which are in the stream too. */
 #define PROF_CHROME_EMBEDDED "embedded:=true"
 

@@ -1,5 +1,5 @@
-/* A fixed number of locations are open at a time, each in a lane, and the lanes take turns to read
- * a batch of events. So the order of the records does not depend on the number of threads. */
+/* A fixed number of locations are open at a time, each in a seat, and the seats take turns to read
+ * a ration of events. So the order of the records does not depend on the number of threads. */
 #include <pthread.h>
 
 #include "base/pipeline.h"
@@ -10,14 +10,14 @@
 #include "record/inputs.h"
 #include "record/meta.h"
 
-#define EVENTS_PER_BATCH 4096
-/* A lane with its own sink holds nothing back, and a longer turn keeps its tables in the cache. */
-#define BATCHES_PER_OWN_TURN 64
-#define MAX_LANES 16
+#define EVENTS_PER_RATION 4096
+/* A seat with its own sink holds nothing back, and a longer turn keeps its tables in the cache. */
+#define RATIONS_PER_OWN_TURN 64
+#define MAX_SEATS 16
 /* For the two chunks that the library keeps of each open location. */
 #define CHUNK_BUDGET ((uint64_t)32 << 20)
 
-struct lane {
+struct seat {
 	const struct prof_otf2_def *location; /* NULL when it has been read */
 	struct prof_otf2_location reader;
 	struct prof_otf2_translator translator;
@@ -34,15 +34,15 @@ struct decoder {
 	struct prof_shard shard;
 
 	uint32_t next_location;
-	uint64_t expected_batches;
-	unsigned lane_count, turn;
-	struct lane lanes[MAX_LANES];
+	uint64_t expected_rations;
+	unsigned seat_count, next_seat;
+	struct seat seats[MAX_SEATS];
 	pthread_mutex_t lock; /* for is_busy */
-	pthread_cond_t lane_is_free;
-	struct batch {
-		struct lane *lane;
+	pthread_cond_t seat_is_free;
+	struct turn {
+		struct seat *seat;
 		struct prof_sink *fork;
-	} batches[PROF_MAX_SLOTS];
+	} turns[PROF_MAX_SLOTS];
 };
 
 static const struct prof_otf2_def *next_location(struct decoder *decoder)
@@ -54,98 +54,98 @@ static const struct prof_otf2_def *next_location(struct decoder *decoder)
 	return NULL;
 }
 
-static void set_busy(struct decoder *decoder, struct lane *lane, bool is_busy)
+static void set_busy(struct decoder *decoder, struct seat *seat, bool is_busy)
 {
 	pthread_mutex_lock(&decoder->lock);
-	lane->is_busy = is_busy;
-	pthread_cond_signal(&decoder->lane_is_free);
+	seat->is_busy = is_busy;
+	pthread_cond_signal(&decoder->seat_is_free);
 	pthread_mutex_unlock(&decoder->lock);
 }
 
-/* A sink that sums then needs no replay, and takes no turns. The first lane keeps the sink itself,
+/* A sink that sums then needs no replay, and takes no turns. The first seat keeps the sink itself,
  * which has its open spans. */
 static void branch_out(struct decoder *decoder)
 {
 	struct prof_sink *sink = decoder->sink;
 	if (decoder->glossary.has_namesakes && sink->wants & PROF_WANT_HOMES)
 		return;
-	for (unsigned i = 1; sink->branch && i < decoder->lane_count; i++)
-		if (!(decoder->lanes[i].sink = sink->branch(sink)))
+	for (unsigned i = 1; sink->branch && i < decoder->seat_count; i++)
+		if (!(decoder->seats[i].sink = sink->branch(sink)))
 			return;
-	decoder->lanes[0].sink = sink->branch ? sink : NULL;
+	decoder->seats[0].sink = sink->branch ? sink : NULL;
 }
 
-static int take_batch(void *context, const struct prof_task *task, struct prof_error *err)
+static int take_turn(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct decoder *decoder = context;
-	if (task->number == 1) /* no thread has started yet, and the first batch is in */
+	if (task->number == 1) /* no thread has started yet, and the first turn is in */
 		branch_out(decoder);
 	if (prof_memory_check(err) < 0)
 		return -1;
-	for (unsigned tried = 0; tried < decoder->lane_count; tried++) {
-		struct lane *lane = &decoder->lanes[decoder->turn];
-		decoder->turn = (decoder->turn + 1) % decoder->lane_count;
+	for (unsigned tried = 0; tried < decoder->seat_count; tried++) {
+		struct seat *seat = &decoder->seats[decoder->next_seat];
+		decoder->next_seat = (decoder->next_seat + 1) % decoder->seat_count;
 		pthread_mutex_lock(&decoder->lock);
-		while (lane->is_busy)
-			pthread_cond_wait(&decoder->lane_is_free, &decoder->lock);
+		while (seat->is_busy)
+			pthread_cond_wait(&decoder->seat_is_free, &decoder->lock);
 		pthread_mutex_unlock(&decoder->lock);
-		if (lane->has_failed)
+		if (seat->has_failed)
 			return 0;
-		if (!lane->location)
-			lane->location = next_location(decoder);
-		if (lane->location) {
-			set_busy(decoder, lane, true);
-			decoder->batches[task->slot].lane = lane;
+		if (!seat->location)
+			seat->location = next_location(decoder);
+		if (seat->location) {
+			set_busy(decoder, seat, true);
+			decoder->turns[task->slot].seat = seat;
 			return 1;
 		}
 	}
 	return 0;
 }
 
-static uint64_t batches_per_turn(const struct decoder *decoder)
+static uint64_t rations_per_turn(const struct decoder *decoder)
 {
-	return decoder->lanes[0].sink ? BATCHES_PER_OWN_TURN : 1;
+	return decoder->seats[0].sink ? RATIONS_PER_OWN_TURN : 1;
 }
 
-static int read_lane(struct decoder *decoder, struct lane *lane, struct prof_error *err)
+static int read_seat(struct decoder *decoder, struct seat *seat, struct prof_error *err)
 {
-	struct prof_otf2_translator *translator = &lane->translator;
-	if (!lane->reader.archive &&
-	    (prof_otf2_translator_start(translator, &decoder->glossary, lane->location, err) < 0 ||
-	     prof_otf2_location_open(&lane->reader, &decoder->archive, prof_otf2_id(lane->location),
+	struct prof_otf2_translator *translator = &seat->translator;
+	if (!seat->reader.archive &&
+	    (prof_otf2_translator_start(translator, &decoder->glossary, seat->location, err) < 0 ||
+	     prof_otf2_location_open(&seat->reader, &decoder->archive, prof_otf2_id(seat->location),
 				     &decoder->findings, err) < 0))
 		return -1;
-	uint64_t events = EVENTS_PER_BATCH * batches_per_turn(decoder);
-	int more = prof_otf2_location_read(&lane->reader, events, prof_otf2_translate, translator,
+	uint64_t events = EVENTS_PER_RATION * rations_per_turn(decoder);
+	int more = prof_otf2_location_read(&seat->reader, events, prof_otf2_translate, translator,
 					   err);
 	if (more)
 		return more < 0 ? -1 : 0;
-	prof_otf2_location_close(&lane->reader);
-	lane->location = NULL;
+	prof_otf2_location_close(&seat->reader);
+	seat->location = NULL;
 	return prof_otf2_translator_end(translator, err);
 }
 
-static int read_batch(void *context, const struct prof_task *task, struct prof_error *err)
+static int read_turn(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct decoder *decoder = context;
-	struct batch *batch = &decoder->batches[task->slot];
-	struct lane *lane = batch->lane;
-	lane->translator.sink = lane->sink	      ? lane->sink
+	struct turn *turn = &decoder->turns[task->slot];
+	struct seat *seat = turn->seat;
+	seat->translator.sink = seat->sink	      ? seat->sink
 				: task->first_in_line ? decoder->sink
-						      : batch->fork;
-	int result = read_lane(decoder, lane, err);
-	lane->has_failed = result < 0;
-	set_busy(decoder, lane, false);
+						      : turn->fork;
+	int result = read_seat(decoder, seat, err);
+	seat->has_failed = result < 0;
+	set_busy(decoder, seat, false);
 	return result;
 }
 
-static int commit_batch(void *context, const struct prof_task *task, struct prof_error *err)
+static int commit_turn(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct decoder *decoder = context;
-	uint64_t done = task->number * batches_per_turn(decoder);
+	uint64_t done = task->number * rations_per_turn(decoder);
 	prof_progress_show(decoder->archive.anchor_path, done,
-			   PROF_MAX(done, decoder->expected_batches));
-	return prof_sink_join(decoder->batches[task->slot].fork, err);
+			   PROF_MAX(done, decoder->expected_rations));
+	return prof_sink_join(decoder->turns[task->slot].fork, err);
 }
 
 /* A device's group says which process it works for. */
@@ -185,8 +185,8 @@ static int announce_locations(struct decoder *decoder, struct prof_error *err)
 {
 	const struct prof_otf2_def *location;
 	while ((location = next_location(decoder))) {
-		decoder->expected_batches +=
-			PROF_OTF2_FIELD(location, Location, events) / EVENTS_PER_BATCH + 1;
+		decoder->expected_rations +=
+			PROF_OTF2_FIELD(location, Location, events) / EVENTS_PER_RATION + 1;
 		if (put_process(decoder, location, err) < 0)
 			return -1;
 	}
@@ -203,20 +203,20 @@ static int read_archive(struct decoder *decoder, const char *path, struct prof_e
 		    0 ||
 	    announce_locations(decoder, err) < 0)
 		return -1;
-	decoder->lane_count = PROF_MIN(MAX_LANES, CHUNK_BUDGET / 2 / archive->event_chunk_size);
-	for (unsigned i = 0; i < MAX_LANES; i++) {
-		decoder->lanes[i].translator.wants = decoder->sink->wants;
-		decoder->lanes[i].translator.input_name = path;
-		decoder->lanes[i].translator.links.matching = &decoder->matching;
+	decoder->seat_count = PROF_MIN(MAX_SEATS, CHUNK_BUDGET / 2 / archive->event_chunk_size);
+	for (unsigned i = 0; i < MAX_SEATS; i++) {
+		decoder->seats[i].translator.wants = decoder->sink->wants;
+		decoder->seats[i].translator.input_name = path;
+		decoder->seats[i].translator.links.matching = &decoder->matching;
 	}
 	for (unsigned i = 0; i < prof_pipeline_slots(); i++)
-		if (!(decoder->batches[i].fork = prof_sink_fork(decoder->sink)))
+		if (!(decoder->turns[i].fork = prof_sink_fork(decoder->sink)))
 			return prof_fail_memory(err);
-	const struct prof_pipeline pipeline = { decoder, take_batch, read_batch, commit_batch };
+	const struct prof_pipeline pipeline = { decoder, take_turn, read_turn, commit_turn };
 	if (prof_pipeline_run(&pipeline, err) < 0)
 		return -1;
-	for (unsigned i = 1; i < MAX_LANES; i++)
-		if (prof_sink_join(decoder->lanes[i].sink, err) < 0)
+	for (unsigned i = 1; i < MAX_SEATS; i++)
+		if (prof_sink_join(decoder->seats[i].sink, err) < 0)
 			return -1;
 	return prof_otf2_put_warnings(archive, &decoder->findings, decoder->sink, err);
 }
@@ -233,18 +233,18 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	decoder->sink = sink;
 	decoder->shard = request->shard;
 	pthread_mutex_init(&decoder->lock, NULL);
-	pthread_cond_init(&decoder->lane_is_free, NULL);
+	pthread_cond_init(&decoder->seat_is_free, NULL);
 
 	int result = read_archive(decoder, in->path, err);
 
 	for (unsigned i = 0; i < PROF_MAX_SLOTS; i++)
-		prof_sink_destroy(decoder->batches[i].fork);
-	for (unsigned i = 0; i < MAX_LANES; i++) {
-		prof_sink_destroy(i ? decoder->lanes[i].sink : NULL);
-		prof_otf2_location_close(&decoder->lanes[i].reader);
-		prof_otf2_translator_free(&decoder->lanes[i].translator);
+		prof_sink_destroy(decoder->turns[i].fork);
+	for (unsigned i = 0; i < MAX_SEATS; i++) {
+		prof_sink_destroy(i ? decoder->seats[i].sink : NULL);
+		prof_otf2_location_close(&decoder->seats[i].reader);
+		prof_otf2_translator_free(&decoder->seats[i].translator);
 	}
-	pthread_cond_destroy(&decoder->lane_is_free);
+	pthread_cond_destroy(&decoder->seat_is_free);
 	pthread_mutex_destroy(&decoder->lock);
 	prof_otf2_matching_free(&decoder->matching);
 	prof_otf2_glossary_free(&decoder->glossary);

@@ -233,9 +233,7 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	}
 	warn_of_losses(encoder);
 	if (prof_otf2_traffic_join(&encoder->traffic, encoder->defs, err) < 0 ||
-	    fit_strings(sink, err) < 0 ||
-	    prof_otf2_sorter_close(&encoder->sorter,
-				   encoder->defs->spaces[PROF_OTF2_LOCATION].count, err) < 0)
+	    fit_strings(sink, err) < 0 || prof_sorter_flush(&encoder->sorter.events, err) < 0)
 		return -1;
 	return prof_otf2_write(sink->archive, &supplier, sink->destination, err);
 }

@@ -15,7 +15,6 @@ struct prof_otf2_sorter {
 /* Events with equal ticks keep their order. */
 int prof_otf2_sorter_add(struct prof_otf2_sorter *sorter, const struct prof_otf2_def *location,
 			 const struct prof_otf2_event *event, struct prof_error *err);
-#define prof_otf2_sorter_close(sorter, count, err) prof_sorter_flush(&(sorter)->events, err)
 /* Once `events` is flushed, visits a location's, made earlier by `shift` ticks. Several threads may
  * do so at once. */
 int prof_otf2_sorter_read(const struct prof_otf2_sorter *sorter,
