@@ -103,6 +103,19 @@ static void write_keys(const struct prof_attr_keys *keys,
 	}
 }
 
+static void write_messages(const struct prof_messages *messages, struct prof_buf *to)
+{
+	if (!messages->count)
+		return;
+	start_line(to, "messages");
+	put_count(to, messages->count);
+	if (!messages->early)
+		return;
+	prof_buf_puts(to, ", of which ");
+	put_count(to, messages->early);
+	prof_buf_puts(to, " arrived before being sent (see prof-shift --causal)");
+}
+
 static void write_text(const struct prof_stat *stat, struct prof_buf *to)
 {
 	start_line(to, "format");
@@ -124,6 +137,7 @@ static void write_text(const struct prof_stat *stat, struct prof_buf *to)
 	}
 	write_counts(stat, to);
 	write_nesting(stat, to);
+	write_messages(&stat->messages, to);
 	if (stat->keys.keys.count) {
 		start_line(to, "attrs");
 		write_keys(&stat->keys, prof_quote_plain, to);
@@ -210,6 +224,8 @@ static void write_json(const struct prof_stat *stat, struct prof_buf *to)
 	prof_buf_puts(to, "  \"attrs\": {\"keys\": [");
 	write_keys(&stat->keys, prof_quote_json, to);
 	prof_buf_printf(to, "], \"more\": %s},\n", stat->keys.has_more ? "true" : "false");
+	prof_buf_printf(to, "  \"messages\": {\"all\": %ju, \"early\": %ju},\n",
+			(uintmax_t)stat->messages.count, (uintmax_t)stat->messages.early);
 	write_json_repairs(stat, to);
 	prof_buf_puts(to, "}\n");
 }

@@ -144,6 +144,8 @@ static int count(struct prof_sink *sink, const struct prof_record *rec, struct p
 		add_format(self, PROF_TEXT("stream"));
 	self->stat.unmatched_ends += rec->kind == PROF_LEAVE &&
 				     prof_text_is(rec->stack[0]->name->text, PROF_UNMATCHED_END);
+	if (rec->kind == PROF_MARK && prof_messages_add(&self->stat.messages, rec, 0, err))
+		return -1;
 	bool is_cost = rec->kind == PROF_SAMPLE || rec->kind == PROF_ARC || rec->kind == PROF_ENTER;
 	if (is_cost && count_frames(self, rec, err))
 		return -1;
@@ -226,7 +228,8 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 	struct totals *self = (struct totals *)sink;
 	if (!self->stat.formats.count)
 		add_format(self, PROF_TEXT("stream"));
-	if (add_unused_metrics(self, err) || list_repairs(self, err))
+	if (prof_messages_pair(&self->stat.messages, NULL, NULL, err) ||
+	    add_unused_metrics(self, err) || list_repairs(self, err))
 		return -1;
 	prof_stat_write(&self->stat, self->format, &self->out->buf);
 	return 0;
@@ -239,6 +242,7 @@ static void release(struct prof_sink *sink)
 	prof_attr_keys_free(&self->stat.keys);
 	prof_sums_free(&self->stat.totals);
 	free(self->stat.repairs);
+	prof_messages_free(&self->stat.messages);
 	prof_sums_free(&self->declared);
 	free(self->by_name);
 	free(self->by_thread);

@@ -8,6 +8,7 @@
 #include "base/set.h"
 #include "record/attr-path.h"
 #include "record/sink.h"
+#include "trace/messages.h"
 
 enum prof_stat_format {
 	PROF_STAT_TEXT,
@@ -28,6 +29,7 @@ struct prof_stat {
 	struct prof_time_range time;
 	uint64_t processes, threads, lanes, functions;
 	uint64_t unmatched_ends;
+	struct prof_messages messages;
 	struct prof_num clipped_spans, clipped_time;
 	uint64_t frames, unresolved_frames; /* of samples, arcs and enters */
 	uint64_t stacks, depths;	    /* the number of samples and calls, and their frames */
