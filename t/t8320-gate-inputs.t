@@ -103,8 +103,8 @@ test_expect_success 'a run of which perf lost more than 1% is no measurement' '
 		prof-gate --exact --base whole --new run 2>stderr &&
 		grep "perf lost events" stderr &&
 		$converter many >run 2>/dev/null &&
-		fails_with "run: perf lost 30 events and kept 100" prof-gate --exact --base whole --new run &&
-		fails_with "run: perf lost 30" prof-diff whole run || return 1
+		fails_with "run: the recorder lost 30 events and kept 100" prof-gate --exact --base whole --new run &&
+		fails_with "run: the recorder lost 30" prof-diff whole run || return 1
 	done
 '
 

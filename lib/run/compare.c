@@ -12,7 +12,8 @@
 /* Counts what passes. */
 struct witness {
 	struct prof_sink sink;
-	bool saw_cost, saw_amount, is_unended;
+	bool saw_cost, saw_amount;
+	const struct prof_name *if_unended, *if_lost; /* the remedy, once the fault is seen */
 	uint64_t samples, lost;
 };
 
@@ -26,14 +27,26 @@ static int see_cost(struct prof_sink *sink, const struct prof_record *rec, struc
 	return prof_sink_put(sink->next, rec, err);
 }
 
-static uint64_t lost_samples(const struct prof_record *meta)
+static const struct prof_name *remedy_of(const struct prof_record *meta)
 {
-	struct prof_attr text;
+	struct prof_buf scratch = { 0 };
+	const struct prof_name *remedy =
+		prof_name(prof_attrs_text(meta->attrs, "remedy", &scratch));
+	prof_buf_free(&scratch);
+	return remedy;
+}
+
+static void see_meta(struct witness *witness, const struct prof_record *meta)
+{
+	struct prof_attr of;
 	uint64_t count;
-	bool is_loss = prof_meta_is(meta, "warning") &&
-		       prof_attrs_find(meta->attrs, "text", &text) &&
-		       prof_text_starts(text.value, "perf lost ");
-	return is_loss && prof_attrs_uint(meta->attrs, "count", &count) ? count : 0;
+	if (prof_meta_is(meta, "unended"))
+		witness->if_unended = remedy_of(meta);
+	if (prof_meta_is(meta, "warning") && prof_attrs_find(meta->attrs, "of", &of) &&
+	    prof_text_is(of.value, "samples") && prof_attrs_uint(meta->attrs, "count", &count)) {
+		witness->lost += count;
+		witness->if_lost = remedy_of(meta);
+	}
 }
 
 /* A merged sample has no time, and says how many it stands for. */
@@ -49,12 +62,10 @@ static int see_samples(struct prof_sink *sink, const struct prof_record *rec,
 		       struct prof_error *err)
 {
 	struct witness *witness = (struct witness *)sink;
-	if (rec->kind == PROF_SAMPLE) {
+	if (rec->kind == PROF_SAMPLE)
 		witness->samples += samples_in(rec);
-	} else if (rec->kind == PROF_META) {
-		witness->lost += lost_samples(rec);
-		witness->is_unended |= prof_meta_is(rec, "unended");
-	}
+	else if (rec->kind == PROF_META)
+		see_meta(witness, rec);
 	return prof_sink_put(sink->next, rec, err);
 }
 
@@ -62,9 +73,9 @@ static int check_whole(struct prof_run *run, const struct witness *input,
 		       const struct witness *cost, const struct prof_metric *metric)
 {
 	struct prof_error *err = &run->error;
-	if (input->is_unended && run->command->needs_whole_input)
-		return prof_fail(err, "the list of events is not closed, so the run may be cut "
-				      "short; if it is whole, add the ]");
+	if (input->if_unended && run->command->needs_whole_input)
+		return prof_fail(err, "the file is not closed, so the run may be cut short; %s",
+				 input->if_unended->text.data);
 	if (!metric)
 		return prof_fail(err, "no samples to compare");
 	if (!cost->saw_cost)
@@ -72,9 +83,9 @@ static int check_whole(struct prof_run *run, const struct witness *input,
 				 PROF_QUOTE(metric->name->text));
 	if ((double)input->lost > MAX_LOST_SHARE * (double)input->samples)
 		return prof_fail(err,
-				 "perf lost %" PRIu64 " events and kept %" PRIu64
-				 ", too few to compare; record with a larger -m or a lower -F",
-				 input->lost, input->samples);
+				 "the recorder lost %" PRIu64 " events and kept %" PRIu64
+				 ", too few to compare; %s",
+				 input->lost, input->samples, input->if_lost->text.data);
 	return 0;
 }
 

@@ -24,7 +24,7 @@ struct prof_compared {
 };
 
 /* Reads the profile, and finishes and destroys its sink. The first call settles the metric. A
- * profile that lacks it, or of which perf lost much, is a failure: that would look like a gain. */
+ * profile that lacks it, or of which much was lost, is a failure: that would look like a gain. */
 int prof_run_compared(struct prof_run *run, struct prof_comparison *comparison,
 		      struct prof_compared *profile);
 /* Does that for a base and then a new profile. The metric goes by new_name there, unless that is

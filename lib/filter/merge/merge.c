@@ -4,7 +4,7 @@
 #include "analysis/stacks.h"
 #include "filter/merge/base-units.h"
 #include "filter/merge/metas.h"
-#include "filter/meta-scope.h"
+#include "format/dialect.h"
 #include "function/filter.h"
 
 /* It has no `next`, because the ends of its inputs mean nothing to what it feeds. */

@@ -3,6 +3,7 @@
 #include "filter/merge/metas.h"
 
 #include "filter/merge/base-units.h"
+#include "format/dialect.h"
 #include "record/meta.h"
 #include "trace/clock.h"
 
@@ -58,13 +59,6 @@ static const struct meta_rule *rule_of(const struct prof_record *rec)
 	while (rule->name && (rec->thread || !prof_meta_is(rec, rule->name)))
 		rule++;
 	return rule;
-}
-
-/* What pprof says of one file, and is not true of a sum of files. */
-static bool is_obsolete(const struct meta_rule *rule, struct prof_text key)
-{
-	return rule->key == ONLY_ONE &&
-	       (prof_text_is(key, "default_metric") || prof_text_is(key, "system_names"));
 }
 
 static bool take_figure(struct prof_merged_meta *meta, const struct prof_attr *attr)
@@ -157,9 +151,9 @@ static int join(struct prof_merged_metas *metas, const struct prof_merged_meta *
 int prof_merged_metas_add(struct prof_merged_metas *metas, const struct prof_record *rec,
 			  struct prof_error *err)
 {
-	/* These describe one file, and a Chrome trace's other members can be large. */
-	if (!rec->depth || prof_meta_is(rec, "format") || prof_meta_is(rec, "trace") ||
-	    prof_meta_is(rec, PROF_CLOCK_META))
+	/* These describe one file, and can be large. */
+	if (!rec->depth || prof_meta_is(rec, "format") ||
+	    prof_meta_describes_file(rec, PROF_TEXT("")) || prof_meta_is(rec, PROF_CLOCK_META))
 		return 0;
 	const struct meta_rule *rule = rule_of(rec);
 	struct prof_merged_meta meta = { .rule = rule,
@@ -172,7 +166,7 @@ int prof_merged_metas_add(struct prof_merged_metas *metas, const struct prof_rec
 	metas->attrs.len = metas->key.len = 0;
 	struct prof_attr attr;
 	for (struct prof_text rest = rec->attrs; prof_attrs_next(&rest, &attr);)
-		if (!take_figure(&meta, &attr) && !is_obsolete(rule, attr.key))
+		if (!take_figure(&meta, &attr) && !prof_meta_describes_file(rec, attr.key))
 			prof_attrs_append(&metas->attrs, attr.whole);
 
 	prof_buf_put(&metas->key, &meta.name, sizeof meta.name);

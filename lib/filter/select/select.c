@@ -1,7 +1,6 @@
 #include "filter/select/select.h"
 
-#include "filter/embedded.h"
-#include "filter/meta-scope.h"
+#include "format/dialect.h"
 #include "record/attr-path.h"
 
 enum {
@@ -125,8 +124,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 {
 	struct select *self = (struct select *)sink;
 	int selected = is_selected(self, rec, err);
-	if (selected <= 0 || prof_is_embedded_profile(rec))
-		return PROF_MIN(selected, 0);
+	if (selected <= 0)
+		return selected;
 	if (!self->strips_attrs || rec->kind == PROF_META)
 		return prof_sink_put(sink->next, rec, err);
 

@@ -4,7 +4,6 @@
 #include "filter/split/split.h"
 
 #include "filter/edges.h"
-#include "filter/embedded.h"
 #include "format/stream/stream.h"
 
 /* The most that a number's digits can grow by. */
@@ -189,8 +188,6 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return prof_fail(err,
 				 "a part of a call graph does not stand alone, so it cannot be "
 				 "split by size");
-	if (prof_is_embedded_profile(rec))
-		return 0;
 	if (rec->kind != PROF_META)
 		return prof_queue_add(&self->pieces->store, &self->pieces->undealt, rec, err);
 	self->description_size += line_size(self, rec);
@@ -232,7 +229,7 @@ static void release(struct prof_sink *sink)
 
 struct prof_sink *prof_split_by_size(struct prof_pieces *pieces, uint64_t max_size)
 {
-	const struct prof_sink methods = { .wants = PROF_WANT_ALL,
+	const struct prof_sink methods = { .wants = PROF_WANT_ALL | PROF_WANT_NO_VERBATIM,
 					   .put = put,
 					   .end_input = end_input,
 					   .finish = finish,
