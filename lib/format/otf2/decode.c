@@ -201,6 +201,7 @@ static int read_archive(struct decoder *decoder, const char *path, struct prof_e
 	    prof_otf2_glossary_init(&decoder->glossary, &archive->defs, err) < 0 ||
 	    prof_otf2_matching_init(&decoder->matching, archive, &decoder->glossary.ranks, err) <
 		    0 ||
+	    prof_otf2_put_clock(&archive->defs, decoder->sink, err) < 0 ||
 	    announce_locations(decoder, err) < 0)
 		return -1;
 	decoder->seat_count = PROF_MIN(MAX_SEATS, CHUNK_BUDGET / 2 / archive->event_chunk_size);
