@@ -18,7 +18,7 @@ void fuzz_settings(struct prof_text input)
 	prof_rename_steps_free(&steps);
 
 	struct prof_rules budgets = PROF_RULES_DEFAULTS;
-	const struct prof_rule *rule;
+	struct prof_rule *rule;
 	if (prof_rules_load(&budgets, PATH, &err) == 0 &&
 	    prof_rules_resolve(&budgets, prof_metric_time(), &err) == 0)
 		prof_rules_find(&budgets, name, &rule, &err);
