@@ -6,7 +6,7 @@ test_description='prof-otf2-rewrite takes the events of an edited stream'
 # edit SED-SCRIPT [ARCHIVE]: rewrites the archive, by default the example, as out/.
 edit() {
 	rm -rf out && prof-decode "${2:-$EXAMPLE}" >events &&
-		grep -v "^meta.*${TAB}clock$TAB" events | sed "$1" >edited &&
+		grep -Ev "^meta.*$TAB(clock|input)$TAB" events | sed "$1" >edited &&
 		prof-otf2-rewrite -o out "${2:-$EXAMPLE}" edited
 }
 
