@@ -7,7 +7,8 @@ struct by_function {
 	struct prof_functions *functions, own;
 	struct prof_store store;
 	struct prof_queue in_doubt;
-	bool holds_all; /* since a span waits, and spans must keep their order */
+	bool holds_all; /* since a record waits that must keep its place */
+	bool writes_labels, has_labels;
 	const struct prof_frame **stack;
 	size_t capacity;
 
@@ -42,6 +43,8 @@ static const struct prof_frame *in_its_function(struct by_function *self,
 		self->lent = *frame;
 	if (!function)
 		return NULL;
+	if (self->has_labels && function->label)
+		function = function->label;
 	const struct prof_frame *found =
 		self->sink.wants & PROF_WANT_SITES ? frame : &function->bare;
 	if (found->name != function) {
@@ -92,19 +95,42 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 					    : put_renamed(self, rec, err);
 }
 
+/* A label is known only at the end, but none is needed until a frame has a site. */
+static int put_to_label(struct prof_sink *sink, const struct prof_record *rec,
+			struct prof_error *err)
+{
+	struct by_function *self = (struct by_function *)sink;
+	for (uint32_t i = 0; !self->holds_all && rec->kind <= PROF_LEAVE && i < rec->depth; i++)
+		self->holds_all = prof_frame_has_site(rec->stack[i]);
+	return self->holds_all ? put_renamed(self, rec, err) : prof_sink_put(sink->next, rec, err);
+}
+
+static void forget_frames(struct by_function *self)
+{
+	self->lent.name = NULL;
+	while (self->id_count)
+		self->known[self->known_ids[--self->id_count]] = NULL;
+}
+
 static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct by_function *self = (struct by_function *)sink;
 	prof_functions_settle(self->functions);
+	if (self->writes_labels && self->holds_all) {
+		prof_functions_label(self->functions);
+		forget_frames(self);
+		self->has_labels = true;
+		sink->put = put;
+	}
 	self->holds_all = false;
 	if (prof_memory_check(err) < 0 ||
 	    prof_queue_drain(&self->store, &self->in_doubt, sink, err) < 0)
 		return -1;
 	prof_store_free(&self->store);
 	prof_functions_begin_input(self->functions);
-	self->lent.name = NULL;
-	while (self->id_count)
-		self->known[self->known_ids[--self->id_count]] = NULL;
+	forget_frames(self);
+	self->has_labels = false;
+	sink->put = self->writes_labels ? put_to_label : put;
 	return 0;
 }
 
@@ -150,4 +176,15 @@ struct prof_sink *prof_by_function(struct prof_functions *shared, struct prof_si
 	self->sink.takes = next->takes & ~PROF_TAKES_SPELLED_STACKS;
 	self->functions = shared ? shared : &self->own;
 	return &self->sink;
+}
+
+struct prof_sink *prof_by_label(struct prof_sink *next)
+{
+	struct prof_sink *sink = prof_by_function(NULL, next);
+	if (sink) {
+		((struct by_function *)sink)->writes_labels = true;
+		prof_filter_keep_verbatim(sink);
+		sink->put = put_to_label;
+	}
+	return sink;
 }

@@ -9,8 +9,11 @@
 /* Profiles that are compared share a table. With NULL the filter has its own. Records in doubt are
  * passed on at the end of their input. */
 struct prof_sink *prof_by_function(struct prof_functions *shared, struct prof_sink *next);
+/* For an emitter that writes as it goes: a namesake gets its label as its name. Records keep their
+ * order, and wait for the end of their input from the first that has a site. */
+struct prof_sink *prof_by_label(struct prof_sink *next);
 
-/* That filter if the grouping is by function, and otherwise `next`. */
+/* prof_by_function if the grouping is by function, and otherwise `next`. */
 static inline struct prof_sink *prof_if_by_function(const struct prof_grouping *grouping,
 						    struct prof_functions *shared,
 						    struct prof_sink *next)

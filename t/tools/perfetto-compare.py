@@ -30,6 +30,14 @@ def unescape(text):
     return text.replace('\t', ' ').replace('\n', ' ')
 
 
+def without_label(label):
+    """The stream has a namesake's name, and the trace its label."""
+    name = label
+    while name not in names and '(' in name:
+        name = name.rpartition('(')[0].removesuffix(' ')
+    return name if name in names else label
+
+
 class Thread:
     def __init__(self):
         self.name, self.is_timed, self.shares_tid, self.is_from_chrome = '', True, False, False
@@ -94,13 +102,14 @@ for line in open(sys.argv[1], encoding='utf-8'):
             number = extend(number, unescape(name) if '\\' in name else name)
             thread.add(number, width)
 
+names = {name for _, name in numbers}
 shown, slices = defaultdict(Thread), {}
 for line in open(sys.argv[2], encoding='utf-8', newline='\n'):
     if line.startswith('slice\t'):
         _, own, parent, utid, thread_name, namesakes, duration, name = line[:-1].split('\t')
         slices[own] = slices.get(parent, 0)
         if name not in no_work:
-            slices[own] = extend(slices[own], name)
+            slices[own] = extend(slices[own], without_label(name))
             shown[utid].name, shown[utid].shares_tid = thread_name, namesakes != '1'
             if int(duration) > 0:
                 shown[utid].add(slices[own], int(duration))

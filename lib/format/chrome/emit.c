@@ -11,6 +11,7 @@
 #include "format/chrome/overlays.h"
 #include "format/chrome/slices.h"
 #include "format/stream/upgrade.h"
+#include "function/filter.h"
 #include "record/meta.h"
 #include "trace/apart.h"
 #include "trace/clock.h"
@@ -338,5 +339,6 @@ struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
 	prof_chrome_slices_init(&emitter->slices, &emitter->writer);
 	prof_buf_puts(&out->buf, "{\"traceEvents\":");
 	prof_chrome_queue_init(&emitter->writer.queue, out);
-	return prof_one_clock_new(prof_inputs_apart_new(PROF_APART_NAME_MOVED, &emitter->sink));
+	return prof_by_label(
+		prof_one_clock_new(prof_inputs_apart_new(PROF_APART_NAME_MOVED, &emitter->sink)));
 }
