@@ -151,5 +151,18 @@ test_expect_success SHARED 'the headers of clang 14 and 19 include what they inc
 		awk -F"\t" "\$4 ~ /\\.h\$/ && \$2 > 10 * \$1" table >headers && test -s headers || return 1
 	done
 '
+test_expect_success SHARED 'the pipeline of prof(7) sums each header and template over the traces' '
+	mkdir build && ln -s "$CORPUS/chrome/clang14-time-trace.json" build/a.json &&
+	ln -s a.json build/b.json &&
+	sed -n "/^prof-rename --from-attr/,/head/p" "$ROOT/man/prof.7.md" >recipe &&
+	sh recipe >ranking && test_line_count = 20 ranking &&
+	jq -r "[.traceEvents[] | select(.name == \"Source\" or .name == \"InstantiateClass\")]
+		| group_by([.name, .args.detail])[] | select(length == 1)[0]
+		| \"\(.dur * 2000) \(.name) \(.args.detail)\"" build/a.json | sort >expect &&
+	prof-rename --from-attr args.detail build/*.json >named &&
+	prof-topcall -n 0 --format json named >table &&
+	jq -r ".rows[] | \"\(.total) \(.name)\"" table | sort >actual &&
+	test "$(wc -l <expect)" -gt 50 && comm -23 expect actual >missing && test_line_count = 0 missing
+'
 
 test_done

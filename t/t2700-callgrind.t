@@ -238,7 +238,7 @@ test_expect_success 'the levels of a mutual recursion count once, also after a p
 test_expect_success 'files that cat has joined share nothing, and a cut one among them fails' '
 	printf "%s\n" "events: Ir" "fn=other" "3 9" >plain &&
 	for pair in "whole whole" "whole plain" "plain whole"; do
-		prof-decode $pair | grep -v -e ^meta -e ^# >expect &&
+		prof-decode $pair | grep -v -e ^meta -e ^# | sed "s/;@input=[^$TAB]*//" >expect &&
 		test_line_count -ge 6 expect &&
 		cat $pair | prof-decode --strict | grep -v -e ^meta -e ^# >actual &&
 		test_cmp expect actual || return 1

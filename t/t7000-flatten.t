@@ -38,8 +38,8 @@ test_expect_success 'a stray leave is dropped, and an open span stays open acros
 	enter|2|1/1/|-|-|a
 	EOF
 	gives prof-flatten in in 2>err <<-\EOF &&
-	enter|0|1/1/|-|-|a
-	enter|0|1/1/|-|-|a
+	enter|0|1/1/|-|-|a|@input=in
+	enter|0|1/1/|-|-|a|@input=in (2)
 	EOF
 	grep "dropped (2 times)" err &&
 	test_line_count = 1 err

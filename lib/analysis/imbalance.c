@@ -13,7 +13,7 @@ static int charge(struct prof_shares *shares, struct prof_share added, struct pr
 {
 	uint64_t place = prof_map_pair(added.owner, added.node),
 		 number = prof_map_get(&shares->by_place, place);
-	if (!number) {
+	if (!number || !shares->items) {
 		number = shares->by_place.count + 1;
 		if (added.owner == PROF_NO_OWNER || added.node == UINT32_MAX ||
 		    !PROF_GROW(shares->items, shares->capacity, number) ||
