@@ -21,6 +21,6 @@ done
 test_expect_success 'an OTF2 archive is copied alike' '
 	prof-otf2-rewrite -j 1 -o one.otf2 in/otf2 && prof-decode one.otf2 >one &&
 	prof-otf2-rewrite -j 5 -o five.otf2 in/otf2 && prof-decode five.otf2 >five &&
-	test -s one && cmp one five
+	test -s one && same_stream one five
 '
 test_done
