@@ -255,6 +255,17 @@ test_expect_success SHARED 'MPI: receives match in the order in which they were 
 	printf "%s\n" "6 13" "7 12" "8 11" "9 10" "14 15" >expect && pairs decoded >actual && test_cmp expect actual
 '
 
+test_expect_success SHARED 'MPI: that order holds through thousands of requests' '
+	perl -e "for (0 .. 2999) {
+		\$t = 9 * \$_ + 1;
+		printf qq(%d 0 MpiSend receiver:=1;tag:=0\n), \$t + \$_ for 0, 1;
+		printf qq(%d 1 MpiIrecvRequest request:=%d\n), \$t + \$_, \$_ for 2, 3;
+		printf qq(%d 1 MpiIrecv sender:=0;tag:=0;request:=%d\n), \$t + 7 - \$_, \$_ for 3, 2;
+	}" >many && calls <many && pairs decoded >actual &&
+	perl -e "printf qq(%d %d\n%d %d\n), map { \$_ + 1, \$_ + 6, \$_ + 2, \$_ + 5 } 9 * \$_ for 0 .. 2999" >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success SHARED 'MPI: a send that is cancelled meets no receive' '
 	calls <<-\EOF &&
 	1 0 MpiIsend receiver:=1;tag:=0;request:=1

@@ -221,6 +221,8 @@ static void skip_event(struct prof_otf2_file *file, struct cursor *in)
 		number = take_fixed(in, 1);
 	}
 	uint64_t kind = number - prof_otf2_kinds[0].number;
+	if (kind < PROF_OTF2_EVENT_COUNT)
+		file->has_event[kind] = true;
 	if (number <= ATTRIBUTE_LIST)
 		in->failed = true;
 	else if (kind >= PROF_OTF2_EVENT_COUNT)

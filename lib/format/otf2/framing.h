@@ -5,6 +5,7 @@
 #define PROF_FORMAT_OTF2_FRAMING_H
 #include "base/error.h"
 #include "base/text.h"
+#include "format/otf2/kinds.h"
 
 enum prof_otf2_content {
 	PROF_OTF2_HOLDS_EVENTS,
@@ -24,6 +25,7 @@ struct prof_otf2_file {
 	/* In the chunks that were checked: */
 	uint64_t records, unknown_records;
 	bool has_attributes, ended;
+	bool has_event[PROF_OTF2_EVENT_COUNT]; /* by kind, but for enter and leave */
 };
 
 bool prof_otf2_is_anchor(struct prof_text start);

@@ -1,5 +1,7 @@
 #include "format/otf2/matching.h"
 
+#include <inttypes.h>
+
 /* One thread's calls are numbered and forgotten whenever so many are held and none is pending. */
 #define WINDOW 4096
 
@@ -194,6 +196,62 @@ static void read_ahead(struct prof_otf2_matching *matching, struct prof_otf2_cal
 	prof_map_free(&scout.usual.next);
 }
 
+/* The kinds of a rank's events, which are cheap to learn, may put their order in doubt. */
+static bool has_doubtful_kinds(const struct prof_otf2_matching *matching,
+			       const struct prof_otf2_caller *rank)
+{
+	const struct prof_otf2_archive *archive = matching->archive;
+	struct prof_otf2_def *const *locations = archive->defs.spaces[PROF_OTF2_LOCATION].defs;
+	struct prof_buf path = { 0 };
+	bool is_doubtful = false, has_caller = false;
+	for (const struct prof_otf2_caller *thread = rank; thread && !is_doubtful;
+	     thread = thread->next) {
+		struct prof_otf2_file file =
+			prof_otf2_archive_file(archive, PROF_OTF2_HOLDS_EVENTS);
+		prof_otf2_path(archive->anchor_path, &path, "/%" PRIu64 ".evt",
+			       prof_otf2_id(locations[thread - matching->callers]));
+		(void)prof_otf2_file_check(&file, prof_buf_string(&path),
+					   &(struct prof_error){ 0 });
+		bool calls = false;
+		for (unsigned kind = 0; kind < PROF_OTF2_EVENT_COUNT; kind++)
+			calls |= parts[kind] && file.has_event[kind];
+		is_doubtful = (calls && has_caller) ||
+			      file.has_event[PROF_OTF2_MpiRequestCancelled] ||
+			      file.has_event[PROF_OTF2_NonBlockingCollectiveRequest];
+		has_caller |= calls;
+	}
+	prof_buf_free(&path);
+	return is_doubtful;
+}
+
+/* True if this may be a receive that overtakes one that was posted before it. */
+static bool overtakes(struct prof_otf2_turns *turns, const struct call *call)
+{
+	if (call->kind == PROF_OTF2_MpiIrecvRequest) {
+		turns->requests[turns->posted++ % PROF_OTF2_RING] = call->request;
+		return turns->posted - turns->completed > PROF_OTF2_RING;
+	}
+	if (turns->posted == turns->completed)
+		return false;
+	if (call->kind == PROF_OTF2_MpiIrecv)
+		return turns->requests[turns->completed++ % PROF_OTF2_RING] != call->request;
+	return call->kind == PROF_OTF2_MpiRecv;
+}
+
+static void look_ahead(struct prof_otf2_matching *matching, struct prof_otf2_caller *rank,
+		       struct prof_otf2_turns *turns, bool is_doubtful)
+{
+	pthread_mutex_lock(&rank->lock);
+	if (!rank->is_read &&
+	    (is_doubtful || (!rank->is_surveyed && has_doubtful_kinds(matching, rank)))) {
+		read_ahead(matching, rank);
+		rank->is_read = true;
+	}
+	turns->is_surveyed = rank->is_surveyed = true;
+	turns->knows_exceptions = rank->is_read;
+	pthread_mutex_unlock(&rank->lock);
+}
+
 struct prof_otf2_turn prof_otf2_take_turn(struct prof_otf2_matching *matching,
 					  const struct prof_otf2_def *location,
 					  struct prof_otf2_turns *turns,
@@ -202,18 +260,20 @@ struct prof_otf2_turn prof_otf2_take_turn(struct prof_otf2_matching *matching,
 	if (!parts[event->kind])
 		return (struct prof_otf2_turn){ .number = PROF_OTF2_NO_TURN };
 	struct prof_otf2_caller *caller = &matching->callers[location->index], *rank = caller->rank;
-	if (!turns->knows_exceptions && (rank->next || parts[event->kind] == POSTS)) {
-		pthread_mutex_lock(&rank->lock);
-		if (!rank->is_read)
-			read_ahead(matching, rank);
-		turns->knows_exceptions = rank->is_read = true;
-		pthread_mutex_unlock(&rank->lock);
-	}
 	struct call call;
 	describe(event, &call);
-	if (turns->exception < caller->exception_count &&
-	    caller->exceptions[turns->exception].place == turns->place)
-		call.turn = caller->exceptions[turns->exception++].turn;
+	bool is_doubtful = !turns->knows_exceptions && overtakes(turns, &call);
+	if (is_doubtful || (!turns->is_surveyed && (rank->next || parts[event->kind] == POSTS)))
+		look_ahead(matching, rank, turns, is_doubtful);
+	const struct prof_otf2_exception *exceptions =
+		turns->knows_exceptions ? caller->exceptions : NULL;
+	/* Where a recorder has lost events, the turns that were given before the reading stand. */
+	while (exceptions && turns->exception < caller->exception_count &&
+	       exceptions[turns->exception].place < turns->place)
+		turns->exception++;
+	if (exceptions && turns->exception < caller->exception_count &&
+	    exceptions[turns->exception].place == turns->place)
+		call.turn = exceptions[turns->exception].turn;
 	else
 		call.turn.number = usual_turn(&turns->next, call.channel);
 	note_turn(&turns->next, call.channel, call.turn.number);

@@ -1,7 +1,7 @@
 /* Numbers a rank's MPI operations as MPI matches them: the nth send on a channel meets its nth
  * receive, and the nth collective of each member of a communicator is one operation. The order is
- * that of posting. For one thread with blocking calls, that is the order of the events. Any other
- * rank is read once ahead, to find the events whose turn is another. */
+ * that of posting, which is mostly the order of the events. A rank of which that is in doubt is
+ * read once ahead, to find the events whose turn is another. */
 #ifndef PROF_FORMAT_OTF2_MATCHING_H
 #define PROF_FORMAT_OTF2_MATCHING_H
 #include <pthread.h>
@@ -11,6 +11,8 @@
 
 /* Of an event that meets no other: a send that was cancelled, a request that was never done. */
 #define PROF_OTF2_NO_TURN UINT32_MAX
+
+#define PROF_OTF2_RING 256
 
 struct prof_otf2_turn {
 	uint32_t number;
@@ -33,7 +35,7 @@ struct prof_otf2_matching {
 		size_t exception_count, exception_capacity;
 		/* Of a rank. */
 		pthread_mutex_t lock;
-		bool is_read;
+		bool is_surveyed, is_read;
 	} * callers; /* by the index of the location */
 };
 
@@ -42,7 +44,9 @@ struct prof_otf2_turns {
 	struct prof_map next; /* by channel */
 	uint64_t place;
 	size_t exception;
-	bool knows_exceptions;
+	bool is_surveyed, knows_exceptions;
+	uint64_t posted, completed; /* receives, whose requests are in this ring */
+	uint64_t requests[PROF_OTF2_RING];
 };
 
 int prof_otf2_matching_init(struct prof_otf2_matching *matching,
