@@ -24,7 +24,7 @@ int main(int argc, char **argv)
 		return run.status;
 	struct prof_sink *sink = run.to->emit(run.out);
 	if (sink) /* a stream is to be checked, and not just copied */
-		sink->takes &= ~(unsigned)PROF_TAKES_SPELLED_STACKS;
+		sink->allows &= ~(unsigned)PROF_ALLOW_SPELLED_STACKS;
 	if (sink && no_sites)
 		sink->wants &= ~(unsigned)PROF_WANT_SITES;
 	return prof_run(&run, metric ? prof_choose_metric_new(metric, sink) : sink);

@@ -2,7 +2,6 @@
 #include "filter/rename/rename.h"
 #include "filter/rename/rules.h"
 #include "filter/select/trim.h"
-#include "filter/spelled.h"
 #include "run/run.h"
 
 static struct prof_rename_steps steps;
@@ -49,7 +48,7 @@ int main(int argc, char **argv)
 		return prof_run_end(&run, -1);
 	}
 	struct prof_stack_rules rules = { .hidden = steps.hidden };
-	struct prof_sink *sink = prof_trim_new(&rules, prof_spelled_writer_new(run.to, run.out));
+	struct prof_sink *sink = prof_trim_new(&rules, run.to->emit(run.out));
 	int status = prof_run(&run, prof_from_attr_new(key, prof_rename_new(&steps, &paths, sink)));
 	prof_rename_steps_free(&steps);
 	return status;

@@ -9,7 +9,7 @@ struct cost {
 	struct prof_sink sink;
 	struct prof_metric_roles roles;
 	struct prof_spans spans;
-	struct cost *trunk; /* of a branch, which has its own copy of the choice */
+	struct cost *trunk; /* of a fork, which has its own copy of the choice */
 	struct prof_metric_choice choice;
 	struct prof_default_metric search;
 
@@ -303,43 +303,44 @@ static void release(struct prof_sink *self)
 
 static int join(struct prof_sink *self, struct prof_error *err)
 {
-	struct cost *branch = (struct cost *)self;
-	if (prof_spans_end_input(&branch->spans, err) < 0)
+	struct cost *fork = (struct cost *)self;
+	if (prof_spans_end_input(&fork->spans, err) < 0)
 		return -1;
-	prof_metric_roles_join(&branch->trunk->roles, &branch->roles);
+	prof_metric_roles_join(&fork->trunk->roles, &fork->roles);
 	return 0;
 }
 
 /* Only once the metric is known, since that depends on the order of the records. */
-static struct prof_sink *make_branch(struct prof_sink *self)
+static struct prof_sink *fork_by_thread(struct prof_sink *self)
 {
 	struct cost *trunk = (struct cost *)self;
 	const struct prof_metric_choice *choice = trunk->roles.choice;
-	if (!choice || !choice->metric || !self->next->branch)
+	if (!choice || !choice->metric)
 		return NULL;
-	struct cost *branch = (struct cost *)prof_cost_of_all(self->next->branch(self->next));
-	if (!branch)
+	struct cost *fork = (struct cost *)prof_cost_of_all(self->next->fork(self->next));
+	if (!fork)
 		return NULL;
-	branch->sink.join = join;
-	branch->trunk = trunk;
-	branch->choice = *choice;
-	branch->roles.choice = &branch->choice;
-	return &branch->sink;
+	fork->sink.finish = join;
+	fork->trunk = trunk;
+	fork->choice = *choice;
+	fork->roles.choice = &fork->choice;
+	return &fork->sink;
 }
 
 struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct prof_sink *next)
 {
 	static const struct prof_sink methods = {
+		.allows =
+			PROF_ALLOW_LENT_FRAMES | PROF_ALLOW_ONLY_LEAVES | PROF_ALLOW_THREADS_APART,
 		.put = put,
 		.end_input = end_input,
 		.finish = finish,
 		.release = release,
-		.branch = make_branch,
+		.fork = fork_by_thread,
 	};
 	struct cost *cost = prof_filter_new(sizeof *cost, &methods, next);
 	if (!cost)
 		return NULL;
-	cost->sink.takes = next->takes & ~PROF_TAKES_SPELLED_STACKS;
 	cost->roles.choice = choice;
 	if (choice && !choice->wanted && !choice->metric)
 		cost->sink.put = put_seeking_default;

@@ -378,10 +378,13 @@ static void release(struct prof_sink *self)
 
 struct prof_sink *prof_estimate_new(struct prof_sink *next)
 {
-	static const struct prof_sink methods = {
-		.takes = PROF_TAKES_LENT_FRAMES, .put = put, .finish = finish, .release = release
-	};
-	return prof_filter_new(sizeof(struct estimator), &methods, next);
+	static const struct prof_sink methods = { .put = put,
+						  .finish = finish,
+						  .release = release };
+	struct prof_sink *sink = prof_filter_new(sizeof(struct estimator), &methods, next);
+	if (sink) /* it passes none on */
+		sink->allows = PROF_ALLOW_LENT_FRAMES;
+	return sink;
 }
 
 struct prof_sink *prof_estimate_by_thread_new(struct prof_sink *next)

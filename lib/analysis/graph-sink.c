@@ -3,7 +3,7 @@
 struct graph_sink {
 	struct prof_sink sink;
 	struct prof_graph *graph;
-	struct prof_graph *trunk, own; /* of a branch */
+	struct prof_graph *trunk, own; /* of a fork */
 };
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
@@ -18,8 +18,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 
 static int join(struct prof_sink *self, struct prof_error *err)
 {
-	struct graph_sink *branch = (struct graph_sink *)self;
-	return finish(self, err) < 0 ? -1 : prof_graph_add_graph(branch->trunk, &branch->own, err);
+	struct graph_sink *fork = (struct graph_sink *)self;
+	return finish(self, err) < 0 ? -1 : prof_graph_add_graph(fork->trunk, &fork->own, err);
 }
 
 static void release(struct prof_sink *self)
@@ -27,18 +27,17 @@ static void release(struct prof_sink *self)
 	prof_graph_free(&((struct graph_sink *)self)->own);
 }
 
-struct prof_sink *prof_graph_branch(struct prof_graph *graph)
+struct prof_sink *prof_graph_fork(struct prof_graph *graph)
 {
-	if (graph->with_edges)
+	struct graph_sink *fork = (struct graph_sink *)prof_graph_sink(graph);
+	if (!fork)
 		return NULL;
-	struct graph_sink *branch = (struct graph_sink *)prof_graph_sink(graph);
-	if (!branch)
-		return NULL;
-	branch->trunk = graph;
-	branch->graph = &branch->own;
-	branch->own.grouping = graph->grouping;
-	branch->own.grouping.across_runs = false; /* groups have no labels yet */
-	return &branch->sink;
+	fork->sink.finish = join;
+	fork->trunk = graph;
+	fork->graph = &fork->own;
+	fork->own.grouping = graph->grouping;
+	fork->own.grouping.across_runs = false; /* groups have no labels yet */
+	return &fork->sink;
 }
 
 struct prof_sink *prof_graph_sink(struct prof_graph *graph)
@@ -48,7 +47,6 @@ struct prof_sink *prof_graph_sink(struct prof_graph *graph)
 		.put = put,
 		.finish = finish,
 		.release = release,
-		.join = join,
 	};
 	struct graph_sink *sink = prof_sink_new(sizeof *sink, &methods);
 	if (!sink)

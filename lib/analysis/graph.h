@@ -53,6 +53,6 @@ void prof_graph_free(struct prof_graph *graph);
 
 /* A sink that adds to the graph and finishes it. The graph stays the caller's. */
 struct prof_sink *prof_graph_sink(struct prof_graph *graph);
-/* For a sink's `branch`, if the order of the nodes does not matter to it. */
-struct prof_sink *prof_graph_branch(struct prof_graph *graph);
+/* A fork for PROF_ALLOW_THREADS_APART, of a graph without edges whose order does not matter. */
+struct prof_sink *prof_graph_fork(struct prof_graph *graph);
 #endif

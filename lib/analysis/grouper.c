@@ -9,10 +9,9 @@ struct grouper {
 	struct prof_owners owners;
 	const struct prof_name **groups; /* by owner */
 	size_t capacity;
-	struct grouper *trunk; /* of a branch */
 };
 
-/* Its text is no name of any profile's, and the same in every branch. */
+/* Its text is no name of any profile's. */
 static const struct prof_name *group_of(struct prof_owner owner, enum prof_by by)
 {
 	uint64_t key[] = { 0, prof_owner_key(owner, by) };
@@ -75,31 +74,6 @@ static void release(struct prof_sink *sink)
 	free(self->groups);
 }
 
-static int join(struct prof_sink *sink, struct prof_error *err)
-{
-	const struct grouper *branch = (struct grouper *)sink;
-	for (size_t i = 0; i < branch->owners.count; i++)
-		prof_owners_add(&branch->trunk->owners, branch->owners.items[i]);
-	return prof_memory_check(err);
-}
-
-/* A branch lies within the present input, and only reads what is known of that. */
-static struct prof_sink *make_branch(struct prof_sink *sink)
-{
-	struct grouper *trunk = (struct grouper *)sink;
-	if (!sink->next->branch)
-		return NULL;
-	struct grouper *branch = (struct grouper *)prof_grouper_new(&trunk->grouping,
-								    sink->next->branch(sink->next));
-	if (!branch)
-		return NULL;
-	prof_inputs_see(&trunk->owners.inputs, &(struct prof_record){ .kind = PROF_SAMPLE });
-	branch->owners.inputs.current = trunk->owners.inputs.current;
-	branch->trunk = trunk;
-	branch->sink.join = join;
-	return &branch->sink;
-}
-
 struct prof_sink *prof_grouper_new(const struct prof_grouping *grouping, struct prof_sink *next)
 {
 	if (prof_grouping_is_by_frame(grouping))
@@ -110,7 +84,6 @@ struct prof_sink *prof_grouper_new(const struct prof_grouping *grouping, struct 
 		.end_input = end_input,
 		.finish = finish,
 		.release = release,
-		.branch = make_branch,
 	};
 	struct grouper *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)

@@ -218,14 +218,3 @@ void prof_spots_free(struct prof_spots *spots)
 	prof_map_free(&spots->build_id_by_module);
 	prof_buf_free(&spots->scratch);
 }
-
-struct prof_sink *prof_cost_for_spots(struct prof_sink *next)
-{
-	struct prof_sink *cost = prof_cost_of_all(next);
-	if (!cost)
-		return NULL;
-	cost->wants |= PROF_WANT_SITES | PROF_WANT_ATTRS;
-	/* It keeps only the frames of spans, which are never lent. */
-	cost->takes |= PROF_TAKES_LENT_FRAMES;
-	return cost;
-}

@@ -65,6 +65,7 @@ static inline struct prof_text prof_spots_text(const struct prof_spots *spots,
 struct prof_text prof_spots_build_id(const struct prof_spots *spots,
 				     const struct prof_name *module);
 
-/* prof_cost_of_all for a sink that adds to spots, which need sites and attrs and keep no frame. */
-struct prof_sink *prof_cost_for_spots(struct prof_sink *next);
+/* For a sink that adds to spots. It keeps only the frames of spans, which are never lent. */
+#define PROF_SPOTS_WANT (PROF_WANT_SITES | PROF_WANT_ATTRS)
+#define PROF_SPOTS_ALLOW PROF_ALLOW_LENT_FRAMES
 #endif

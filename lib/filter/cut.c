@@ -227,13 +227,15 @@ static void release(struct prof_sink *sink)
 
 struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sink *next)
 {
-	const struct prof_sink methods = { .put = put, .finish = finish, .release = release };
+	const struct prof_sink methods = { .allows = PROF_ALLOW_SPELLED_STACKS,
+					   .put = put,
+					   .finish = finish,
+					   .release = release };
 	struct cut *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
 	self->options = options;
 	self->out = next;
-	self->sink.takes = next->takes & PROF_TAKES_SPELLED_STACKS;
 	self->queueing = options->start.relative || options->end.relative || options->during.count;
 	self->gather = gather_new(self);
 	self->bounds = (struct prof_window){ options->start.relative

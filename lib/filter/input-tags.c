@@ -78,11 +78,12 @@ static struct prof_sink *make_fork(struct prof_sink *sink)
 		return prof_replay_new(sink);
 	const struct prof_record sample = { .kind = PROF_SAMPLE };
 	const struct prof_name *tag = tag_of(self, prof_inputs_see(self->inputs, &sample), &sample);
-	struct tags *fork = prof_filter_new(sizeof *fork, &(struct prof_sink){ .put = put_in_fork },
-					    prof_sink_fork(sink->next));
+	struct tags *fork = prof_filter_new(
+		sizeof *fork,
+		&(struct prof_sink){ .allows = PROF_ALLOW_ANY_FRAMES, .put = put_in_fork },
+		prof_sink_fork(sink->next));
 	if (!fork)
 		return NULL;
-	fork->sink.takes = fork->sink.next->takes;
 	prof_filter_keep_verbatim(&fork->sink);
 	fork->fixed = tag;
 	return &fork->sink;
@@ -111,7 +112,7 @@ struct prof_sink *prof_input_tags_before(struct prof_inputs *inputs, struct prof
 		return NULL;
 	self->sink.next = next;
 	self->sink.wants = next->wants;
-	self->sink.takes = next->takes;
+	self->sink.allows = next->allows & PROF_ALLOW_ANY_FRAMES;
 	self->inputs = inputs;
 	return &self->sink;
 }

@@ -2,9 +2,6 @@
 #ifndef PROF_FILTER_SPELLED_H
 #define PROF_FILTER_SPELLED_H
 #include "format/stream/stack-reader.h"
-#include "format/stream/stream.h"
-
-#define prof_spelled_writer_new(format, out) (format)->emit(out)
 
 /* Turns the text into frames, which last until the reader's next use. */
 int prof_spelled_read(struct prof_stack_reader *reader, struct prof_record *rec,

@@ -238,6 +238,7 @@ static struct prof_sink *symbolize_new(bool lines, bool only_lines, struct prof_
 {
 	const struct prof_sink methods = {
 		.wants = PROF_WANT_SITES | (only_lines ? 0 : PROF_WANT_UNRESOLVED),
+		.allows = only_lines ? PROF_ALLOW_LENT_FRAMES : 0,
 		.put = put,
 		.finish = finish,
 		.release = release,

@@ -95,7 +95,7 @@ static int commit(void *context, const struct prof_task *task, struct prof_error
 {
 	struct blocks *blocks = context;
 	struct slot *slot = &blocks->slots[task->slot];
-	if (slot->forked && prof_sink_join(slot->fork, err) < 0)
+	if (slot->forked && prof_sink_finish(slot->fork, err) < 0)
 		return place(blocks, slot->lines, err);
 	if (slot->failed) {
 		*err = slot->error;

@@ -49,7 +49,7 @@ static int drain_slots(struct relay *relay, struct prof_error *err)
 {
 	for (size_t i = 0;; i = (i + 1) % SLOTS) {
 		wait_for(&relay->full);
-		if (prof_sink_join(relay->slots[i].fork, err) < 0)
+		if (prof_sink_finish(relay->slots[i].fork, err) < 0)
 			return -1;
 		if (relay->slots[i].more < 0)
 			*err = relay->failure;

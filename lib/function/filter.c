@@ -153,27 +153,29 @@ static void release(struct prof_sink *sink)
 	free(self->known_ids);
 }
 
-/* A decoder branches only where no two of its functions share a name. */
-static struct prof_sink *make_branch(struct prof_sink *sink)
+/* A decoder parts threads only where no two of its functions share a name. */
+static struct prof_sink *fork_by_thread(struct prof_sink *sink)
 {
 	const struct by_function *self = (struct by_function *)sink;
 	bool is_plain = !self->holds_all && !self->functions->shared.count &&
 			!self->functions->in_doubt.count;
-	return is_plain && sink->next->branch ? sink->next->branch(sink->next) : NULL;
+	return is_plain ? sink->next->fork(sink->next) : NULL;
 }
 
 struct prof_sink *prof_by_function(struct prof_functions *shared, struct prof_sink *next)
 {
-	static const struct prof_sink methods = { .wants = PROF_WANT_HOMES,
+	static const struct prof_sink methods = { .allows = PROF_ALLOW_LENT_FRAMES |
+							    PROF_ALLOW_ONLY_LEAVES |
+							    PROF_ALLOW_THREADS_APART,
+						  .wants = PROF_WANT_HOMES,
 						  .put = put,
 						  .end_input = end_input,
 						  .finish = finish,
 						  .release = release,
-						  .branch = make_branch };
+						  .fork = fork_by_thread };
 	struct by_function *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
-	self->sink.takes = next->takes & ~PROF_TAKES_SPELLED_STACKS;
 	self->functions = shared ? shared : &self->own;
 	return &self->sink;
 }

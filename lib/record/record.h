@@ -50,7 +50,7 @@ struct prof_record {
 	struct prof_text attrs;
 	int64_t calls; /* of an arc; -1 if unknown */
 
-	/* With PROF_TAKES_SPELLED_STACKS: a sample's columns, unread and padded. Each that is
+	/* With PROF_ALLOW_SPELLED_STACKS: a sample's columns, unread and padded. Each that is
 	 * not empty stands in for the frames' names, or their sites. */
 	struct prof_text spelled_stack, spelled_sites;
 

@@ -74,11 +74,11 @@ struct prof_sink *prof_replay_new(struct prof_sink *target)
 {
 	struct prof_sink methods = {
 		.wants = target->wants,
-		.takes = target->takes & PROF_TAKES_SPELLED_STACKS,
+		.allows = target->allows & PROF_ALLOW_SPELLED_STACKS,
 		.put = put,
 		.end_input = end_input,
 		.release = release,
-		.join = join,
+		.finish = join,
 	};
 	struct replay *replay = prof_sink_new(sizeof *replay, &methods);
 	if (!replay)

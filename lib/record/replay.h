@@ -1,4 +1,4 @@
-/* The fork of a sink that has none of its own: it keeps records, and replays them when joined. */
+/* The fork of a sink that has none of its own: it keeps records, and replays them when finished. */
 #ifndef PROF_RECORD_REPLAY_H
 #define PROF_RECORD_REPLAY_H
 #include "record/sink.h"

@@ -18,6 +18,9 @@ void *prof_filter_new(size_t size, const struct prof_sink *methods, struct prof_
 		return NULL;
 	}
 	sink->next = next;
+	if (sink->allows & ~next->allows & PROF_ALLOW_THREADS_APART)
+		sink->fork = NULL;
+	sink->allows &= next->allows;
 	sink->wants |= next->wants | PROF_WANT_NO_VERBATIM;
 	return sink;
 }
@@ -43,14 +46,6 @@ int prof_sink_finish(struct prof_sink *sink, struct prof_error *err)
 	return prof_memory_check(err);
 }
 
-int prof_sink_join(struct prof_sink *fork, struct prof_error *err)
-{
-	for (; fork; fork = fork->next)
-		if (fork->join && fork->join(fork, err) < 0)
-			return -1;
-	return 0;
-}
-
 void prof_sink_destroy(struct prof_sink *sink)
 {
 	while (sink) {
@@ -64,5 +59,6 @@ void prof_sink_destroy(struct prof_sink *sink)
 
 struct prof_sink *prof_sink_fork(struct prof_sink *sink)
 {
-	return sink->fork ? sink->fork(sink) : prof_replay_new(sink);
+	return sink->fork && !(sink->allows & PROF_ALLOW_THREADS_APART) ? sink->fork(sink)
+									: prof_replay_new(sink);
 }

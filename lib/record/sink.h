@@ -33,21 +33,27 @@ static inline const struct prof_frame *prof_frame_as_wanted(const struct prof_fr
 					 : &frame->name->bare;
 }
 
-/* Short cuts that a decoder may take. Unlike wants, they hold only for the first sink of a chain.
- */
-enum prof_takes {
+/* Short cuts, which a decoder may take where every sink of the chain allows them. A sink that says
+ * nothing allows none, and is only slower. prof-internals(7) tells what each is worth. */
+enum prof_allow {
 	/* In an arc or a one-frame sample, frames that are not interned: filled in, with interned
 	 * names, and an id of 0. For decoders that meet each site only once. */
-	PROF_TAKES_LENT_FRAMES = 1,
+	PROF_ALLOW_LENT_FRAMES = 1,
 	/* Samples whose frames are unread: see record/record.h. Their text lasts until the fork is
-	 * joined. The stream writer can take such samples, but does not ask. */
-	PROF_TAKES_SPELLED_STACKS = 2,
+	 * finished. */
+	PROF_ALLOW_SPELLED_STACKS = 2,
 	/* Samples without their callers, from an input in which no frame has a line. */
-	PROF_TAKES_LEAVES_WITHOUT_LINES = 4,
+	PROF_ALLOW_ONLY_LEAVES = 4,
+	/* The sink sums, and its `fork` takes all the spans, samples and marks of some threads, in
+	 * place of a stretch of the input. That is finished once; NULL if it cannot be made now. */
+	PROF_ALLOW_THREADS_APART = 8,
+	/* For a filter that neither looks at frames nor keeps them. */
+	PROF_ALLOW_ANY_FRAMES =
+		PROF_ALLOW_LENT_FRAMES | PROF_ALLOW_SPELLED_STACKS | PROF_ALLOW_ONLY_LEAVES,
 };
 
 struct prof_sink {
-	unsigned wants, takes;
+	unsigned wants, allows;
 	struct prof_sink *next; /* the sink that this one feeds, or NULL */
 
 	/* rec is lent for the call; its frames, thread and metrics live as long as the run. */
@@ -61,17 +67,12 @@ struct prof_sink {
 	/* Frees what the sink holds, but not the sink. */
 	void (*release)(struct prof_sink *self);
 
-	/* A sink that keeps nothing between records can do its work on several threads. Its fork
-	 * takes records at any time, touching nothing shared; join passes on the fork's results. */
+	/* Optional, for speed: a copy that works on another thread. See prof_sink_fork. */
 	struct prof_sink *(*fork)(struct prof_sink *self);
-	int (*join)(struct prof_sink *fork, struct prof_error *err);
-	/* A sink that sums can also branch: the branch takes all the spans, samples and marks of
-	 * some threads, beside the sink, and is joined once. NULL if that cannot be done now. */
-	struct prof_sink *(*branch)(struct prof_sink *self);
 };
 
 /* A zeroed struct of `size` bytes that starts with a copy of *methods, feeding `next`, whose wants
- * it adds to its own. prof_sink_new is for the end of a chain. */
+ * it adds to its own, and which limits what it allows. prof_sink_new is for the end of a chain. */
 void *prof_filter_new(size_t size, const struct prof_sink *methods, struct prof_sink *next);
 void *prof_sink_new(size_t size, const struct prof_sink *methods);
 /* For a filter that neither drops nor changes any sample. */
@@ -86,11 +87,10 @@ static inline int prof_sink_put(struct prof_sink *sink, const struct prof_record
 /* Each of these goes down the whole chain. Destroy accepts NULL. */
 int prof_sink_end_input(struct prof_sink *sink, struct prof_error *err);
 int prof_sink_finish(struct prof_sink *sink, struct prof_error *err);
-int prof_sink_join(struct prof_sink *fork, struct prof_error *err);
 void prof_sink_destroy(struct prof_sink *sink);
 
 /* A stand-in for the sink that another thread can feed. What it was given reaches the sink when it
- * is joined, and then it is empty and can be used again. Any sink can be forked: one without a fork
- * of its own gets the records replayed. */
+ * is finished, and then it is empty and can be used again. Any sink can be forked: one without a
+ * fork of its own gets the records replayed. */
 struct prof_sink *prof_sink_fork(struct prof_sink *sink);
 #endif

@@ -17,7 +17,6 @@ struct survey {
 	bool has[PROF_COUNT_OF(names)]; /* "function" stands for any cost at all */
 	struct prof_attr_keys keys;
 	struct prof_attr_search search;
-	struct survey *trunk; /* of a branch */
 };
 
 static void look_at(struct survey *survey, const struct prof_record *rec)
@@ -81,50 +80,20 @@ static void release(struct prof_sink *self)
 	prof_attr_search_free(&survey->search);
 }
 
-static int join(struct prof_sink *self, struct prof_error *err)
-{
-	const struct survey *branch = (struct survey *)self;
-	for (size_t by = 0; by < PROF_COUNT_OF(names); by++)
-		branch->trunk->has[by] |= branch->has[by];
-	for (size_t i = 0; i < branch->keys.keys.count; i++)
-		prof_attr_keys_add_path(&branch->trunk->keys, branch->keys.keys.keys[i]);
-	return prof_memory_check(err);
-}
-
-static struct survey *survey_new(const struct prof_grouping *grouping, struct prof_sink *next)
-{
-	struct prof_sink methods = { .wants = PROF_WANT_ALL, .put = put, .release = release };
-	/* Spans seldom lack a thread, and their attrs cost too much to read just for a message. */
-	if (grouping->by == PROF_BY_THREAD || grouping->by == PROF_BY_PROCESS)
-		methods.wants &= ~(unsigned)PROF_WANT_EVENT_ATTRS;
-	struct survey *survey = prof_filter_new(sizeof *survey, &methods, next);
-	if (survey)
-		survey->grouping = *grouping;
-	return survey;
-}
-
-static struct prof_sink *make_branch(struct prof_sink *self)
-{
-	struct survey *trunk = (struct survey *)self;
-	struct survey *branch =
-		self->next->branch ? survey_new(&trunk->grouping, self->next->branch(self->next))
-				   : NULL;
-	if (!branch)
-		return NULL;
-	branch->trunk = trunk;
-	branch->sink.join = join;
-	return &branch->sink;
-}
-
 struct prof_sink *prof_groups_new(const struct prof_grouping *grouping, struct prof_sink *next)
 {
 	next = prof_grouper_new(grouping, next);
 	if (prof_grouping_is_by_name(grouping) || grouping->by == PROF_BY_INPUT)
 		return next;
-	struct survey *survey = survey_new(grouping, next);
+	struct prof_sink methods = {
+		.wants = PROF_WANT_ALL, .put = put, .finish = finish, .release = release
+	};
+	/* Spans seldom lack a thread, and their attrs cost too much to read just for a message. */
+	if (grouping->by == PROF_BY_THREAD || grouping->by == PROF_BY_PROCESS)
+		methods.wants &= ~(unsigned)PROF_WANT_EVENT_ATTRS;
+	struct survey *survey = prof_filter_new(sizeof *survey, &methods, next);
 	if (!survey)
 		return NULL;
-	survey->sink.finish = finish;
-	survey->sink.branch = make_branch;
+	survey->grouping = *grouping;
 	return grouping->by <= PROF_BY_FILE ? prof_lines_filter_new(&survey->sink) : &survey->sink;
 }

@@ -145,11 +145,13 @@ static void release(struct prof_sink *sink)
 
 struct prof_sink *prof_one_clock_new(struct prof_sink *next)
 {
-	const struct prof_sink methods = { .put = put, .end_input = end_input, .release = release };
+	const struct prof_sink methods = { .allows = PROF_ALLOW_ANY_FRAMES,
+					   .put = put,
+					   .end_input = end_input,
+					   .release = release };
 	struct prof_sink *sink = prof_filter_new(sizeof(struct one_clock), &methods, next);
 	if (!sink)
 		return NULL;
-	sink->takes = next->takes;
 	prof_filter_keep_verbatim(sink);
 	return sink;
 }

@@ -74,6 +74,16 @@ static int run(struct prof_text text, const struct prof_format *format, struct p
 	return result;
 }
 
+/* As in prof-decode, every stack is read. */
+static struct prof_sink *checker_new(struct prof_output *out)
+{
+	struct prof_sink *writer = prof_stream_writer_new(out);
+	if (!writer)
+		abort();
+	writer->allows = 0;
+	return writer;
+}
+
 /* Of a stream that is still whole in the buffer. A filter may pass on unread what its input got
  * wrong. */
 static void check_reads_back(struct prof_output *out, const struct prof_format *format,
@@ -84,8 +94,8 @@ static void check_reads_back(struct prof_output *out, const struct prof_format *
 	struct prof_text stream = prof_buf_text(&written);
 	out->buf = (struct prof_buf){ 0 };
 	if (!out->flushed && prof_text_starts(stream, PROF_STREAM_HEADER) &&
-	    run(stream, &prof_stream_format, prof_stream_writer_new(out), &err) < 0 &&
-	    run(input, format, prof_stream_writer_new(out), &err) == 0) {
+	    run(stream, &prof_stream_format, checker_new(out), &err) < 0 &&
+	    run(input, format, checker_new(out), &err) == 0) {
 		fprintf(stderr, "the stream does not read back: %s\n", err.cause);
 		abort();
 	}

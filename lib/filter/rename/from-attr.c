@@ -71,7 +71,7 @@ static struct prof_sink *make_fork(struct prof_sink *sink)
 	struct prof_sink *fork = prof_from_attr_new(self->key, prof_sink_fork(sink->next));
 	if (!fork)
 		return NULL;
-	fork->join = join;
+	fork->finish = join;
 	((struct from_attr *)fork)->original = self;
 	return fork;
 }

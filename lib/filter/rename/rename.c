@@ -228,6 +228,7 @@ static struct prof_sink *fork_sink(struct prof_sink *sink)
 		prof_rename_new(self->steps, self->paths, prof_sink_fork(sink->next));
 	if (!fork)
 		return NULL;
+	fork->finish = NULL;
 	((struct rename *)fork)->original = self->original;
 	return fork;
 }
@@ -235,13 +236,14 @@ static struct prof_sink *fork_sink(struct prof_sink *sink)
 struct prof_sink *prof_rename_new(struct prof_rename_steps *steps,
 				  const struct prof_prefix_map *paths, struct prof_sink *next)
 {
-	const struct prof_sink methods = {
-		.put = put, .finish = finish, .release = release, .fork = fork_sink
-	};
+	const struct prof_sink methods = { .allows = paths->count ? 0 : PROF_ALLOW_SPELLED_STACKS,
+					   .put = put,
+					   .finish = finish,
+					   .release = release,
+					   .fork = fork_sink };
 	struct rename *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
-	self->sink.takes = paths->count ? 0 : next->takes & PROF_TAKES_SPELLED_STACKS;
 	self->original = self;
 	self->steps = steps;
 	self->paths = paths;

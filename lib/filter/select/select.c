@@ -164,14 +164,14 @@ struct prof_sink *prof_select_new(struct prof_selection *selection, struct prof_
 {
 	if (!selection->threads.count && !selection->attrs.count && !selection->dropped_attrs.count)
 		return next;
-	const struct prof_sink methods = { .wants = PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS,
+	const struct prof_sink methods = { .allows = PROF_ALLOW_SPELLED_STACKS,
+					   .wants = PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS,
 					   .put = put,
 					   .finish = finish,
 					   .release = release };
 	struct select *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
-	self->sink.takes = next->takes & PROF_TAKES_SPELLED_STACKS;
 	self->selection = selection;
 	for (size_t i = 0; i < selection->dropped_attrs.count; i++)
 		self->strips_attrs |= !selection->dropped_attrs.items[i].pattern;

@@ -64,7 +64,7 @@ static int put_spelled(struct trim *self, const struct prof_record *rec, struct 
 	enum prof_skimmed skimmed = prof_skim(&self->skim, rec);
 	if (skimmed == PROF_SKIM_DROP)
 		return 0;
-	if (skimmed == PROF_SKIM_KEEP && self->sink.next->takes & PROF_TAKES_SPELLED_STACKS) {
+	if (skimmed == PROF_SKIM_KEEP && self->sink.next->allows & PROF_ALLOW_SPELLED_STACKS) {
 		self->matcher.rules->patterns[PROF_RULE_FOCUS].items[0].matched = true;
 		return prof_sink_put(self->sink.next, rec, err);
 	}
@@ -147,7 +147,7 @@ struct prof_sink *prof_trim_new(struct prof_stack_rules *rules, struct prof_sink
 	if (!self)
 		return NULL;
 	if (prof_skim_init(&self->skim, rules)) /* it reads them if `next` cannot */
-		self->sink.takes = PROF_TAKES_SPELLED_STACKS;
+		self->sink.allows = PROF_ALLOW_SPELLED_STACKS;
 	self->matcher.rules = rules;
 	prof_trim_spans_init(&self->spans, &self->matcher, next);
 	return &self->sink;

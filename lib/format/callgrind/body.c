@@ -19,7 +19,7 @@ static const struct prof_frame *frame_at(const struct prof_callgrind_body *body,
 		else if (body->header->positions[i] == PROF_CALLGRIND_LINE)
 			site->line = position[i] <= INT32_MAX ? (int32_t)position[i] : 0;
 	}
-	return body->sink->takes & PROF_TAKES_LENT_FRAMES ? site : prof_frame(site);
+	return body->sink->allows & PROF_ALLOW_LENT_FRAMES ? site : prof_frame(site);
 }
 
 static const struct prof_frame *frame_here(struct prof_callgrind_body *body)

@@ -1,4 +1,5 @@
 /* Makes LNT's model of any profile: its self cost by function and instruction. */
+#include "analysis/cost.h"
 #include "base/note.h"
 #include "format/lnt/lnt.h"
 #include "format/lnt/write.h"
@@ -248,7 +249,9 @@ static void release(struct prof_sink *sink)
 struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 				       struct prof_output *out)
 {
-	static const struct prof_sink methods = { .takes = PROF_TAKES_LEAVES_WITHOUT_LINES,
+	static const struct prof_sink methods = { .wants = PROF_SPOTS_WANT,
+						  .allows =
+							  PROF_SPOTS_ALLOW | PROF_ALLOW_ONLY_LEAVES,
 						  .put = put,
 						  .finish = finish,
 						  .release = release };
@@ -260,5 +263,5 @@ struct prof_sink *prof_lnt_emitter_new(const struct prof_lnt_options *options,
 	e->assembly.spots = &e->spots;
 	e->model.add_code = add_code;
 	e->model.source = e;
-	return prof_by_function(NULL, prof_cost_for_spots(&e->sink));
+	return prof_by_function(NULL, prof_cost_of_all(&e->sink));
 }

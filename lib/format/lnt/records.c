@@ -219,8 +219,9 @@ static int put_rows(struct converter *c, const struct prof_name *name, struct pr
 		const struct prof_frame *frame = &name->bare;
 		site.address = row->address;
 		if (wants & PROF_WANT_SITES && row->address)
-			frame = c->target->sink->takes & PROF_TAKES_LENT_FRAMES ? &site
-										: prof_frame(&site);
+			frame = c->target->sink->allows & PROF_ALLOW_LENT_FRAMES
+					? &site
+					: prof_frame(&site);
 		c->attrs.len = 0;
 		if (wants & PROF_WANT_ATTRS)
 			prof_attrs_add_text(&c->attrs, PROF_TEXT(PROF_ATTR_INSTRUCTION), row->text);

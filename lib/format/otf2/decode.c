@@ -21,7 +21,7 @@ struct seat {
 	const struct prof_otf2_def *location; /* NULL when it has been read */
 	struct prof_otf2_location reader;
 	struct prof_otf2_translator translator;
-	struct prof_sink *sink; /* its own, if the sink has branched */
+	struct prof_sink *sink; /* its own, if the threads are apart */
 	bool is_busy, has_failed;
 };
 
@@ -64,22 +64,23 @@ static void set_busy(struct decoder *decoder, struct seat *seat, bool is_busy)
 
 /* A sink that sums then needs no replay, and takes no turns. The first seat keeps the sink itself,
  * which has its open spans. */
-static void branch_out(struct decoder *decoder)
+static void part_threads(struct decoder *decoder)
 {
 	struct prof_sink *sink = decoder->sink;
-	if (decoder->glossary.has_namesakes && sink->wants & PROF_WANT_HOMES)
+	if (!(sink->allows & PROF_ALLOW_THREADS_APART) ||
+	    (decoder->glossary.has_namesakes && sink->wants & PROF_WANT_HOMES))
 		return;
-	for (unsigned i = 1; sink->branch && i < decoder->seat_count; i++)
-		if (!(decoder->seats[i].sink = sink->branch(sink)))
+	for (unsigned i = 1; i < decoder->seat_count; i++)
+		if (!(decoder->seats[i].sink = sink->fork(sink)))
 			return;
-	decoder->seats[0].sink = sink->branch ? sink : NULL;
+	decoder->seats[0].sink = sink;
 }
 
 static int take_turn(void *context, const struct prof_task *task, struct prof_error *err)
 {
 	struct decoder *decoder = context;
 	if (task->number == 1) /* no thread has started yet, and the first turn is in */
-		branch_out(decoder);
+		part_threads(decoder);
 	if (prof_memory_check(err) < 0)
 		return -1;
 	for (unsigned tried = 0; tried < decoder->seat_count; tried++) {
@@ -145,7 +146,7 @@ static int commit_turn(void *context, const struct prof_task *task, struct prof_
 	uint64_t done = task->number * rations_per_turn(decoder);
 	prof_progress_show(decoder->archive.anchor_path, done,
 			   PROF_MAX(done, decoder->expected_rations));
-	return prof_sink_join(decoder->turns[task->slot].fork, err);
+	return prof_sink_finish(decoder->turns[task->slot].fork, err);
 }
 
 /* A device's group says which process it works for. */
@@ -217,7 +218,7 @@ static int read_archive(struct decoder *decoder, const char *path, struct prof_e
 	if (prof_pipeline_run(&pipeline, err) < 0)
 		return -1;
 	for (unsigned i = 1; i < MAX_SEATS; i++)
-		if (prof_sink_join(decoder->seats[i].sink, err) < 0)
+		if (prof_sink_finish(decoder->seats[i].sink, err) < 0)
 			return -1;
 	return prof_otf2_put_warnings(archive, &decoder->findings, decoder->sink, err);
 }

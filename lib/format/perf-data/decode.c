@@ -227,7 +227,7 @@ static int read_recording(struct decoder *decoder, struct prof_sink *sink, struc
 	if (prof_perf_stacks_init(&decoder->stacks, &decoder->header, &decoder->tasks, err) < 0)
 		return -1;
 	decoder->stacks.only_leaves =
-		sink->takes & PROF_TAKES_LEAVES_WITHOUT_LINES && !decoder->symbolizer.lines;
+		sink->allows & PROF_ALLOW_ONLY_LEAVES && !decoder->symbolizer.lines;
 	if (prof_producer_run(&producer, sink, err) < 0)
 		return -1;
 	decoder->sink = sink;

@@ -279,7 +279,7 @@ static int join_run(void *context, const struct prof_task *task, struct prof_err
 {
 	struct work *work = context;
 	const struct prof_pprof_reader *reader = work->reader;
-	if (!task->first_in_line && prof_sink_join(work->forks[task->slot], err) < 0)
+	if (!task->first_in_line && prof_sink_finish(work->forks[task->slot], err) < 0)
 		return prof_pprof_error_at(reader, reader->sample_runs.rows[task->number].data,
 					   err);
 	return 0;

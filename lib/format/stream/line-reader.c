@@ -264,7 +264,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 		sites.len = 0;
 	reader->stacks.wants_only_homes = !(wants & PROF_WANT_SITES);
 	rec->spelled_stack.len = rec->spelled_sites.len = 0;
-	if (kind == PROF_SAMPLE && sink->takes & PROF_TAKES_SPELLED_STACKS && stack.len) {
+	if (kind == PROF_SAMPLE && sink->allows & PROF_ALLOW_SPELLED_STACKS && stack.len) {
 		rec->spelled_stack = stack;
 		rec->spelled_sites = sites;
 		stack.len = sites.len = 0;

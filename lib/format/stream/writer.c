@@ -201,11 +201,11 @@ static struct prof_sink *fork_writer(struct prof_sink *self)
 {
 	struct prof_sink methods = {
 		.wants = self->wants,
-		.takes = self->takes,
+		.allows = self->allows,
 		.put = put,
 		.end_input = end_input,
 		.release = release,
-		.join = join,
+		.finish = join,
 	};
 	struct writer *fork = prof_sink_new(sizeof *fork, &methods);
 	if (!fork)
@@ -218,7 +218,7 @@ struct prof_sink *prof_stream_writer_new(struct prof_output *out)
 {
 	static const struct prof_sink methods = {
 		.wants = PROF_WANT_ALL | PROF_WANT_INPUTS,
-		.takes = PROF_TAKES_LENT_FRAMES | PROF_TAKES_SPELLED_STACKS,
+		.allows = PROF_ALLOW_LENT_FRAMES | PROF_ALLOW_SPELLED_STACKS,
 		.put = put,
 		.end_input = end_input,
 		.finish = finish,

@@ -1,6 +1,7 @@
 /* Collects cost by instruction and by line, then chooses the view and the functions. */
 #include "report/annotate/annotate.h"
 
+#include "analysis/cost.h"
 #include "base/note.h"
 #include "filter/symbolize.h"
 #include "function/filter.h"
@@ -294,7 +295,9 @@ static void release(struct prof_sink *sink)
 struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 				    struct prof_output *out)
 {
-	static const struct prof_sink methods = { .put = put,
+	static const struct prof_sink methods = { .wants = PROF_SPOTS_WANT,
+						  .allows = PROF_SPOTS_ALLOW,
+						  .put = put,
 						  .finish = finish,
 						  .release = release };
 	struct annotator *a = prof_sink_new(sizeof *a, &methods);
@@ -306,8 +309,8 @@ struct prof_sink *prof_annotate_new(const struct prof_annotate_options *options,
 	/* Callers count only in the view by line, which one input without lines does not get. */
 	if (options->view == PROF_ANNOTATE_INSTRUCTIONS ||
 	    (options->view == PROF_ANNOTATE_AUTO && options->has_one_input))
-		a->sink.takes = PROF_TAKES_LEAVES_WITHOUT_LINES;
-	return prof_by_function(NULL, prof_cost_for_spots(options->view == PROF_ANNOTATE_LINES
-								  ? prof_lines_filter_new(&a->sink)
-								  : &a->sink));
+		a->sink.allows |= PROF_ALLOW_ONLY_LEAVES;
+	return prof_by_function(NULL, prof_cost_of_all(options->view == PROF_ANNOTATE_LINES
+							       ? prof_lines_filter_new(&a->sink)
+							       : &a->sink));
 }

@@ -53,9 +53,9 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	return 0;
 }
 
-static struct prof_sink *make_branch(struct prof_sink *self)
+static struct prof_sink *fork_by_thread(struct prof_sink *self)
 {
-	return self->put == put ? prof_graph_branch(&((struct list *)self)->graph) : NULL;
+	return prof_graph_fork(&((struct list *)self)->graph);
 }
 
 static void add_row(struct list *list, struct prof_view_row row)
@@ -216,7 +216,6 @@ struct prof_view *prof_list_view_new(const struct prof_topcall_options *options)
 		.end_input = end_input,
 		.finish = finish,
 		.release = release,
-		.branch = make_branch,
 	};
 	struct list *list = prof_sink_new(sizeof *list, &methods);
 	if (!list)
@@ -224,5 +223,9 @@ struct prof_view *prof_list_view_new(const struct prof_topcall_options *options)
 	list->graph.grouping = options->grouping;
 	list->graph.with_edges = options->callers || options->callees;
 	list->imbalance.of_total = options->sort == PROF_SORT_TOTAL;
+	if (methods.put == put && !list->graph.with_edges) {
+		list->view.sink.allows = PROF_ALLOW_THREADS_APART;
+		list->view.sink.fork = fork_by_thread;
+	}
 	return &list->view;
 }
