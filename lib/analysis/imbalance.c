@@ -9,20 +9,27 @@ struct prof_share {
 	struct prof_num cost;
 };
 
-static int charge(struct prof_shares *shares, struct prof_share added, struct prof_error *err)
+PROF_OUT_OF_LINE static struct prof_share *add_share(struct prof_shares *shares, uint32_t owner,
+						     uint32_t node)
 {
-	uint64_t place = prof_map_pair(added.owner, added.node),
-		 number = prof_map_get(&shares->by_place, place);
-	if (!number || !shares->items) {
-		number = shares->by_place.count + 1;
-		if (added.owner == PROF_NO_OWNER || added.node == UINT32_MAX ||
-		    !PROF_GROW(shares->items, shares->capacity, number) ||
-		    !prof_map_put(&shares->by_place, place, number))
-			return prof_fail_memory(err);
-		shares->items[number - 1] = added;
-		return 0;
-	}
-	struct prof_share *share = &shares->items[number - 1];
+	size_t count = shares->by_place.count;
+	if (owner == PROF_NO_OWNER || node == UINT32_MAX ||
+	    !PROF_GROW(shares->items, shares->capacity, count + 1) ||
+	    !prof_map_put(&shares->by_place, prof_map_pair(owner, node), count + 1))
+		return NULL;
+	shares->items[count] = (struct prof_share){ .owner = owner, .node = node };
+	return &shares->items[count];
+}
+
+/* A stamp is never 0. */
+static inline int charge(struct prof_shares *shares, struct prof_share added,
+			 struct prof_error *err)
+{
+	uint64_t number = prof_map_get(&shares->by_place, prof_map_pair(added.owner, added.node));
+	struct prof_share *share =
+		number ? &shares->items[number - 1] : add_share(shares, added.owner, added.node);
+	if (!share)
+		return prof_fail_memory(err);
 	if (share->stamp == added.stamp)
 		return 0;
 	share->stamp = added.stamp;
@@ -117,7 +124,7 @@ static int64_t regroup(struct prof_imbalance *imbalance, struct prof_error *err)
 	for (size_t i = 0; i < given.by_place.count && !result; i++) {
 		struct prof_share share = given.items[i];
 		share.owner = leaders[share.owner];
-		share.stamp = i;
+		share.stamp = i + 1;
 		result = charge(&imbalance->shares, share, err);
 	}
 	free_shares(&given);

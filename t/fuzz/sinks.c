@@ -23,7 +23,7 @@
 
 static const struct prof_topcall_options rankings[] = {
 	{ .format = PROF_TABLE_TEXT, .latency = true },
-	{ .format = PROF_TABLE_JSON, .grouping = { PROF_BY_LINE, NULL } },
+	{ .format = PROF_TABLE_JSON, .grouping.by = PROF_BY_LINE },
 	{ .format = PROF_TABLE_CSV, .imbalance = true, .sort = PROF_SORT_TOTAL },
 	{ .format = PROF_TABLE_TSV, .tree = true, .most_rows = 50 },
 };
