@@ -1,13 +1,14 @@
 #include "format/chrome/arrows.h"
 
 #include "base/find.h"
+#include "base/hash.h"
 #include "base/quote.h"
 #include "format/chrome/flow-events.h"
 
 /* Never 0. */
-static uint64_t hash_copy(struct prof_text text, uint32_t copy)
+static uint64_t hash_of(struct prof_text text)
 {
-	return (prof_hash(text.data, text.len) + prof_hash_int(copy)) | 1;
+	return prof_hash(text.data, text.len) | 1;
 }
 
 /* The record with another id: under `key`, and in place of any id2. As text, since a viewer's
@@ -46,11 +47,10 @@ const struct prof_record *prof_chrome_arrows_screen(struct prof_chrome_arrows *a
 	struct prof_flow flow;
 	if ((!phase && !is_bound) || !prof_flow_of(rec, &flow))
 		return rec;
-	uint32_t copy = prof_flow_copy_of(&arrows->copies, flow.id, rec);
-	uint64_t trace = hash_copy(prof_flow_trace(flow.id), copy);
+	uint64_t trace = hash_of(prof_flow_trace(flow.id));
 	if (!arrows->first_trace)
 		arrows->first_trace = trace;
-	id = trace == arrows->first_trace ? 0 : hash_copy(flow.id, copy);
+	id = trace == arrows->first_trace ? 0 : hash_of(flow.id);
 	if (!is_bound)
 		return id ? with_id(arrows, rec,
 				    prof_chrome_is_flow_phase(phase) ? "id" : "bind_id", id)
@@ -88,21 +88,13 @@ void prof_chrome_arrows_draw(struct prof_chrome_arrows *arrows, struct prof_chro
 				    : ",\"name\":\"flow\",\"cat\":\"flow\",\"ph\":");
 	prof_buf_puts(text, phases[flow.role]);
 	prof_buf_puts(text, ",\"id\":\"0x");
-	prof_buf_put_hex(text,
-			 hash_copy(flow.id, prof_flow_copy_of(&arrows->copies, flow.id, mark)));
+	prof_buf_put_hex(text, hash_of(flow.id));
 	prof_buf_putc(text, '"');
 	prof_chrome_write_members(writer, text, thread, &mark->time);
 }
 
-void prof_chrome_arrows_end_input(struct prof_chrome_arrows *arrows)
-{
-	prof_flow_copies_end_input(&arrows->copies);
-	arrows->bound_id = 0;
-}
-
 void prof_chrome_arrows_free(struct prof_chrome_arrows *arrows)
 {
-	prof_flow_copies_free(&arrows->copies);
 	prof_buf_free(&arrows->attrs);
 	prof_buf_free(&arrows->text);
 }

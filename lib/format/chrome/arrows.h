@@ -3,10 +3,9 @@
 #ifndef PROF_FORMAT_CHROME_ARROWS_H
 #define PROF_FORMAT_CHROME_ARROWS_H
 #include "format/chrome/writer.h"
-#include "trace/flow-copies.h"
+#include "trace/flow.h"
 
 struct prof_chrome_arrows {
-	struct prof_flow_copies copies;
 	uint64_t first_trace; /* a hash, or 0 */
 	uint64_t bound_id;    /* the new bind_id of the next enter, or 0 */
 
@@ -30,6 +29,5 @@ void prof_chrome_arrows_anchor(struct prof_chrome_arrows *arrows, struct prof_ch
  * comes from prof_chrome_use_thread. */
 void prof_chrome_arrows_draw(struct prof_chrome_arrows *arrows, struct prof_chrome_writer *writer,
 			     const struct prof_record *mark, const struct prof_thread *thread);
-void prof_chrome_arrows_end_input(struct prof_chrome_arrows *arrows);
 void prof_chrome_arrows_free(struct prof_chrome_arrows *arrows);
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/gap.h"
+#include "base/find.h"
 #include "base/note.h"
 #include "base/set.h"
 #include "format/chrome/arrows.h"
@@ -252,7 +253,7 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 		return 0;
 	/* The trace had no E for it. */
 	if (rec->kind == PROF_LEAVE && rec->attrs.len &&
-	    prof_text_holds(rec->attrs, PROF_CHROME_END_PREFIX PROF_UNCLOSED))
+	    prof_find_word(rec->attrs, PROF_CHROME_END_PREFIX PROF_UNCLOSED))
 		return 0;
 	return prof_chrome_ties_put(&emitter->ties, rec, err);
 }
@@ -262,7 +263,7 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	struct emitter *emitter = (struct emitter *)self;
 	if (prof_chrome_ties_end_input(&emitter->ties, err) < 0)
 		return -1;
-	prof_chrome_arrows_end_input(&emitter->arrows);
+	emitter->arrows.bound_id = 0;
 	if (emitter->untimed && !emitter->has_timed)
 		return prof_fail(err, "nothing in this input has a time, so it cannot be a trace; "
 				      "prof-emit-flame draws it");
