@@ -1,7 +1,7 @@
+#include "format/one-clock.h"
 #include "report/flame/flame.h"
 #include "run/compare.h"
 #include "trace/apart.h"
-#include "trace/clock.h"
 
 static struct prof_flame_options flame = PROF_FLAME_DEFAULTS;
 static struct prof_comparison comparison;

@@ -1,8 +1,8 @@
 #include "filter/merge/merge.h"
+#include "format/one-clock.h"
 #include "format/stream/stream.h"
 #include "run/path-list.h"
 #include "trace/apart.h"
-#include "trace/clock.h"
 
 static struct prof_merge_options merge = { .scale = { 1, 1 } };
 static const char *list;

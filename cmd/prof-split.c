@@ -1,8 +1,8 @@
 #include "filter/input-tags.h"
 #include "filter/split/split.h"
+#include "format/one-clock.h"
 #include "format/stream/stream.h"
 #include "run/messages.h"
-#include "trace/clock.h"
 
 static struct prof_num every = { .whole = -1 };
 static uint64_t max_size = UINT64_MAX;

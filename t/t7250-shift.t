@@ -101,6 +101,16 @@ test_expect_success '--causal finds the least shifts for planted skews, or that 
 	test $solved -ge 20 && test $refused -ge 3
 '
 
+test_expect_success SHARED 'a recording whose rank 0 is 27 ms off, by the times that otf2-print shows' '
+	test "$(early_in "$CASES/questions/eztrace")" = 19 &&
+	prof-shift --causal "$CASES/questions/eztrace" >out && test "$(early_in out)" = 0 &&
+	awk "\$6 == \"shift\" { print \$3, \$7 }" out >actual &&
+	printf "%s\n" "0// by:=30887766" "1// by:=3498261" "3// by:=3667786" >expect &&
+	test_cmp expect actual &&
+	prof-topcall --format tsv "$CASES/questions/eztrace" >expect &&
+	prof-topcall --format tsv out >actual && test_cmp expect actual
+'
+
 test_expect_success 'the events of a CPU profile, whose times cannot move, are dropped' '
 	cat >v8.json <<-\EOF &&
 	[{"ph": "P", "name": "Profile", "id": "1", "pid": 1, "tid": 1, "ts": 0, "args": {"data": {"startTime": 0}}},

@@ -8,8 +8,8 @@
 #include "base/note.h"
 #include "base/unit.h"
 #include "filter/clip.h"
+#include "format/one-clock.h"
 #include "record/queue.h"
-#include "trace/clock.h"
 
 enum {
 	UNJUDGED,

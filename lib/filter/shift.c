@@ -6,10 +6,10 @@
 #include "analysis/time-range.h"
 #include "base/note.h"
 #include "base/unit.h"
+#include "format/one-clock.h"
 #include "record/inputs.h"
 #include "record/queue.h"
 #include "trace/causal.h"
-#include "trace/clock.h"
 
 struct process {
 	const struct prof_known_input *input;
@@ -187,11 +187,13 @@ static int find_zero(struct shift *self, struct prof_error *err)
 }
 
 /* The base moves against the times, so that --to-zero changes no record's moment. */
-static int put_clock(struct shift *self, struct prof_clock clock, struct prof_error *err)
+static int put_clock(struct shift *self, const struct prof_record *rec, struct prof_clock clock,
+		     struct prof_error *err)
 {
 	self->has_clock = true;
-	return prof_num_add(&clock.base, self->zero) ? prof_put_clock(self->out, clock, err)
-						     : prof_fail_overflow(err);
+	return prof_num_add(&clock.base, self->zero)
+		       ? prof_put_clock(self->out, rec->input, clock, err)
+		       : prof_fail_overflow(err);
 }
 
 static int announce(struct shift *self, int64_t place, const struct prof_record *rec,
@@ -220,11 +222,11 @@ static int move(struct shift *self, const struct prof_record *rec, struct prof_e
 {
 	struct prof_clock clock;
 	if (rec->kind == PROF_META && prof_clock_of(rec, &clock))
-		return put_clock(self, clock, err);
+		return put_clock(self, rec, clock, err);
 	if (!rec->has_time)
 		return prof_sink_put(self->out, rec, err);
 	if (self->options->to_zero && !self->has_clock && prof_is_unix_time(rec->time) &&
-	    put_clock(self, prof_unix_clock(prof_num_of(0)), err) < 0)
+	    put_clock(self, rec, prof_unix_clock(prof_num_of(0)), err) < 0)
 		return -1;
 	struct prof_num by = self->options->by;
 	int64_t place = self->shifts && self->input ? find_process(self, rec) : -1;

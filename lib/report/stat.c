@@ -4,9 +4,9 @@
 #include "analysis/cost.h"
 #include "analysis/default-metric.h"
 #include "analysis/spans.h"
+#include "format/one-clock.h"
 #include "record/meta.h"
 #include "trace/apart.h"
-#include "trace/clock.h"
 #include "trace/lanes.h"
 
 enum role {

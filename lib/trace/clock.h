@@ -1,4 +1,4 @@
-/* What an input's times count from, and one time axis for inputs that meet. */
+/* What an input's times count from, and moving them. */
 #ifndef PROF_TRACE_CLOCK_H
 #define PROF_TRACE_CLOCK_H
 #include "record/meta.h"
@@ -29,15 +29,13 @@ static inline bool prof_clock_is_unix(struct prof_clock clock)
 }
 
 void prof_attrs_add_clock(struct prof_buf *attrs, struct prof_clock clock);
-int prof_put_clock(struct prof_sink *sink, struct prof_clock clock, struct prof_error *err);
+/* `input` is as a record's. */
+int prof_put_clock(struct prof_sink *sink, const struct prof_name *input, struct prof_clock clock,
+		   struct prof_error *err);
 /* False, and *clock is as it was, unless the record is a `clock` meta with a base. */
 bool prof_clock_of(const struct prof_record *rec, struct prof_clock *clock);
 
 /* Puts the record with its time, and a mark's `stop`, later by so much. */
 int prof_put_moved(struct prof_sink *sink, const struct prof_record *rec, struct prof_num by,
 		   struct prof_error *err);
-
-/* A filter that moves each input to the base of the first that has its clock, and says so in the
- * input's meta. So a first input stays as it is, and a second pass moves nothing. */
-struct prof_sink *prof_one_clock_new(struct prof_sink *next);
 #endif

@@ -11,11 +11,11 @@
 #include "format/chrome/inputs.h"
 #include "format/chrome/overlays.h"
 #include "format/chrome/slices.h"
+#include "format/one-clock.h"
 #include "format/stream/upgrade.h"
 #include "function/filter.h"
 #include "record/meta.h"
 #include "trace/apart.h"
-#include "trace/clock.h"
 #include "trace/timeline.h"
 
 struct emitter {

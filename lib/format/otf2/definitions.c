@@ -251,7 +251,7 @@ int prof_otf2_put_clock(const struct prof_otf2_defs *defs, struct prof_sink *sin
 {
 	uint64_t date = PROF_OTF2_FIELD(defs->clock_properties, ClockProperties, date);
 	if (date && date <= INT64_MAX)
-		return prof_put_clock(sink, prof_unix_clock(prof_num_of((int64_t)date)), err);
+		return prof_put_clock(sink, NULL, prof_unix_clock(prof_num_of((int64_t)date)), err);
 	struct prof_num base;
 	if (!defs->clock.offset || !prof_otf2_duration_of(&defs->clock, defs->clock.offset, &base))
 		return 0;
@@ -259,5 +259,6 @@ int prof_otf2_put_clock(const struct prof_otf2_defs *defs, struct prof_sink *sin
 	char name[PROF_NUMBER_ROOM + sizeof "Hz"];
 	memcpy(prof_format_uint(name, defs->clock.resolution), "Hz", sizeof "Hz");
 	struct prof_clock ticks = { prof_name(prof_text_of(name)), base };
-	return prof_put_clock(sink, prof_is_unix_time(base) ? prof_unix_clock(base) : ticks, err);
+	return prof_put_clock(sink, NULL, prof_is_unix_time(base) ? prof_unix_clock(base) : ticks,
+			      err);
 }

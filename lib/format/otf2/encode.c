@@ -1,11 +1,11 @@
 #include "analysis/gap.h"
 #include "base/note.h"
+#include "format/one-clock.h"
 #include "format/otf2/encoder.h"
 #include "format/otf2/rewrite.h"
 #include "format/otf2/write.h"
 #include "record/meta.h"
 #include "trace/apart.h"
-#include "trace/clock.h"
 
 /* Ticks have no sign. In a new archive this is the tick of time 0 until the earliest is known. */
 #define ORIGIN (UINT64_C(1) << 63)
