@@ -36,7 +36,9 @@ test_expect_success 'gzip and zstd are unpacked, from a pipe and in several memb
 '
 test_expect_success 'each input keeps a header of its own' '
 	cat all.prof all.prof >expect &&
-	prof-decode all.prof - <all.prof >actual && test_cmp expect actual &&
+	prof-decode all.prof - <all.prof >tagged && grep -q "@input=input 2" tagged &&
+	sed -E "s/@input=[^;$TAB]*;//; s/(;|$TAB)@input=[^;$TAB]*\$//; s/@input=[^;$TAB]*/-/" tagged >actual &&
+	test_cmp expect actual &&
 	prof-decode expect >actual && test_cmp expect actual
 '
 test_expect_success 'other spellings are read, and written in ours' '
