@@ -5,22 +5,22 @@
 #include "base/scan.h"
 
 /* The first place where the word, which is not empty, starts; or NULL. */
-static inline const char *prof_find_word(struct prof_text text, const char *word)
+__attribute__((always_inline)) static inline const char *prof_find_word(struct prof_text text,
+									const char *word)
 {
 	size_t len = strlen(word), at = 0;
 	if (text.len < len)
 		return NULL;
 	size_t places = text.len - len + 1;
-	while (at < places && places >= PROF_VECTOR_SIZE) {
-		at = at + PROF_VECTOR_SIZE > places ? places - PROF_VECTOR_SIZE : at;
-		const char *p = text.data + at;
+	for (; at < places && places >= PROF_VECTOR_SIZE; at += PROF_VECTOR_SIZE) {
+		const char *p = text.data +
+				(at + PROF_VECTOR_SIZE > places ? places - PROF_VECTOR_SIZE : at);
 		uint32_t bits =
 			prof_vector_bits((prof_vector_at(p) == (int8_t)word[0]) &
 					 (prof_vector_at(p + len - 1) == (int8_t)word[len - 1]));
 		for (; bits; bits &= bits - 1)
 			if (memcmp(p + __builtin_ctz(bits), word, len) == 0)
 				return p + __builtin_ctz(bits);
-		at += PROF_VECTOR_SIZE;
 	}
 	for (; at < places; at++)
 		if (text.data[at] == word[0] && memcmp(text.data + at, word, len) == 0)

@@ -27,8 +27,9 @@ static uint32_t number_copy(struct prof_flow_copies *copies, struct prof_text id
 	return (uint32_t)earlier;
 }
 
-uint32_t prof_flow_copy_of(struct prof_flow_copies *copies, struct prof_text id,
-			   const struct prof_record *rec)
+/* 0 if the input is no copy, else a number that only the pieces of the same copy share. */
+static uint32_t copy_of(struct prof_flow_copies *copies, struct prof_text id,
+			const struct prof_record *rec)
 {
 	struct prof_text name = prof_flow_trace(id);
 	uint64_t trace = prof_hash(name.data, name.len), track = hash_thread(trace, rec->thread);
@@ -89,7 +90,7 @@ void prof_flow_copies_rename(struct prof_flow_copies *copies, struct prof_record
 		return;
 	struct prof_text id = is_flow ? flow.id : collective.id;
 	struct prof_text trace = prof_flow_trace(id);
-	uint64_t suffix = suffix_of(copies, trace, prof_flow_copy_of(copies, id, rec));
+	uint64_t suffix = suffix_of(copies, trace, copy_of(copies, id, rec));
 	if (suffix == 1)
 		return;
 	const char *split = trace.data + trace.len;

@@ -19,10 +19,6 @@ struct prof_flow_copies {
 	struct prof_buf attrs;
 };
 
-/* For the record that has this id: 0 if its input is no copy, else a number that only the pieces of
- * the same copy share. */
-uint32_t prof_flow_copy_of(struct prof_flow_copies *copies, struct prof_text id,
-			   const struct prof_record *rec);
 /* Adds ~NUMBER to a TRACE that an earlier input has taken. The attrs last until the next call. */
 void prof_flow_copies_rename(struct prof_flow_copies *copies, struct prof_record *rec);
 void prof_flow_copies_end_input(struct prof_flow_copies *copies);

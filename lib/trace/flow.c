@@ -9,7 +9,8 @@ static const char *const collective_roles[] = { "none", "gives", "takes", "both"
 
 /* Takes what follows `key`, which ends in its sign, off *attrs: the value, then the later attrs.
  * Most records lack the key, and one search tells so. */
-static inline bool take_value(struct prof_text *attrs, const char *key, struct prof_text *value)
+__attribute__((always_inline)) static inline bool
+take_value(struct prof_text *attrs, const char *key, struct prof_text *value)
 {
 	size_t len = strlen(key);
 	for (size_t from = 0; from + len <= attrs->len;) {

@@ -32,7 +32,7 @@ static struct prof_num unclipped_time(const struct prof_record *span)
 {
 	struct prof_attr attr;
 	struct prof_num given;
-	if (span->kind != PROF_LEAVE || !prof_find_word(span->attrs, PROF_CLIPPED_FROM) ||
+	if (span->kind != PROF_LEAVE || !prof_find_word(span->attrs, PROF_CLIPPED_FROM ":=") ||
 	    !prof_attrs_find(span->attrs, PROF_CLIPPED_FROM, &attr) ||
 	    prof_num_parse(attr.value, 0, &given) != PROF_PARSE_PLAIN)
 		return span->time;

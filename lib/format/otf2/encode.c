@@ -213,13 +213,6 @@ static void set_clock(struct encoding_sink *sink)
 		PROF_OTF2_FIELD(properties, ClockProperties, date) = first - (ORIGIN - base);
 }
 
-static int end_input(struct prof_sink *self, struct prof_error *err)
-{
-	(void)err;
-	prof_flow_copies_end_input(&((struct encoding_sink *)self)->encoder.traffic.copies);
-	return 0;
-}
-
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
 	struct encoding_sink *sink = (struct encoding_sink *)self;
@@ -282,7 +275,6 @@ struct prof_sink *prof_otf2_encoder_new(struct prof_otf2_archive *archive,
 	static const struct prof_sink methods = {
 		.wants = PROF_WANT_ALL,
 		.put = put,
-		.end_input = end_input,
 		.finish = finish,
 		.release = release,
 	};

@@ -51,8 +51,7 @@ int prof_otf2_traffic_note(struct prof_otf2_traffic *traffic, const struct prof_
 	struct prof_text id = is_flow ? flow.id : collective.id;
 	contact *new = &traffic->contacts[++traffic->count];
 	*new = (contact){
-		.id = prof_hash(id.data, id.len) +
-		      prof_hash_int(2ull * prof_flow_copy_of(&traffic->copies, id, rec) + is_flow),
+		.id = prof_hash(id.data, id.len) + is_flow,
 		.tick = tick,
 		.rank = location->index,
 		.is_collective = !is_flow,
@@ -276,6 +275,5 @@ int prof_otf2_traffic_replace(void *context, const struct prof_otf2_event *given
 
 void prof_otf2_traffic_free(struct prof_otf2_traffic *traffic)
 {
-	prof_flow_copies_free(&traffic->copies);
 	free(traffic->contacts);
 }

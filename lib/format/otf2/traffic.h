@@ -4,10 +4,9 @@
 #ifndef PROF_FORMAT_OTF2_TRAFFIC_H
 #define PROF_FORMAT_OTF2_TRAFFIC_H
 #include "format/otf2/location.h"
-#include "trace/flow-copies.h"
+#include "trace/flow.h"
 
 struct prof_otf2_traffic {
-	struct prof_flow_copies copies;
 	struct prof_otf2_contact *contacts;
 	size_t count, capacity;
 	uint32_t world; /* the communicator of the messages */
