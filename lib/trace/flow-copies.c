@@ -83,7 +83,8 @@ void prof_flow_copies_rename(struct prof_flow_copies *copies, struct prof_record
 {
 	struct prof_flow flow;
 	struct prof_collective collective;
-	if (!rec->attrs.len)
+	/* A leave has an id only if its enter had. */
+	if (!rec->attrs.len || (rec->kind == PROF_LEAVE && !copies->current.count))
 		return;
 	bool is_flow = prof_flow_of(rec, &flow);
 	if (!is_flow && !prof_collective_of(rec, &collective))
