@@ -63,6 +63,7 @@ test_expect_success 'input that cannot answer is refused' '
 	fails_with "there is only one" prof-shift --strict --align sync one &&
 	fails_with "needs messages" prof-shift --causal one &&
 	fails_with "does not fit" prof-shift --by 8000000000s epoch &&
+	prof-shift --to-zero "$NO_RECORDS" >out && grep "^#prof-stream" out &&
 	test_expect_code 2 prof-shift one &&
 	test_expect_code 2 prof-shift --by 3 one
 '

@@ -29,7 +29,7 @@ struct shift {
 	struct prof_sink sink;
 	struct prof_shift_options *options;
 	struct prof_sink *out;
-	bool is_queueing, has_times;
+	bool is_queueing, has_records, has_times;
 	struct prof_store store;
 	struct prof_queue queue;
 
@@ -247,6 +247,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 {
 	struct shift *self = (struct shift *)sink;
 	bool is_timed = rec->has_time && rec->kind != PROF_META;
+	self->has_records |= rec->kind != PROF_META;
 	self->has_times |= is_timed;
 	self->input = prof_inputs_see(inputs_in_hand(self), rec);
 	if (!self->is_queueing)
@@ -271,7 +272,7 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 static int move_queue(struct shift *self, struct prof_error *err)
 {
 	const struct prof_shift_options *options = self->options;
-	if (!(self->shifts = prof_alloc(self->by_pid.count, sizeof *self->shifts)))
+	if (!(self->shifts = prof_alloc(self->by_pid.count + 1, sizeof *self->shifts)))
 		return prof_fail_memory(err);
 	if ((options->align.count && align(self, err) < 0) ||
 	    (options->causal && make_causal(self, err) < 0) ||
@@ -284,7 +285,7 @@ static int move_queue(struct shift *self, struct prof_error *err)
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct shift *self = (struct shift *)sink;
-	if (!self->has_times)
+	if (!self->has_times && (self->has_records || self->options->align.count))
 		return prof_fail(err, "nothing in the input has a time, so nothing can be moved");
 	if (self->is_queueing && move_queue(self, err) < 0)
 		return -1;
