@@ -50,10 +50,10 @@ test_expect_success 'a shard is copied with the other locations empty' '
 '
 test_expect_success 'a stream too large for memory goes through TMPDIR' '
 	otf2-make large solver 4 30000 &&
-	prof-decode large | prof-otf2-rewrite -o spilled large - &&
+	prof-decode large | prof-otf2-rewrite --sort-memory 1MiB -o spilled large - &&
 	diff -r -x traces.otf2 large spilled &&
 	prof-decode large 2>/dev/null |
-	fails_with TMPDIR env TMPDIR=missing prof-otf2-rewrite -o unspilled large - &&
+	fails_with TMPDIR env TMPDIR=missing prof-otf2-rewrite --sort-memory 1MiB -o unspilled large - &&
 	test ! -e unspilled
 '
 test_expect_success 'the source is never written over' '
