@@ -66,6 +66,13 @@ static inline const struct prof_frame *known_as(const struct by_function *self,
 	return frame->id < self->known_capacity ? self->known[frame->id] : NULL;
 }
 
+/* Compares addresses, so that the frame it becomes need not be fetched. */
+static inline bool keeps_name(const struct by_function *self, const struct prof_frame *frame)
+{
+	const struct prof_frame *known = known_as(self, frame);
+	return known == frame || known == &frame->name->bare;
+}
+
 PROF_OUT_OF_LINE static int put_renamed(struct by_function *self, const struct prof_record *rec,
 					struct prof_error *err)
 {
@@ -89,8 +96,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 {
 	struct by_function *self = (struct by_function *)sink;
 	/* Spans are too many to copy where their names will do. */
-	const struct prof_frame *only = rec->depth == 1 ? known_as(self, rec->stack[0]) : NULL;
-	bool is_ready = rec->kind > PROF_LEAVE || (only && only->name == rec->stack[0]->name);
+	bool is_ready =
+		rec->kind > PROF_LEAVE || (rec->depth == 1 && keeps_name(self, *rec->stack));
 	return is_ready && !self->holds_all ? prof_sink_put(sink->next, rec, err)
 					    : put_renamed(self, rec, err);
 }
