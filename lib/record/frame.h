@@ -6,14 +6,13 @@
 #include "base/buf.h"
 
 enum prof_frame_flag {
-	PROF_FRAME_INLINED = 1,	 /* into the frame before it */
-	PROF_FRAME_OFFSET = 2,	 /* the address is an offset in the module's file */
-	PROF_FRAME_FOLDED = 4,	 /* the linker folded several functions into this address */
-	PROF_FRAME_BORROWED = 8, /* the file may be that of code which was inlined here */
-	PROF_FRAME_GROUPED = 16, /* the name stands for a group of functions, wherever they are */
-	PROF_FRAME_MOVED =
-		32, /* from another build, of the function whose start line is `serial` */
-	PROF_FRAME_DECLARED = 64, /* in `file`, which in a call graph does not go without saying */
+	PROF_FRAME_INLINED = 1,	  /* into the frame before it */
+	PROF_FRAME_OFFSET = 2,	  /* the address is an offset in the module's file */
+	PROF_FRAME_FOLDED = 4,	  /* the linker folded several functions into this address */
+	PROF_FRAME_BORROWED = 8,  /* the file may be that of code which was inlined here */
+	PROF_FRAME_DECLARED = 16, /* in `file`, which in a call graph does not go without saying */
+	PROF_FRAME_MOVED = 32,	  /* from another build, of the function that starts at `serial` */
+	PROF_FRAME_GROUPED = 64,  /* the name stands for a group of functions, wherever they are */
 };
 
 /* A function's name and a site in it. NULL and 0 mean unknown. */

@@ -7,7 +7,7 @@
 #define ESCAPED_COMMA "\\x2c"
 #define ROOM_FOR_NUMBERS 96 /* with the flags and commas */
 
-static const char flag_letters[] = "iofbgmd"; /* by bit of enum prof_frame_flag */
+static const char flag_letters[] = "iofbdmg"; /* by bit of enum prof_frame_flag */
 
 static size_t room_for_name(const struct prof_name *name)
 {
@@ -86,7 +86,7 @@ char *prof_site_put_grouped(char *start, struct prof_text site, bool drops_linka
 			len - ends[LINKAGE_NAME]);
 		len -= ends[LINKAGE_NAME] - ends[LINKAGE_NAME - 1] - 1;
 	}
-	size_t at = ends[FLAGS] - (start[ends[FLAGS] - 1] == 'm');
+	size_t at = ends[FLAGS]; /* its letter is the last */
 	if ((ends[0] || ends[MODULE] > ends[MODULE - 1] + 1) && start[at - 1] != 'g') {
 		if (at < len)
 			memmove(start + at + 1, start + at, len - at);
