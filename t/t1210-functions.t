@@ -119,6 +119,13 @@ test_expect_success 'and through pprof' '
 	prof-emit-pprof in -o in.pb.gz &&
 	printf "%s\n" "8 8 g (b.c)" "4 4 g (a.c)" "3 3 f" | rows_are in.pb.gz
 '
+test_expect_success 'a function that was inlined into two modules stays one' '
+	stream >copies <<-\EOF &&
+	sample|-|-|1|n:count|f;copy|-|,,liba.so,0x10;,,liba.so,0x10,,i
+	sample|-|-|2|n:count|g;copy|-|,,libb.so,0x20;,,libb.so,0x20,,i
+	EOF
+	printf "%s\n" "3 3 copy" "0 2 g" "0 1 f" | rows_are copies
+'
 test_expect_success 'pictures, trees, annotations and LNT have both' '
 	for command in prof-emit-flame prof-emit-dot "prof-topcall --tree" "prof-topcall --callers ^work$" \
 		"prof-annotate --by line" "prof-emit-lnt --format yaml"; do

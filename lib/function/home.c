@@ -18,7 +18,7 @@ struct prof_home prof_home_of(const struct prof_frame *frame)
 	/* Go's names are unique in a program, though a package's init has code in many files. */
 	bool is_go = prof_text_ends(prof_name_text(frame->file), ".go");
 	home.file = is_go ? NULL : prof_frame_home(frame);
-	if (frame->module && !is_made_at_run_time(frame->module))
+	if (prof_frame_home_module(frame) && !is_made_at_run_time(frame->module))
 		home.known_module = frame->module;
 	bool has_moved = frame->flags & PROF_FRAME_MOVED;
 	/* A source file from a symbol table has no directory, so this is the module of another

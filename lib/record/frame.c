@@ -88,7 +88,7 @@ const struct prof_frame *prof_frame_of_function(const struct prof_frame *frame)
 	return prof_frame(&(struct prof_frame){
 		.name = frame->name,
 		.file = prof_frame_home(frame),
-		.module = frame->module,
+		.module = prof_frame_home_module(frame),
 		.linkage_name = frame->linkage_name,
 		.start_line = frame->start_line,
 		.flags = (frame->flags & (PROF_FRAME_GROUPED | PROF_FRAME_MOVED)) |

@@ -75,12 +75,19 @@ static inline const struct prof_name *prof_frame_home(const struct prof_frame *f
 	return frame->home || frame->flags & PROF_FRAME_BORROWED ? frame->home : frame->file;
 }
 
+/* The module of inlined code is its host's, so by itself it is no home. */
+static inline const struct prof_name *prof_frame_home_module(const struct prof_frame *frame)
+{
+	return frame->flags & PROF_FRAME_INLINED && !prof_frame_home(frame) ? NULL : frame->module;
+}
+
 /* True if they differ at most in where they are in their function. */
 static inline bool prof_frames_share_home(const struct prof_frame *a, const struct prof_frame *b)
 {
 	return a->name == b->name && prof_frame_home(a) == prof_frame_home(b) &&
-	       a->module == b->module && a->linkage_name == b->linkage_name &&
-	       a->start_line == b->start_line && a->serial == b->serial &&
+	       prof_frame_home_module(a) == prof_frame_home_module(b) &&
+	       a->linkage_name == b->linkage_name && a->start_line == b->start_line &&
+	       a->serial == b->serial &&
 	       !((a->flags ^ b->flags) & (PROF_FRAME_GROUPED | PROF_FRAME_MOVED));
 }
 

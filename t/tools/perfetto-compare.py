@@ -66,6 +66,7 @@ threads, no_work, latest = defaultdict(Thread), set(), 0
 has_profile = is_from_chrome = False
 for line in open(sys.argv[1], encoding='utf-8'):
     kind, time, where, value, metric, stack, attrs = (line.rstrip('\n').split('\t') + ['-'] * 7)[:7]
+    attrs = re.sub('^@input=[^;]*;', '', attrs)
     if (kind, stack) == ('meta', 'format'):
         has_profile, is_from_chrome = False, attrs == 'name=chrome'
     if kind == 'mark' and attrs.startswith('ph=X') and re.search(';dur:=[1-9]|;dur:=0[.]', attrs):
