@@ -124,7 +124,7 @@ test_expect_success 'a function that was inlined into two modules stays one' '
 	sample|-|-|1|n:count|f;copy|-|,,liba.so,0x10;,,liba.so,0x10,,i
 	sample|-|-|2|n:count|g;copy|-|,,libb.so,0x20;,,libb.so,0x20,,i
 	EOF
-	printf "%s\n" "3 3 copy" "0 2 g" "0 1 f" | rows_are copies
+	printf "%s\n" "3 3 copy" "0 1 f" "0 2 g" | rows_are copies
 '
 test_expect_success 'pictures, trees, annotations and LNT have both' '
 	for command in prof-emit-flame prof-emit-dot "prof-topcall --tree" "prof-topcall --callers ^work$" \

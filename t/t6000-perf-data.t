@@ -120,9 +120,9 @@ test_expect_success 'each event is a metric, and one that only tracks tasks does
 	EOF
 	printf "event cycles type=0\nevent dummy config=9\nsample 3 1 1 4 0x10\n" | recording >one.data &&
 	stream >expect <<-\EOF &&
-	7|cycles:u:count|@input=two.data;+samples/cycles:u:count=1
-	9|task-clock:ns|@input=two.data;+samples/task-clock:count=1
-	4|cycles:count|@input=one.data;+samples:count=1
+	7|cycles:u:count|+samples/cycles:u:count=1;@input=two.data
+	9|task-clock:ns|+samples/task-clock:count=1;@input=two.data
+	4|cycles:count|+samples:count=1;@input=one.data
 	EOF
 	column 4,5,7 prof-decode two.data one.data >actual &&
 	test_cmp expect actual
