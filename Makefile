@@ -5,7 +5,7 @@
 # make lint          check formatting, C, shell and manuals; FILES=... checks only those C files
 # make install       under PREFIX and DESTDIR; also uninstall, and dist for a tarball
 # make bench         also bench-matrix, fuzz and damage: see prof-bench(7)
-VERSION = 1.0.0
+VERSION = 1.1.0
 BUILD = build
 PREFIX = /usr/local
 CFLAGS = -O2 -g
