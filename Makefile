@@ -69,7 +69,7 @@ man: $(MANUALS)
 
 $(GENERATED) $(MANUALS): | $(call asked,deps)
 
-$(BUILD)/obj/%.o: %.c | $(GENERATED)
+$(BUILD)/obj/%.o: %.c Makefile | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MD -MP -c -o $@ $<
 
