@@ -4,13 +4,14 @@ ROOT=$(cd "$(dirname "$0")/.." && pwd)
 PROF_BUILD=${PROF_BUILD:-$ROOT/build}
 SHARED=${PROF_SHARED:-$ROOT/../shared}
 CORPUS=$SHARED/corpus
+CORPUS_MORE=$SHARED/corpus-more
 CASES=$SHARED/cases
 DATA=$ROOT/t/data
 NO_RECORDS=$DATA/no-records.prof
 TAB=$(printf '\t')
 PATH=$PROF_BUILD/bin:$PROF_BUILD/t/tools:$PATH
 unset MAKEFLAGS MAKELEVEL # a make inside a test is not part of the one that runs the tests
-export ROOT PROF_BUILD CORPUS CASES DATA NO_RECORDS TAB PATH
+export ROOT PROF_BUILD CORPUS CORPUS_MORE CASES DATA NO_RECORDS TAB PATH
 
 # shellcheck disable=SC2034 # sharness reads these
 chain_lint=t SHARNESS_TEST_DIRECTORY=$PROF_BUILD/scratch
@@ -62,11 +63,16 @@ fails_with() {
 		grep -q -e "$pattern" stderr
 }
 
+# corpus_of NAME: the corpus that has this folder or file.
+corpus_of() {
+	if test -e "$CORPUS/$1"; then echo "$CORPUS"; else echo "$CORPUS_MORE"; fi
+}
+
 # matches_expected FILE [INPUT]: the rows of the corpus's expected.tsv for FILE hold for INPUT (by
 # default the file itself), both given to prof-topcall and piped through prof-decode.
 matches_expected() {
-	input=${2:-$CORPUS/$1}
-	awk -F'\t' -v file="$1" '$1 == file' "$CORPUS/expected.tsv" >expected.rows &&
+	input=${2:-$(corpus_of "$1")/$1}
+	awk -F'\t' -v file="$1" '$1 == file' "$(corpus_of "$1")/expected.tsv" >expected.rows &&
 		prof-decode "$input" >expected.prof &&
 		cut -f2 expected.rows | sort -u >expected.metrics &&
 		while read -r metric; do
@@ -85,19 +91,26 @@ test_corpus() {
 		return
 	fi
 	# shellcheck disable=SC2013 # the names have no spaces
-	for corpus_file in $(cut -f1 "$CORPUS/expected.tsv" | grep "^$1/" | sort -u); do
+	for corpus_file in $(cut -f1 "$(corpus_of "$1")/expected.tsv" | grep "^$1/" | sort -u); do
 		test_expect_success "$corpus_file gives the expected values" "matches_expected $corpus_file"
 	done
 }
 
-# for_each_input TITLE FUNCTION: one test for each readable file of the corpus and of the examples.
+# for_each_input TITLE FUNCTION: one test for each readable file of the corpora and of the examples.
 for_each_input() {
+	read_formats=$(prof-decode --help | sed -n 's/^Formats: //p')
 	test_have_prereq SHARED || test_expect_success SHARED "the corpus: $1" false
 	for input_path in "$DATA"/examples/*.* "$CORPUS"/*/* "$CORPUS"/tensorflow/*/run_meta; do
 		case $input_path in
 		*/licenses/* | */tensorflow/[cg]pu | */tensorflow/text | *.yaml | *\**) ;;
 		*) test_expect_success "${input_path#"$CORPUS"/} $1" "$2 '$input_path'" ;;
 		esac
+	done
+	for read_format in $read_formats; do
+		for input_path in "$CORPUS_MORE/$read_format"/*; do
+			test ! -f "$input_path" ||
+				test_expect_success "${input_path#"$CORPUS_MORE"/} $1" "$2 '$input_path'"
+		done
 	done
 }
 

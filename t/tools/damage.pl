@@ -1,7 +1,8 @@
-# damage.pl COUNT CORPUS [PATTERN]: cuts each file of the corpus at COUNT places, and changes seeded bytes in
-# COUNT copies, unpacked first where it is gzipped. prof-decode and prof-topcall must then end in
-# time with status 0 or 1, a failure must be one line, and a cut that changes the result must draw
-# a warning, unless it leaves what the format's own writer could have written.
+# damage.pl COUNT CORPUS [PATTERN]: cuts each file of CORPUS and CORPUS-more, in the folders named
+# after our formats, at COUNT places, and changes seeded bytes in COUNT copies, unpacked first where
+# it is gzipped. prof-decode and prof-topcall must then end in time with status 0 or 1, a failure
+# must be one line, and a cut that changes the result must draw a warning, unless it leaves what the
+# format's own writer could have written.
 use strict;
 use warnings;
 use File::Basename qw(basename);
@@ -90,7 +91,9 @@ sub damage {
     spit($copy, $bytes);
 }
 
-for my $path (grep { !m{/licenses/|/tensorflow/text|\.yaml$} && /$only/ } glob "'$corpus'/*/* '$corpus'/tensorflow/*/run_meta") {
+my @formats = split ' ', (`prof-decode --help` =~ /^Formats: (.*)/m)[0];
+my @paths = map { glob "'$corpus'/$_/* '$corpus-more'/$_/*" } @formats;
+for my $path (grep { !m{/tensorflow/text|\.yaml$} && /$only/ } @paths, glob "'$corpus'/tensorflow/*/run_meta") {
     if (-f "$path/traces.otf2") {
         my $archive = "$scratch/" . basename $path;
         system('cp', '-r', '--no-preserve=mode', $path, $archive) == 0 or die "cannot copy $path";
