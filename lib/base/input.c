@@ -18,7 +18,9 @@
 
 /* The bytes as they are stored. */
 struct prof_source {
-	struct prof_text memory; /* if there is no descriptor */
+	prof_reader *read_part;
+	void *part_context;
+	struct prof_text memory; /* if there is neither that nor a descriptor */
 	bool may_wait;		 /* a pipe or a terminal */
 	int64_t deadline;	 /* in milliseconds; 0 if nothing came since it last fell silent */
 	uint64_t offset;
@@ -57,6 +59,11 @@ static ptrdiff_t read_stored(struct prof_input *in, char *to, size_t len, struct
 {
 	struct prof_source *source = in->source;
 	ptrdiff_t got;
+	if (source->read_part) {
+		got = source->read_part(source->part_context, to, len, err);
+		source->offset += (uint64_t)PROF_MAX(got, 0);
+		return got;
+	}
 	if (in->fd < 0) {
 		got = (ptrdiff_t)PROF_MIN(len, source->memory.len - source->offset);
 		if (got)
@@ -191,8 +198,8 @@ ptrdiff_t prof_input_read(struct prof_input *in, char *to, size_t len, struct pr
 	return (ptrdiff_t)have;
 }
 
-/* What was read as the window turns out to be packed: it becomes the source's buffer. */
-static int start_unpacking(struct prof_input *in, struct prof_error *err)
+/* What was read as the window becomes the source's buffer. */
+int prof_input_unpack(struct prof_input *in, struct prof_error *err)
 {
 	struct prof_source *source = in->source;
 	source->packed = prof_input_window(in);
@@ -215,7 +222,7 @@ static int start(struct prof_input *in, struct prof_source source, struct prof_e
 		return prof_fail_memory(err);
 	*in->source = source;
 	if (prof_input_fill(in, PROF_PACKED_MAGIC_SIZE, err) < 0 ||
-	    (prof_is_packed(prof_input_window(in)) && start_unpacking(in, err) < 0))
+	    (prof_is_packed(prof_input_window(in)) && prof_input_unpack(in, err) < 0))
 		return prof_error_in(err, in->name);
 	if (prof_text_starts(prof_input_window(in), PROF_UTF8_BOM))
 		in->at += strlen(PROF_UTF8_BOM);
@@ -248,6 +255,13 @@ int prof_input_open_memory(struct prof_input *in, const char *name, struct prof_
 {
 	*in = (struct prof_input){ .name = name, .fd = -1 };
 	return start(in, (struct prof_source){ .memory = data }, err);
+}
+
+int prof_input_open_part(struct prof_input *in, const char *name, prof_reader *read, void *context,
+			 struct prof_error *err)
+{
+	*in = (struct prof_input){ .name = name, .fd = -1 };
+	return start(in, (struct prof_source){ .read_part = read, .part_context = context }, err);
 }
 
 void prof_input_close(struct prof_input *in)

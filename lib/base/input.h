@@ -15,7 +15,7 @@
 struct prof_input {
 	const char *name; /* for messages */
 	const char *path; /* NULL for standard input and memory */
-	int fd;		  /* -1 for memory */
+	int fd;		  /* -1 for memory or a part */
 	bool is_directory, is_regular;
 	bool seekable; /* a regular file that is not packed: pread(fd) gives the same bytes */
 	uint64_t size; /* of a regular file, as stored */
@@ -45,6 +45,12 @@ int prof_input_open(struct prof_input *in, const char *path, struct prof_error *
 /* Reads from data, which must outlive the input. */
 int prof_input_open_memory(struct prof_input *in, const char *name, struct prof_text data,
 			   struct prof_error *err);
+/* Reads a part of another input, as `read` gives it: up to len bytes, 0 at the end, or -1. */
+typedef ptrdiff_t prof_reader(void *context, char *to, size_t len, struct prof_error *err);
+int prof_input_open_part(struct prof_input *in, const char *name, prof_reader *read, void *context,
+			 struct prof_error *err);
+/* Takes the window and all that follows for packed data, which may be zlib too. */
+int prof_input_unpack(struct prof_input *in, struct prof_error *err);
 void prof_input_close(struct prof_input *in);
 
 static inline struct prof_text prof_input_window(const struct prof_input *in)

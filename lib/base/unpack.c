@@ -7,8 +7,9 @@
 
 struct prof_unpacker {
 	bool inside_member;
-	ZSTD_DCtx *zstd; /* NULL for gzip */
-	bool inside_header;
+	const char *kind;
+	ZSTD_DCtx *zstd; /* NULL for gzip and zlib */
+	bool is_zlib, inside_header;
 	struct isal_gzip_header header;
 	struct inflate_state inflate;
 };
@@ -26,10 +27,21 @@ bool prof_is_packed(struct prof_text start)
 		memcmp(start.data + 1, "\x2a\x4d\x18", 3) == 0);
 }
 
+/* Deflate with a window of at most 32 KiB, and a header that is a multiple of 31. */
+bool prof_is_zlib(struct prof_text start)
+{
+	const unsigned char *bytes = (const unsigned char *)start.data;
+	return start.len >= 2 && (bytes[0] & 0x8f) == 8 && (bytes[0] << 8 | bytes[1]) % 31 == 0;
+}
+
 struct prof_unpacker *prof_unpacker_new(struct prof_text start)
 {
 	struct prof_unpacker *unpacker = prof_alloc(1, sizeof *unpacker);
-	if (!unpacker || is_gzip(start))
+	if (!unpacker)
+		return NULL;
+	unpacker->is_zlib = !prof_is_packed(start) && prof_is_zlib(start);
+	unpacker->kind = unpacker->is_zlib ? "zlib" : is_gzip(start) ? "gzip" : "zstd";
+	if (unpacker->is_zlib || is_gzip(start))
 		return unpacker;
 	unpacker->zstd = ZSTD_createDCtx();
 	if (!unpacker->zstd) {
@@ -62,21 +74,24 @@ static ptrdiff_t unpack_zstd(struct prof_unpacker *unpacker, struct prof_text *p
 	return (ptrdiff_t)into.pos;
 }
 
-static ptrdiff_t unpack_gzip(struct prof_unpacker *unpacker, struct prof_text *packed, char *to,
-			     size_t len, struct prof_error *err)
+static ptrdiff_t unpack_deflate(struct prof_unpacker *unpacker, struct prof_text *packed, char *to,
+				size_t len, struct prof_error *err)
 {
 	struct inflate_state *state = &unpacker->inflate;
 	if (!unpacker->inside_member) {
-		if (packed->data[0] == '\0') { /* padding, as on a tape or in a preallocated file */
+		/* Padding, as on a tape or in a preallocated file; what a shell adds to zlib. */
+		if (packed->data[0] == '\0' || (unpacker->is_zlib && packed->data[0] == '\n')) {
 			*packed = (struct prof_text){ packed->data + 1, packed->len - 1 };
 			return 0;
 		}
-		if (packed->data[0] != '\x1f')
-			return prof_fail(err, "the gzip data is followed by something else");
+		if (unpacker->is_zlib ? (packed->data[0] & 0x8f) != 8 : packed->data[0] != '\x1f')
+			return prof_fail(err, "the %s data is followed by something else",
+					 unpacker->kind);
 		isal_inflate_init(state);
-		state->crc_flag = ISAL_GZIP_NO_HDR_VER;
+		state->crc_flag = unpacker->is_zlib ? ISAL_ZLIB : ISAL_GZIP_NO_HDR_VER;
 		isal_gzip_header_init(&unpacker->header);
-		unpacker->inside_member = unpacker->inside_header = true;
+		unpacker->inside_member = true;
+		unpacker->inside_header = !unpacker->is_zlib;
 	}
 	uint32_t offered = (uint32_t)PROF_MIN(packed->len, MOST_AT_ONCE);
 	state->next_in = (uint8_t *)packed->data;
@@ -91,9 +106,9 @@ static ptrdiff_t unpack_gzip(struct prof_unpacker *unpacker, struct prof_text *p
 	size_t used = offered - PROF_MIN(offered, state->avail_in);
 	*packed = (struct prof_text){ packed->data + used, packed->len - used };
 	if (result == ISAL_INCORRECT_CHECKSUM)
-		return prof_fail(err, "the gzip data is corrupt: wrong checksum");
+		return prof_fail(err, "the %s data is corrupt: wrong checksum", unpacker->kind);
 	if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
-		return prof_fail(err, "the gzip data is corrupt");
+		return prof_fail(err, "the %s data is corrupt", unpacker->kind);
 	unpacker->inside_member = state->block_state != ISAL_BLOCK_FINISH;
 	return (char *)state->next_out - to;
 }
@@ -103,13 +118,14 @@ ptrdiff_t prof_unpack(struct prof_unpacker *unpacker, struct prof_text *packed, 
 {
 	ptrdiff_t made = 0;
 	for (bool more = packed->len || unpacker->inside_member; more && !made; more = packed->len)
-		made = (unpacker->zstd ? unpack_zstd : unpack_gzip)(unpacker, packed, to, len, err);
+		made = (unpacker->zstd ? unpack_zstd : unpack_deflate)(unpacker, packed, to, len,
+								       err);
 	return made;
 }
 
 int prof_unpacker_end(const struct prof_unpacker *unpacker, struct prof_error *err)
 {
 	if (unpacker->inside_member)
-		return prof_fail(err, "the %s data is cut short", unpacker->zstd ? "zstd" : "gzip");
+		return prof_fail(err, "the %s data is cut short", unpacker->kind);
 	return 0;
 }

@@ -1,4 +1,4 @@
-/* Unpacks gzip and zstd piece by piece. Concatenated members are read as one. */
+/* Unpacks gzip, zstd and zlib piece by piece. Concatenated members are read as one. */
 #ifndef PROF_BASE_UNPACK_H
 #define PROF_BASE_UNPACK_H
 #include "base/memory.h"
@@ -9,6 +9,8 @@ struct prof_unpacker;
 
 /* Given PROF_PACKED_MAGIC_SIZE bytes, or all that there are. */
 bool prof_is_packed(struct prof_text start);
+/* Its two bytes are too few to tell by, unless packed data is expected. */
+bool prof_is_zlib(struct prof_text start);
 struct prof_unpacker *prof_unpacker_new(struct prof_text start);
 void prof_unpacker_free(struct prof_unpacker *unpacker);
 /* Consumes from *packed and writes up to len bytes. Returns how many, or -1. It returns 0 with
