@@ -19,7 +19,7 @@ enum prof_wire_type {
 struct prof_wire_field {
 	uint32_t number;
 	enum prof_wire_type type;
-	uint64_t value;		/* of a varint */
+	uint64_t value;		/* a number's bits, or the length that the field claims */
 	struct prof_text bytes; /* all that follows the key and any length */
 	struct prof_text whole;
 };
@@ -34,6 +34,10 @@ enum prof_wire_status {
 /* Where the varint ends, or NULL if it is cut or too long. */
 static inline const char *prof_wire_varint(const char *p, const char *end, uint64_t *value)
 {
+	if (__builtin_expect(p < end && !(*p & 0x80), 1)) {
+		*value = (unsigned char)*p;
+		return p + 1;
+	}
 	*value = 0;
 	for (unsigned shift = 0; p < end && shift < 64; shift += 7) {
 		unsigned char byte = (unsigned char)*p++;
@@ -71,6 +75,7 @@ prof_wire_take(struct prof_text *rest, struct prof_wire_field *field)
 		p = body;
 		if (field->type == PROF_WIRE_BYTES) {
 			body = prof_wire_varint(p, end, &len);
+			field->value = body ? len : 0;
 		} else if (field->type == PROF_WIRE_VARINT) {
 			const char *after = prof_wire_varint(p, end, &field->value);
 			body = after ? p : NULL;
@@ -88,6 +93,9 @@ prof_wire_take(struct prof_text *rest, struct prof_wire_field *field)
 		field->bytes = prof_text_between(body, end);
 		return PROF_WIRE_CUT;
 	}
+	if (field->type == PROF_WIRE_FIXED64 || field->type == PROF_WIRE_FIXED32)
+		for (size_t i = 0; i < len; i++)
+			field->value |= (uint64_t)(unsigned char)body[i] << 8 * i;
 	field->bytes = (struct prof_text){ body, len };
 	field->whole = prof_text_between(start, body + len);
 	*rest = prof_text_between(body + len, end);
@@ -124,6 +132,13 @@ void prof_wire_put_bytes(struct prof_buf *to, uint32_t number, struct prof_text 
 void prof_wire_put_message(struct prof_buf *to, uint32_t number, const ProtobufCMessage *message);
 /* The fields of a message without a header, which continues the message that `to` is in. */
 void prof_wire_put_fields(struct prof_buf *to, const ProtobufCMessage *message);
+
+static inline double prof_wire_double(uint64_t bits)
+{
+	double value;
+	memcpy(&value, &bits, sizeof value);
+	return value;
+}
 
 static inline struct prof_text prof_wire_text(ProtobufCBinaryData bytes)
 {
