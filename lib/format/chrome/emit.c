@@ -6,7 +6,6 @@
 #include "base/note.h"
 #include "base/set.h"
 #include "format/chrome/arrows.h"
-#include "format/chrome/chart.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/inputs.h"
 #include "format/chrome/overlays.h"
@@ -16,6 +15,7 @@
 #include "function/filter.h"
 #include "record/meta.h"
 #include "trace/apart.h"
+#include "trace/chart.h"
 #include "trace/timeline.h"
 
 struct emitter {
@@ -23,7 +23,7 @@ struct emitter {
 	struct prof_chrome_writer writer;
 	struct prof_chrome_ties ties;
 	struct prof_chrome_slices slices;
-	struct prof_chrome_charts charts;
+	struct prof_charts charts;
 	struct prof_chrome_overlays overlays;
 	struct prof_chrome_arrows arrows;
 	struct prof_upgrade upgrade;
@@ -32,12 +32,8 @@ struct emitter {
 	struct prof_map process_names; /* as last written, by the pid's id */
 	struct prof_set trailer_keys, trailer_attrs;
 	struct prof_buf trailer, part, key, scratch;
-	struct prof_clock clock; /* the last that counts from the epoch */
-	bool has_own_profile;	 /* this input's CPU profile is written as it came */
-	bool has_timed;		 /* this input has a record that can be drawn */
-	uint64_t untimed;	 /* in this input */
-	bool has_drawn;		 /* any input had such a record */
-	uint64_t unshown_texts, early;
+	bool has_own_profile; /* this input's CPU profile is written as it came */
+	uint64_t unshown_texts;
 };
 
 static void put_counters(struct emitter *emitter, const struct prof_record *rec,
@@ -62,7 +58,7 @@ static int put_span(struct emitter *emitter, const struct prof_record *rec,
 		    enum prof_chrome_form form, struct prof_error *err)
 {
 	if ((rec->thread != emitter->span_thread || !rec->thread) &&
-	    prof_chrome_charts_make_way(&emitter->charts, &emitter->writer, rec->thread, err) < 0)
+	    prof_charts_make_way(&emitter->charts, rec->thread, err) < 0)
 		return -1;
 	emitter->span_thread = rec->thread;
 	if (form == PROF_CHROME_AS_GIVEN)
@@ -87,7 +83,7 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec,
 {
 	bool is_from_chrome = prof_chrome_phase_of(rec->attrs);
 	if (!rec->has_time && !is_from_chrome) {
-		emitter->untimed++;
+		emitter->writer.axis.untimed++;
 		return 0;
 	}
 	const struct prof_thread *thread =
@@ -113,18 +109,37 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec,
 	return 0;
 }
 
+static const struct prof_thread *place_chart(void *writer, const struct prof_thread *thread,
+					     bool is_beside_spans, struct prof_num time)
+{
+	return prof_chrome_use_thread(
+		writer, thread, is_beside_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE,
+		&time);
+}
+
+static void draw_chart(void *writer, const struct prof_record *edge, bool reopens)
+{
+	struct prof_record event = *edge;
+	/* speedscope swaps an E with a B of the same time, name and args. */
+	if (reopens && !event.attrs.len)
+		event.attrs = PROF_TEXT(PROF_CHROME_END_PREFIX "args:={}");
+	prof_chrome_write_record(
+		writer, &event,
+		&(struct prof_chrome_stamp){ .thread = edge->thread, .ts = &edge->time });
+}
+
 static int put_sample(struct emitter *emitter, const struct prof_record *rec,
 		      struct prof_error *err)
 {
 	if (prof_is_gap(rec))
 		return 0;
 	if (!rec->has_time || rec->kind == PROF_ARC) {
-		emitter->untimed++;
+		emitter->writer.axis.untimed++;
 		return 0;
 	}
 	if (emitter->has_own_profile && prof_text_starts(rec->attrs, PROF_CHROME_EMBEDDED))
 		return 0;
-	return prof_chrome_charts_add(&emitter->charts, &emitter->writer, rec, err);
+	return prof_charts_add(&emitter->charts, rec, err);
 }
 
 /* True if the process has not had this name until now. */
@@ -177,9 +192,6 @@ static void keep_for_trailer(struct emitter *emitter, struct prof_text attrs)
 
 static int put_meta(struct emitter *emitter, const struct prof_record *rec, struct prof_error *err)
 {
-	struct prof_clock clock;
-	if (prof_clock_of(rec, &clock) && prof_clock_is_unix(clock))
-		emitter->clock = clock;
 	prof_chrome_note_input(&emitter->part, rec, !emitter->writer.ended_inputs);
 	if (prof_meta_is(rec, "format"))
 		emitter->writer.numbering.is_from_chrome = prof_text_is(
@@ -205,31 +217,15 @@ static int put_meta(struct emitter *emitter, const struct prof_record *rec, stru
 	return 0;
 }
 
-/* Newer Perfetto drops what happens before time 0. The first time has to decide how far all move,
- * so the shift is a round number with room to spare. A Chrome trace that comes first keeps its
- * times. */
-static void note_negative_time(struct emitter *emitter, struct prof_num time)
-{
-	int64_t *shift = &emitter->writer.shift;
-	if (emitter->writer.numbering.is_from_chrome && !emitter->writer.ended_inputs)
-		return;
-	if (!emitter->has_drawn)
-		for (*shift = PROF_BILLION;
-		     *shift / 2 + time.whole < 0 && *shift <= INT64_MAX / 10;)
-			*shift *= 10;
-	emitter->early += time.whole + *shift < 0;
-}
-
 static int put_in_form(void *context, const struct prof_record *rec, enum prof_chrome_form form,
 		       struct prof_error *err)
 {
 	struct emitter *emitter = context;
 	int result;
-	if (rec->has_time) {
-		if (rec->time.whole < 0)
-			note_negative_time(emitter, rec->time);
-		emitter->has_timed = emitter->has_drawn = true;
-	}
+	struct prof_chrome_writer *writer = &emitter->writer;
+	/* A Chrome trace that comes first keeps its times. */
+	writer->axis.is_fixed = writer->numbering.is_from_chrome && !writer->ended_inputs;
+	prof_axis_see(&writer->axis, rec);
 	if (prof_is_span(rec))
 		result = put_span(emitter, rec, form, err);
 	else if (rec->kind == PROF_MARK)
@@ -240,8 +236,7 @@ static int put_in_form(void *context, const struct prof_record *rec, enum prof_c
 		result = put_sample(emitter, rec, err);
 	/* A place that is given up between two leaves could turn equal spans inside out. */
 	return result < 0 ? -1
-			  : prof_chrome_queue_drain(&emitter->writer.queue, rec->kind != PROF_LEAVE,
-						    err);
+			  : prof_chrome_queue_drain(&writer->queue, rec->kind != PROF_LEAVE, err);
 }
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
@@ -264,27 +259,15 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	if (prof_chrome_ties_end_input(&emitter->ties, err) < 0)
 		return -1;
 	emitter->arrows.bound_id = 0;
-	if (emitter->untimed && !emitter->has_timed)
-		return prof_fail(err, "nothing in this input has a time, so it cannot be a trace; "
-				      "prof-emit-flame draws it");
-	prof_warn(emitter->untimed, "a record without a time has no place in a trace and was left "
-				    "out (prof-emit-flame draws such samples)");
-	emitter->untimed = 0;
-	prof_chrome_charts_end(&emitter->charts, &emitter->writer);
+	if (prof_axis_end_input(&emitter->writer.axis, err) < 0)
+		return -1;
+	prof_charts_end(&emitter->charts);
 	if (prof_chrome_slices_end_input(&emitter->slices, err) < 0)
 		return -1;
 	emitter->writer.ended_inputs++;
-	emitter->has_own_profile = emitter->has_timed = false;
+	emitter->has_own_profile = false;
 	emitter->writer.numbering.is_from_chrome = false;
 	return prof_chrome_queue_drain(&emitter->writer.queue, true, err);
-}
-
-static void put_base_time(const struct emitter *emitter, struct prof_buf *to)
-{
-	struct prof_num base = emitter->clock.base;
-	if (emitter->clock.name && prof_num_subtract(&base, prof_num_of(emitter->writer.shift)))
-		prof_buf_printf(to, ",\"" PROF_CHROME_BASE_TIME "\":%" PRId64,
-				prof_num_round(base));
 }
 
 static int finish(struct prof_sink *self, struct prof_error *err)
@@ -296,11 +279,10 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	prof_chrome_queue_close(&emitter->writer.queue);
 	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->trailer));
 	prof_buf_put_text(&out->buf, prof_buf_text(&emitter->part));
-	put_base_time(emitter, &out->buf);
+	int64_t base;
+	if (prof_axis_base(&emitter->writer.axis, &base))
+		prof_buf_printf(&out->buf, ",\"" PROF_CHROME_BASE_TIME "\":%" PRId64, base);
 	prof_buf_puts(&out->buf, "}\n");
-	prof_warn(emitter->charts.negative_samples, "a sample of negative time was left out");
-	prof_warn(emitter->early, "Perfetto will drop an event before time 0; put prof-shift "
-				  "--to-zero before this program");
 	prof_warn(emitter->unshown_texts, "viewers show only the first input's systemTraceEvents");
 	return 0;
 }
@@ -311,7 +293,7 @@ static void release(struct prof_sink *self)
 	prof_chrome_writer_free(&emitter->writer);
 	prof_chrome_ties_free(&emitter->ties);
 	prof_chrome_slices_free(&emitter->slices);
-	prof_chrome_charts_free(&emitter->charts);
+	prof_charts_free(&emitter->charts);
 	prof_chrome_overlays_free(&emitter->overlays);
 	prof_chrome_arrows_free(&emitter->arrows);
 	prof_upgrade_free(&emitter->upgrade);
@@ -337,6 +319,7 @@ struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
 	if (!emitter)
 		return NULL;
 	emitter->ties = (struct prof_chrome_ties){ .put = put_in_form, .context = emitter };
+	emitter->charts.pen = (struct prof_chart_pen){ &emitter->writer, place_chart, draw_chart };
 	prof_chrome_slices_init(&emitter->slices, &emitter->writer);
 	prof_buf_puts(&out->buf, "{\"traceEvents\":");
 	prof_chrome_queue_init(&emitter->writer.queue, out);

@@ -16,7 +16,7 @@ static void put_id(struct prof_buf *to, const char *key, struct prof_text id, ui
 	if (!id.len && !new_number)
 		return;
 	prof_buf_puts(to, key);
-	if (new_number || prof_chrome_id_is_number(id, &number))
+	if (new_number || prof_id_is_number(id, &number))
 		prof_buf_put_int(to, number);
 	else
 		prof_quote_json(to, id);
@@ -28,14 +28,14 @@ static void spell_ids(struct prof_chrome_writer *writer, const struct prof_threa
 		      bool needs_track, bool is_named)
 {
 	struct prof_chrome_ids *ids = &writer->ids[thread->id];
-	struct prof_chrome_numbering *numbering = &writer->numbering;
+	struct prof_numbering *numbering = &writer->numbering;
 	bool is_new;
-	uint32_t pid = prof_chrome_number_process(numbering, thread->pid, &is_new);
-	uint32_t tid = needs_track ? prof_chrome_number_thread(numbering, thread, pid) : 0;
+	uint32_t pid = prof_number_process(numbering, thread->pid, &is_new);
+	uint32_t tid = needs_track ? prof_number_thread(numbering, thread, pid) : 0;
 	writer->scratch.len = 0;
 	put_id(&writer->scratch, ",\"pid\":", thread->pid->text, pid);
 	size_t pid_len = writer->scratch.len;
-	if (needs_track || prof_chrome_may_keep_id(numbering, thread->tid))
+	if (needs_track || prof_may_keep_id(numbering, thread->tid))
 		put_id(&writer->scratch, ",\"tid\":", thread->tid->text, tid);
 	ids->text = prof_arena_copy(&writer->arena, prof_buf_text(&writer->scratch));
 	ids->pid_len = PROF_MIN(pid_len, ids->text.len);
@@ -105,7 +105,7 @@ static const struct prof_thread *make_side_track(struct prof_chrome_writer *writ
 	const struct prof_thread *side;
 	do {
 		text->len = 0;
-		prof_buf_put_int(text, prof_chrome_new_tid(&writer->numbering));
+		prof_buf_put_int(text, prof_new_tid(&writer->numbering));
 		side = prof_thread(thread->pid->text, prof_buf_text(text), PROF_TEXT(""));
 	} while (is_known(writer, side) && side->tid->text.len);
 	text->len = 0;
@@ -174,7 +174,7 @@ const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writ
 	}
 	if (!ids->has_track) {
 		bool needs_track = track != PROF_CHROME_NO_TRACK || name->text.len ||
-				   !prof_chrome_may_keep_id(&writer->numbering, thread->tid);
+				   !prof_may_keep_id(&writer->numbering, thread->tid);
 		make_ready(writer, thread, needs_track, name->text.len > 0);
 	}
 	if (ids->written_name != name && name->text.len) {
@@ -224,9 +224,9 @@ static inline void write_event(const struct prof_chrome_writer *writer, struct p
 	char *body = stpcpy(start, ",\n"), *p = mempcpy(body, members.data, head_len);
 	const struct prof_num *ts = stamp->ts;
 	struct prof_num shifted;
-	if (writer->shift && ts) {
+	if (writer->axis.shift && ts) {
 		shifted = *ts;
-		ts = prof_num_add(&shifted, prof_num_of(writer->shift)) ? &shifted : ts;
+		ts = prof_num_add(&shifted, prof_num_of(writer->axis.shift)) ? &shifted : ts;
 	}
 	p = put_time(p, ",\"ts\":", ts);
 	p = put_time(p, ",\"dur\":", stamp->dur);
@@ -279,7 +279,7 @@ void prof_chrome_writer_free(struct prof_chrome_writer *writer)
 {
 	prof_chrome_queue_free(&writer->queue);
 	prof_chrome_members_free(&writer->members);
-	prof_chrome_numbering_free(&writer->numbering);
+	prof_numbering_free(&writer->numbering);
 	free(writer->ids);
 	prof_arena_free(&writer->arena);
 	prof_buf_free(&writer->scratch);

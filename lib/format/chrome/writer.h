@@ -2,13 +2,14 @@
 #ifndef PROF_FORMAT_CHROME_WRITER_H
 #define PROF_FORMAT_CHROME_WRITER_H
 #include "format/chrome/members.h"
-#include "format/chrome/numbering.h"
 #include "format/chrome/queue.h"
+#include "trace/axis.h"
+#include "trace/numbering.h"
 
 struct prof_chrome_writer {
 	struct prof_chrome_queue queue;
 	struct prof_chrome_members members;
-	struct prof_chrome_numbering numbering;
+	struct prof_numbering numbering;
 
 	struct prof_chrome_ids {
 		struct prof_text text; /* the members pid and tid, each after a comma */
@@ -25,7 +26,7 @@ struct prof_chrome_writer {
 	} * ids; /* by the thread's id */
 	size_t id_capacity;
 	uint64_t ended_inputs;
-	int64_t shift; /* nanoseconds that are added to each ts */
+	struct prof_axis axis;
 	struct prof_arena arena;
 	struct prof_buf scratch;
 };

@@ -1,18 +1,20 @@
-#include "format/chrome/chart.h"
+#include "trace/chart.h"
 
+#include "base/note.h"
 #include "base/unit.h"
+#include "record/attrs.h"
 
 /* The width of a sample that has no time as its value and no neighbour to go by. */
 #define LONE_SAMPLE_NANOSECONDS 1000000
 #define RECENT_GAPS 15
 
 /* The times between the latest samples of one metric that followed each other on a thread. */
-struct prof_chrome_gauge {
+struct prof_gauge {
 	struct prof_num gaps[RECENT_GAPS];
 	uint64_t gap_count;
 };
 
-struct prof_chrome_chart {
+struct prof_chart {
 	bool has_spans, has_sample;
 	const struct prof_metric *metric;
 	int64_t nanoseconds;		    /* in one of its unit; 0 if that is no time */
@@ -29,9 +31,8 @@ struct prof_chrome_chart {
 };
 
 /* `further` is NULL for the first metric. */
-static struct prof_chrome_chart *chart_of(struct prof_chrome_charts *charts,
-					  const struct prof_thread *thread,
-					  const struct prof_metric *further)
+static struct prof_chart *chart_of(struct prof_charts *charts, const struct prof_thread *thread,
+				   const struct prof_metric *further)
 {
 	uint64_t key =
 		prof_map_pair(further ? further->id + 1 : 0, thread ? thread->identity->id + 1 : 0);
@@ -46,14 +47,17 @@ static struct prof_chrome_chart *chart_of(struct prof_chrome_charts *charts,
 	return &charts->charts[number - 1];
 }
 
-static void write_edge(struct prof_chrome_writer *writer, const struct prof_chrome_chart *chart,
-		       enum prof_kind kind, struct prof_num time, struct prof_text attrs)
+static void draw(const struct prof_charts *charts, const struct prof_chart *chart,
+		 enum prof_kind kind, struct prof_num time, struct prof_text attrs, bool reopens)
 {
-	struct prof_record edge = {
-		.kind = kind, .depth = chart->depth, .stack = chart->stack, .attrs = attrs
-	};
-	prof_chrome_write_record(
-		writer, &edge, &(struct prof_chrome_stamp){ .thread = chart->thread, .ts = &time });
+	const struct prof_record edge = { .kind = kind,
+					  .has_time = true,
+					  .time = time,
+					  .thread = chart->thread,
+					  .depth = 1,
+					  .stack = &chart->stack[chart->depth - 1],
+					  .attrs = attrs };
+	charts->pen.draw(charts->pen.context, &edge, reopens);
 }
 
 static struct prof_num saturating_sum(struct prof_num a, struct prof_num b)
@@ -61,10 +65,9 @@ static struct prof_num saturating_sum(struct prof_num a, struct prof_num b)
 	return prof_num_add(&a, b) ? a : prof_num_of(INT64_MAX);
 }
 
-/* Where widths cannot show the metric, each E has its span's total in `args`. */
-static void close_down_to(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
-			  struct prof_chrome_chart *chart, uint32_t depth, struct prof_num time,
-			  const struct prof_name *next)
+/* Where widths cannot show the metric, each leave has its span's total. */
+static void close_down_to(struct prof_charts *charts, struct prof_chart *chart, uint32_t depth,
+			  struct prof_num time, const struct prof_name *next)
 {
 	struct prof_buf *attrs = &charts->attrs;
 	for (; chart->depth > depth; chart->depth--) {
@@ -73,21 +76,19 @@ static void close_down_to(struct prof_chrome_charts *charts, struct prof_chrome_
 		if (!chart->nanoseconds) {
 			struct prof_num *amount = &chart->amounts[level];
 			charts->text.len = 0;
-			prof_buf_puts(&charts->text, PROF_CHROME_END_PREFIX "total ");
+			prof_buf_puts(&charts->text, "end.total ");
 			prof_buf_put_text(&charts->text, chart->metric->name->text);
 			prof_attrs_add_num(attrs, prof_buf_text(&charts->text), *amount);
 			if (level)
 				amount[-1] = saturating_sum(amount[-1], *amount);
-		} else if (chart->stack[level]->name == next) {
-			/* speedscope swaps an E with a B of the same time, name and args. */
-			prof_buf_puts(attrs, PROF_CHROME_END_PREFIX "args:={}");
 		}
-		write_edge(writer, chart, PROF_LEAVE, time, prof_buf_text(attrs));
+		draw(charts, chart, PROF_LEAVE, time, prof_buf_text(attrs),
+		     chart->stack[level]->name == next);
 	}
 }
 
 /* The median of the recent gaps between samples of one thread, which tells the sampling period. */
-static struct prof_num usual_gap(const struct prof_chrome_gauge *gauge)
+static struct prof_num usual_gap(const struct prof_gauge *gauge)
 {
 	struct prof_num sorted[RECENT_GAPS];
 	size_t count = PROF_MIN(gauge->gap_count, RECENT_GAPS);
@@ -99,8 +100,7 @@ static struct prof_num usual_gap(const struct prof_chrome_gauge *gauge)
 	return count ? sorted[(count - 1) / 2] : prof_num_of(LONE_SAMPLE_NANOSECONDS);
 }
 
-static void close_chart(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
-			struct prof_chrome_chart *chart)
+static void close_chart(struct prof_charts *charts, struct prof_chart *chart)
 {
 	if (!chart->has_sample)
 		return;
@@ -109,13 +109,13 @@ static void close_chart(struct prof_chrome_charts *charts, struct prof_chrome_wr
 				   : saturating_sum(chart->start,
 						    usual_gap(&charts->gauges[chart->metric->id]));
 	if (chart->depth)
-		prof_chrome_use_thread(writer, chart->thread, PROF_CHROME_OWN_LANE, &end);
-	close_down_to(charts, writer, chart, 0, end, NULL);
+		charts->pen.place(charts->pen.context, chart->thread, false, end);
+	close_down_to(charts, chart, 0, end, NULL);
 	chart->has_sample = false;
 }
 
 /* True if a sample at *time goes on from the last one; *time is then where that one ends. */
-static bool follows(struct prof_chrome_charts *charts, const struct prof_chrome_chart *chart,
+static bool follows(struct prof_charts *charts, const struct prof_chart *chart,
 		    struct prof_num *time)
 {
 	if (!prof_num_less(chart->end, *time)) {
@@ -133,13 +133,13 @@ static bool follows(struct prof_chrome_charts *charts, const struct prof_chrome_
 			*time = chart->end;
 		return is_jitter;
 	}
-	struct prof_chrome_gauge *gauge = &charts->gauges[chart->metric->id];
+	struct prof_gauge *gauge = &charts->gauges[chart->metric->id];
 	if (prof_num_from_wide(gap, &gauge->gaps[gauge->gap_count % RECENT_GAPS]))
 		gauge->gap_count++;
 	return gap <= 2 * prof_num_to_wide(usual_gap(gauge));
 }
 
-/* Its tid is text, which the writer replaces by a number. */
+/* Its tid is text, which an emitter replaces by a number. */
 static const struct prof_thread *stand_in_for(struct prof_buf *text,
 					      const struct prof_thread *thread,
 					      const struct prof_metric *metric)
@@ -159,15 +159,13 @@ static const struct prof_thread *stand_in_for(struct prof_buf *text,
 			   prof_text_between(name.data + name_len, name.data + name.len), name);
 }
 
-static struct prof_chrome_chart *chart_for(struct prof_chrome_charts *charts,
-					   const struct prof_record *sample)
+static struct prof_chart *chart_for(struct prof_charts *charts, const struct prof_record *sample)
 {
 	const struct prof_metric *metric = sample->values[0].metric;
 	if (!charts->first_metric)
 		charts->first_metric = metric;
 	bool is_first = metric == charts->first_metric;
-	struct prof_chrome_chart *chart =
-		chart_of(charts, sample->thread, is_first ? NULL : metric);
+	struct prof_chart *chart = chart_of(charts, sample->thread, is_first ? NULL : metric);
 	if (chart && !is_first && (!chart->stand_in || chart->named_after != sample->thread)) {
 		chart->stand_in = stand_in_for(&charts->text, sample->thread, metric);
 		chart->named_after = sample->thread;
@@ -182,13 +180,13 @@ static struct prof_chrome_chart *chart_for(struct prof_chrome_charts *charts,
 	return chart;
 }
 
-int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer,
-			   const struct prof_record *sample, struct prof_error *err)
+int prof_charts_add(struct prof_charts *charts, const struct prof_record *sample,
+		    struct prof_error *err)
 {
 	/* A sample without a stack is a gap in a chart, and does not choose the first metric. */
 	if (!sample->value_count || sample->no_default || (!sample->depth && !charts->first_metric))
 		return 0;
-	struct prof_chrome_chart *chart = chart_for(charts, sample);
+	struct prof_chart *chart = chart_for(charts, sample);
 	if (!chart || !PROF_GROW(chart->stack, chart->capacity, sample->depth) ||
 	    !PROF_GROW(chart->amounts, chart->amount_capacity, sample->depth))
 		return prof_fail_memory(err);
@@ -200,23 +198,21 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	if (width.whole < 0 || (chart->nanoseconds && prof_num_is_zero(width)))
 		return 0;
 	if (chart->has_sample && !follows(charts, chart, &time))
-		close_chart(charts, writer, chart);
+		close_chart(charts, chart);
 	uint32_t shared = 0;
 	while (shared < PROF_MIN(chart->depth, sample->depth) &&
 	       chart->stack[shared]->name == sample->stack[shared]->name)
 		shared++;
-	close_down_to(charts, writer, chart, shared, time,
+	close_down_to(charts, chart, shared, time,
 		      shared < sample->depth ? sample->stack[shared]->name : NULL);
-	enum prof_chrome_track track =
-		chart->has_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE;
-	if (sample->depth &&
-	    !(chart->thread = prof_chrome_use_thread(
-		      writer, chart->stand_in ? chart->stand_in : sample->thread, track, &time)))
+	const struct prof_thread *thread = chart->stand_in ? chart->stand_in : sample->thread;
+	if (sample->depth && !(chart->thread = charts->pen.place(charts->pen.context, thread,
+								 chart->has_spans, time)))
 		return prof_fail_memory(err);
 	while (chart->depth < sample->depth) {
 		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;
 		chart->amounts[chart->depth++] = prof_num_of(0);
-		write_edge(writer, chart, PROF_ENTER, time, PROF_TEXT(""));
+		draw(charts, chart, PROF_ENTER, time, PROF_TEXT(""), false);
 	}
 	if (chart->depth) {
 		struct prof_num *amount = &chart->amounts[chart->depth - 1];
@@ -228,26 +224,27 @@ int prof_chrome_charts_add(struct prof_chrome_charts *charts, struct prof_chrome
 	return 0;
 }
 
-int prof_chrome_charts_make_way(struct prof_chrome_charts *charts,
-				struct prof_chrome_writer *writer, const struct prof_thread *thread,
-				struct prof_error *err)
+int prof_charts_make_way(struct prof_charts *charts, const struct prof_thread *thread,
+			 struct prof_error *err)
 {
-	struct prof_chrome_chart *chart = chart_of(charts, thread, NULL);
+	struct prof_chart *chart = chart_of(charts, thread, NULL);
 	if (!chart)
 		return prof_fail_memory(err);
 	if (!chart->has_spans)
-		close_chart(charts, writer, chart);
+		close_chart(charts, chart);
 	chart->has_spans = true;
 	return 0;
 }
 
-void prof_chrome_charts_end(struct prof_chrome_charts *charts, struct prof_chrome_writer *writer)
+void prof_charts_end(struct prof_charts *charts)
 {
 	for (size_t i = 0; i < charts->count; i++)
-		close_chart(charts, writer, &charts->charts[i]);
+		close_chart(charts, &charts->charts[i]);
+	prof_warn(charts->negative_samples, "a sample of negative time was left out");
+	charts->negative_samples = 0;
 }
 
-void prof_chrome_charts_free(struct prof_chrome_charts *charts)
+void prof_charts_free(struct prof_charts *charts)
 {
 	for (size_t i = 0; i < charts->count; i++) {
 		free(charts->charts[i].stack);
