@@ -52,6 +52,12 @@ bool prof_flow_of(const struct prof_record *rec, struct prof_flow *flow)
 	return true;
 }
 
+bool prof_flow_is_unbound(const struct prof_record *mark)
+{
+	struct prof_text rest = mark->attrs, bind;
+	return take_value(&rest, "flow.bind=", &bind) && prof_text_is(bind, "none");
+}
+
 bool prof_collective_of(const struct prof_record *rec, struct prof_collective *collective)
 {
 	struct prof_text rest = rec->attrs;

@@ -38,6 +38,8 @@ struct prof_collective {
 /* False if the record has none. The id points into its attrs. */
 bool prof_flow_of(const struct prof_record *rec, struct prof_flow *flow);
 bool prof_collective_of(const struct prof_record *rec, struct prof_collective *collective);
+/* True for a mark with PROF_FLOW_UNBOUND. */
+bool prof_flow_is_unbound(const struct prof_record *mark);
 
 /* Each appends to a buffer that holds nothing but attrs. */
 void prof_attrs_add_flow(struct prof_buf *attrs, const struct prof_flow *flow);
