@@ -17,9 +17,18 @@ struct prof_graph_work {
 	struct index by_name, by_frame;
 	struct prof_map by_ends;
 
-	/* The stack that a node or an edge was last counted for, so that recursion counts once. */
-	uint64_t stack_number, *node_stamps, *edge_stamps;
-	size_t node_stamp_capacity, edge_stamp_capacity;
+	/* The latest stack. Most of it is the next one too, so its totals are added only as it is
+	 * left. A node or an edge is flagged while it is on it, so that recursion counts once. */
+	struct level {
+		const struct prof_frame *frame;
+		uint32_t node, edge;
+		bool is_first_node, is_first_edge;
+		struct prof_num
+			amount; /* of the stacks through it, but for those still further in */
+	} * trail;
+	uint32_t trail_depth;
+	bool *has_node, *has_edge;
+	size_t trail_capacity, has_node_capacity, has_edge_capacity;
 
 	/* The part that came as a call graph, beside the nodes and edges. Its totals come last. */
 	struct prof_arc_node *arc_nodes;
@@ -51,7 +60,7 @@ PROF_OUT_OF_LINE static uint32_t node_named(struct prof_graph *graph, const stru
 	if (node != NO_NODE)
 		return node;
 	if (!PROF_GROW(graph->nodes, work->node_capacity, count + 1) ||
-	    !PROF_GROW(work->node_stamps, work->node_stamp_capacity, count + 1))
+	    !PROF_GROW(work->has_node, work->has_node_capacity, count + 1))
 		return NO_NODE;
 	graph->nodes[count] = (struct prof_node){ .name = name, .calls = -1, .cycle = count };
 	return remember(&work->by_name, name->id, graph->node_count++);
@@ -88,7 +97,7 @@ static inline struct prof_edge *edge_between(struct prof_graph *graph, uint32_t 
 	number = graph->edge_count + 1;
 	if (caller == NO_NODE || callee == NO_NODE ||
 	    !PROF_GROW(graph->edges, work->edge_capacity, number) ||
-	    !PROF_GROW(work->edge_stamps, work->edge_stamp_capacity, number) ||
+	    !PROF_GROW(work->has_edge, work->has_edge_capacity, number) ||
 	    !prof_map_put(&work->by_ends, ends, number))
 		return NULL;
 	graph->edges[graph->edge_count] =
@@ -107,12 +116,34 @@ static inline bool add_calls(int64_t *sum, int64_t calls)
 	return calls < 0 || !__builtin_add_overflow(PROF_MAX(*sum, 0), calls, sum);
 }
 
-/* Sets the stamp to the walk's. True if it was not. */
-static inline bool claim(uint64_t *stamp, uint64_t walk)
+/* Sets the flag. True if it was not set. */
+static inline bool claim(bool *flag)
 {
-	bool is_first = *stamp != walk;
-	*stamp = walk;
+	bool is_first = !*flag;
+	*flag = true;
 	return is_first;
+}
+
+/* Shortens the trail to that depth. False on overflow. */
+static inline bool leave_trail(struct prof_graph *graph, uint32_t depth)
+{
+	struct prof_graph_work *work = graph->work;
+	struct prof_num carried = prof_num_of(0);
+	bool fits = true;
+	for (uint32_t i = work->trail_depth; i-- > depth;) {
+		const struct level *level = &work->trail[i];
+		fits &= prof_num_add(&carried, level->amount);
+		if (level->is_first_node) {
+			fits &= prof_num_add(&graph->nodes[level->node].total, carried);
+			work->has_node[level->node] = false;
+		}
+		if (level->is_first_edge) {
+			fits &= prof_num_add(&graph->edges[level->edge].total, carried);
+			work->has_edge[level->edge] = false;
+		}
+	}
+	work->trail_depth = depth;
+	return fits && (!depth || prof_num_add(&work->trail[depth - 1].amount, carried));
 }
 
 /* Adds the amount to the total of each node and edge that the stack passes. */
@@ -120,25 +151,32 @@ static int walk(struct prof_graph *graph, const struct prof_frame *const *stack,
 		struct prof_num amount, struct prof_error *err)
 {
 	struct prof_graph_work *work = graph->work;
-	uint64_t stamp = ++work->stack_number;
-	bool fits = true;
-	for (uint32_t i = 0, caller = NO_NODE; i < depth; i++) {
+	if (!PROF_GROW(work->trail, work->trail_capacity, depth))
+		return prof_fail_memory(err);
+	struct level *trail = work->trail;
+	/* A lent frame may be another one in the same place. */
+	uint32_t i = 0, most = stack[0]->id ? PROF_MIN(depth, work->trail_depth) : 0;
+	while (i < most && trail[i].frame == stack[i])
+		i++;
+	bool fits = leave_trail(graph, i);
+	for (; i < depth; i++) {
 		uint32_t node = node_of_frame(graph, stack[i]);
 		if (node == NO_NODE)
 			return prof_fail_memory(err);
-		if (claim(&work->node_stamps[node], stamp))
-			fits &= prof_num_add(&graph->nodes[node].total, amount);
+		trail[i] = (struct level){ stack[i], node,
+					   .is_first_node = claim(&work->has_node[node]) };
 		if (graph->with_edges && i) {
-			struct prof_edge *edge = edge_between(graph, caller, node);
+			const struct prof_edge *edge = edge_between(graph, trail[i - 1].node, node);
 			if (!edge)
 				return prof_fail_memory(err);
-			if (claim(&work->edge_stamps[edge - graph->edges], stamp))
-				fits &= prof_num_add(&edge->total, amount);
-			if (i + 1 == depth)
-				fits &= prof_num_add(&edge->self, amount);
+			trail[i].edge = (uint32_t)(edge - graph->edges);
+			trail[i].is_first_edge = claim(&work->has_edge[trail[i].edge]);
 		}
-		caller = node;
 	}
+	work->trail_depth = depth;
+	fits &= prof_num_add(&trail[depth - 1].amount, amount);
+	if (graph->with_edges && depth > 1)
+		fits &= prof_num_add(&graph->edges[trail[depth - 1].edge].self, amount);
 	return fits ? 0 : prof_fail_overflow(err);
 }
 
@@ -344,6 +382,8 @@ int prof_graph_finish(struct prof_graph *graph, struct prof_error *err)
 {
 	if (!graph->work)
 		return 0;
+	if (!leave_trail(graph, 0))
+		return prof_fail_overflow(err);
 	if (graph->grouping.across_runs && !prof_grouping_is_by_frame(&graph->grouping) &&
 	    join_roles(graph, err) < 0)
 		return -1;
@@ -371,8 +411,9 @@ void prof_graph_free(struct prof_graph *graph)
 		free(work->by_frame.numbers);
 		prof_attr_search_free(&work->search);
 		prof_map_free(&work->by_ends);
-		free(work->node_stamps);
-		free(work->edge_stamps);
+		free(work->trail);
+		free(work->has_node);
+		free(work->has_edge);
 		free(work->arc_nodes);
 		free(work->arcs);
 		prof_stacks_free(&work->calls);

@@ -107,7 +107,8 @@ PROF_OUT_OF_LINE static const char *add(struct prof_pool *pool, struct prof_text
 	struct prof_pool_part *part = lock(pool, part_of(hash));
 	const char *found = find(pool, key, hash);
 	struct prof_pool_table *table = found ? NULL : table_with_room(pool, part_of(hash));
-	size_t size = PROF_MAX(pool->item_size, pool->key_offset + prof_pool_room(key.len));
+	size_t size = pool->item_size +
+		      (pool->key_offset == pool->item_size ? prof_pool_room(key.len) : 0);
 	char *item = table ? prof_arena_alloc(&part->arena, size) : NULL;
 	if (item && key.len)
 		memcpy(item + pool->key_offset, key.data, key.len);

@@ -10,7 +10,7 @@
 
 /* Set the first three, in a static one. */
 struct prof_pool {
-	size_t item_size, key_offset; /* a key that reaches past the struct is followed by NUL */
+	size_t item_size, key_offset; /* a key is in the struct, or is text behind it, with a NUL */
 	/* Completes a new item. Numbers run from 1. False if memory ran out. */
 	bool (*complete)(void *item, size_t key_len, uint32_t number, struct prof_arena *arena);
 

@@ -16,19 +16,19 @@ struct by_function {
 	const struct prof_frame **known;
 	uint32_t *known_ids;
 	size_t known_capacity, id_count, id_capacity;
-	struct prof_frame lent; /* the latest that had no id and could stay as it was */
 };
 
 /* Not every writer of call graphs parts a function's own file from that of its inlined code. */
 static const struct prof_name *function_of(struct by_function *self, const struct prof_record *rec,
 					   const struct prof_frame *frame)
 {
-	if ((!rec->graph && rec->kind != PROF_ARC) || !frame->file || frame->start_line ||
-	    frame->flags & PROF_FRAME_DECLARED)
-		return prof_functions_find(self->functions, frame);
-	struct prof_frame doubted = prof_frame_draft(frame);
-	doubted.flags |= PROF_FRAME_BORROWED;
-	return prof_functions_find(self->functions, &doubted);
+	struct prof_site_home site = prof_site_home_of(frame);
+	if ((rec->graph || rec->kind == PROF_ARC) && !frame->home && !frame->start_line &&
+	    !(frame->flags & PROF_FRAME_DECLARED)) {
+		site.file = NULL;
+		site.module = frame->flags & PROF_FRAME_INLINED ? NULL : site.module;
+	}
+	return prof_functions_find(self->functions, frame->name, &site);
 }
 
 /* NULL while it is in doubt. */
@@ -36,18 +36,14 @@ static const struct prof_frame *in_its_function(struct by_function *self,
 						const struct prof_record *rec,
 						const struct prof_frame *frame)
 {
-	if (!frame->id && prof_frames_share_home(frame, &self->lent))
-		return frame;
 	const struct prof_name *function = function_of(self, rec, frame);
-	if (!frame->id && function == frame->name)
-		self->lent = *frame;
 	if (!function)
 		return NULL;
 	if (self->has_labels && function->label)
 		function = function->label;
-	const struct prof_frame *found =
-		self->sink.wants & PROF_WANT_SITES ? frame : &function->bare;
-	if (found->name != function) {
+	bool wants_sites = self->sink.wants & PROF_WANT_SITES;
+	const struct prof_frame *found = wants_sites ? frame : &function->bare;
+	if (wants_sites && frame->name != function) {
 		struct prof_frame renamed = prof_frame_draft(frame);
 		renamed.name = function;
 		found = prof_frame(&renamed);
@@ -114,7 +110,6 @@ static int put_to_label(struct prof_sink *sink, const struct prof_record *rec,
 
 static void forget_frames(struct by_function *self)
 {
-	self->lent.name = NULL;
 	while (self->id_count)
 		self->known[self->known_ids[--self->id_count]] = NULL;
 }
@@ -184,6 +179,8 @@ struct prof_sink *prof_by_function(struct prof_functions *shared, struct prof_si
 	if (!self)
 		return NULL;
 	self->functions = shared ? shared : &self->own;
+	if (!(self->sink.wants & PROF_WANT_SITES))
+		self->sink.allows |= PROF_ALLOW_LENT_FRAMES; /* only their functions go on */
 	return &self->sink;
 }
 
@@ -193,6 +190,7 @@ struct prof_sink *prof_by_label(struct prof_sink *next)
 	if (sink) {
 		((struct by_function *)sink)->writes_labels = true;
 		prof_filter_keep_verbatim(sink);
+		sink->allows &= sink->next->allows;
 		sink->put = put_to_label;
 	}
 	return sink;

@@ -10,29 +10,23 @@ static bool is_made_at_run_time(const struct prof_name *module)
 	       prof_text_starts(prof_text_base_name(module->text), "jitted-");
 }
 
-struct prof_home prof_home_of(const struct prof_frame *frame)
+struct prof_home prof_home_of(const struct prof_name *name, const struct prof_site_home *site)
 {
-	struct prof_home home = { .name = frame->name };
-	if (frame->flags & PROF_FRAME_GROUPED || prof_frame_is_unresolved(frame))
+	struct prof_home home = { .name = name };
+	if (site->flags & PROF_FRAME_GROUPED || prof_frame_is_unresolved(&name->bare))
 		return home;
 	/* Go's names are unique in a program, though a package's init has code in many files. */
-	bool is_go = prof_text_ends(prof_name_text(frame->file), ".go");
-	home.file = is_go ? NULL : prof_frame_home(frame);
-	if (prof_frame_home_module(frame) && !is_made_at_run_time(frame->module))
-		home.known_module = frame->module;
-	bool has_moved = frame->flags & PROF_FRAME_MOVED;
-	/* A source file from a symbol table has no directory, so this is the module of another
-	 * build. */
-	if (has_moved && !frame->file && prof_text_holds(prof_name_text(frame->home), "/")) {
-		home.known_module = frame->home;
-		home.file = NULL;
-	}
+	bool is_go = prof_text_ends(prof_name_text(site->file), ".go");
+	home.file = is_go ? NULL : site->file;
+	if (site->module && !is_made_at_run_time(site->module))
+		home.known_module = site->module;
 	home.module = home.file ? NULL : home.known_module;
-	home.linkage_name = frame->start_line ? NULL : frame->linkage_name;
+	home.linkage_name = site->start_line ? NULL : site->linkage_name;
 	if (is_go)
 		return home;
-	home.start_line = has_moved ? frame->serial : frame->start_line;
-	home.serial = has_moved ? 0 : frame->serial;
+	bool has_moved = site->flags & PROF_FRAME_MOVED;
+	home.start_line = has_moved ? site->serial : site->start_line;
+	home.serial = has_moved ? 0 : site->serial;
 	return home;
 }
 

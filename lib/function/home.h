@@ -17,7 +17,7 @@ struct prof_home {
 
 #define PROF_HOME_KEY_SIZE offsetof(struct prof_home, known_module)
 
-struct prof_home prof_home_of(const struct prof_frame *frame);
+struct prof_home prof_home_of(const struct prof_name *name, const struct prof_site_home *site);
 /* This demangles, so it is left until a name has a second home. */
 void prof_home_find_parameters(struct prof_home *home);
 

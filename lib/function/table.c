@@ -123,37 +123,62 @@ static bool has_variants(const struct prof_functions *functions, const struct pr
 	return name->id < functions->family_capacity && family_of(functions, name)->input;
 }
 
-/* False if the name now has a second home, and then the first has become a variant. */
-static bool keep_sole_home(struct prof_functions *functions, const struct prof_frame *frame,
-			   const struct prof_home *home)
+/* From 1; 0 if memory ran out. Names that follow each other often share a site. */
+static uint32_t keep_site(struct prof_functions *functions, const struct prof_site_home *site)
 {
-	if (!PROF_GROW(functions->sole_homes, functions->sole_capacity, (size_t)home->name->id + 1))
+	size_t count = functions->site_count;
+	if (count && prof_site_homes_equal(site, &functions->sites[count - 1]))
+		return (uint32_t)count;
+	if (!PROF_GROW(functions->sites, functions->site_capacity, count + 1))
+		return 0;
+	functions->sites[count] = *site;
+	return (uint32_t)++functions->site_count;
+}
+
+/* Of a name's only home so far, which was last seen in that input. */
+static void make_variant(struct prof_functions *functions, const struct prof_home *home,
+			 uint32_t input)
+{
+	uint32_t number = number_home(functions, home);
+	if (!number)
+		return;
+	(input == functions->input + 1 ? place : take_new)(functions,
+							   &functions->variants[number - 1]);
+	family_of(functions, home->name)->taken_in = input;
+}
+
+/* False if the name has a second home. The first has then become a variant. */
+static bool keep_sole_home(struct prof_functions *functions, const struct prof_name *name,
+			   const struct prof_site_home *site)
+{
+	if (!PROF_GROW(functions->sole_homes, functions->sole_capacity, (size_t)name->id + 1))
 		return true;
-	struct prof_sole_home *sole = &functions->sole_homes[home->name->id];
-	if (!sole->frame)
-		sole->frame = frame->id ? frame : prof_frame_of_function(frame);
-	struct prof_home first = sole->frame == frame ? *home : prof_home_of(sole->frame);
-	if (memcmp(&first, home, PROF_HOME_KEY_SIZE) == 0) {
-		sole->input = functions->input + 1;
+	struct prof_sole_home *sole = &functions->sole_homes[name->id];
+	if (!sole->site && has_variants(functions, name))
+		return false;
+	if (!sole->site && !(sole->site = keep_site(functions, site)))
 		return true;
+	const struct prof_site_home *first_site = &functions->sites[sole->site - 1];
+	if (!prof_site_homes_equal(site, first_site)) {
+		struct prof_home first = prof_home_of(name, first_site),
+				 home = prof_home_of(name, site);
+		if (memcmp(&first, &home, PROF_HOME_KEY_SIZE) != 0) {
+			make_variant(functions, &first, sole->input);
+			sole->site = 0;
+			return false;
+		}
 	}
-	uint32_t number = number_home(functions, &first);
-	if (number && sole->input == functions->input + 1)
-		place(functions, &functions->variants[number - 1]);
-	else if (number)
-		take_new(functions, &functions->variants[number - 1]);
-	if (number)
-		family_of(functions, home->name)->taken_in = sole->input;
-	return false;
+	sole->input = functions->input + 1;
+	return true;
 }
 
 const struct prof_name *prof_functions_find(struct prof_functions *functions,
-					    const struct prof_frame *frame)
+					    const struct prof_name *name,
+					    const struct prof_site_home *site)
 {
-	const struct prof_name *name = frame->name;
-	struct prof_home home = prof_home_of(frame);
-	if (!has_variants(functions, name) && keep_sole_home(functions, frame, &home))
+	if (keep_sole_home(functions, name, site))
 		return name;
+	struct prof_home home = prof_home_of(name, site);
 	uint32_t number = number_home(functions, &home);
 	if (!number)
 		return name;
@@ -304,7 +329,8 @@ const struct prof_frame *prof_functions_spell(const struct prof_functions *funct
 	const struct prof_home *home = home_of(functions, frame->name);
 	if (!home)
 		return frame;
-	struct prof_home own = prof_home_of(frame);
+	struct prof_site_home site = prof_site_home_of(frame);
+	struct prof_home own = prof_home_of(frame->name, &site);
 	bool has_moved = prof_homes_differ(home, &own);
 	if (!has_moved && frame->name == home->name)
 		return frame;
@@ -331,5 +357,6 @@ void prof_functions_free(struct prof_functions *functions)
 	free(functions->in_doubt.names);
 	free(functions->shared.names);
 	free(functions->sole_homes);
+	free(functions->sites);
 	*functions = (struct prof_functions){ 0 };
 }

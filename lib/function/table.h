@@ -21,15 +21,17 @@ struct prof_functions {
 
 	/* By the id of a name. Most have one home, and so need none of the above. */
 	struct prof_sole_home {
-		const struct prof_frame *frame;
+		uint32_t site;	/* among the sites, from 1; 0 if there is none, or were several */
 		uint32_t input; /* the latest that has it, from 1 */
 	} * sole_homes;
-	size_t sole_capacity;
+	struct prof_site_home *sites;
+	size_t sole_capacity, site_count, site_capacity;
 };
 
-/* The frame's function, or NULL while that is in doubt. */
+/* The function with that name and site, or NULL while that is in doubt. */
 const struct prof_name *prof_functions_find(struct prof_functions *functions,
-					    const struct prof_frame *frame);
+					    const struct prof_name *name,
+					    const struct prof_site_home *site);
 /* Settles all doubt. Frames of the input can be found until the next is begun. */
 void prof_functions_settle(struct prof_functions *functions);
 void prof_functions_begin_input(struct prof_functions *functions);

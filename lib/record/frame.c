@@ -3,8 +3,8 @@
 #include "record/escape.h"
 #include "record/interned.h"
 
-#define FRAME_KEY_SIZE offsetof(struct prof_frame, id)
-_Static_assert(FRAME_KEY_SIZE == 5 * sizeof(void *) + 28, "a frame's key must have no padding");
+_Static_assert(PROF_FRAME_KEY_SIZE == 5 * sizeof(void *) + 28,
+	       "a frame's key must have no padding");
 
 /* Padded like any other name, for those who copy by whole vectors. */
 static const char lost_text[PROF_PADDING + 1] = "?";
@@ -51,6 +51,7 @@ static struct prof_pool names = { .item_size = sizeof(struct prof_name),
 				  .key_offset = sizeof(struct prof_name),
 				  .complete = complete_name };
 struct prof_pool prof_frame_pool = { .item_size = sizeof(struct prof_frame),
+				     .key_offset = PROF_FRAME_KEY,
 				     .complete = complete_frame };
 
 const struct prof_name *prof_name(struct prof_text text)
@@ -85,24 +86,26 @@ void prof_name_set_label(const struct prof_name *name, const struct prof_name *l
 
 const struct prof_frame *prof_frame_of_function(const struct prof_frame *frame)
 {
-	return prof_frame(&(struct prof_frame){
-		.name = frame->name,
-		.file = prof_frame_home(frame),
-		.module = prof_frame_home_module(frame),
-		.linkage_name = frame->linkage_name,
-		.start_line = frame->start_line,
-		.flags = (frame->flags & (PROF_FRAME_GROUPED | PROF_FRAME_MOVED)) |
-			 (prof_frame_home(frame) ? PROF_FRAME_DECLARED : 0),
-		.serial = frame->serial });
+	struct prof_site_home home = prof_site_home_of(frame);
+	return prof_frame(
+		&(struct prof_frame){ .name = frame->name,
+				      .file = home.file,
+				      .module = home.module,
+				      .linkage_name = home.linkage_name,
+				      .start_line = home.start_line,
+				      .flags = home.flags | (home.file ? PROF_FRAME_DECLARED : 0),
+				      .serial = home.serial });
 }
 
 const struct prof_frame *prof_frame(const struct prof_frame *frame)
 {
 	const struct prof_frame *bare = &frame->name->bare;
-	if (memcmp(frame, bare, FRAME_KEY_SIZE) == 0)
+	const char *key = (const char *)frame + PROF_FRAME_KEY;
+	const struct prof_frame plain = { .name = frame->name };
+	if (memcmp(key, (const char *)&plain + PROF_FRAME_KEY, PROF_FRAME_KEY_SIZE) == 0)
 		return bare;
 	const struct prof_frame *interned =
-		prof_pool_intern(&prof_frame_pool, frame, FRAME_KEY_SIZE);
+		prof_pool_intern(&prof_frame_pool, key, PROF_FRAME_KEY_SIZE);
 	return interned ? interned : bare;
 }
 

@@ -17,19 +17,23 @@ enum prof_frame_flag {
 
 /* A function's name and a site in it. NULL and 0 mean unknown. */
 struct prof_frame {
+	/* Interning sets these two. They lie beside the name, so that a stack's frames cost one
+	 * cache line each. */
+	const struct prof_site_text *_Atomic site_text;
+	uint32_t id;
+
+	int32_t serial; /* parts functions that agree in name, home and start line */
 	const struct prof_name *name;
 	const struct prof_name *file, *module, *linkage_name;
-	const struct prof_name
-		*home; /* the file that declares the function, if that is not `file` */
+	const struct prof_name *home; /* declares the function, if `file` does not */
 	uint64_t address;
 	int32_t line, start_line, column;
 	uint32_t flags;
-	int32_t serial; /* parts functions that agree in name, home and start line */
-
-	/* Interning sets these. */
-	uint32_t id;
-	const struct prof_site_text *_Atomic site_text;
 };
+
+/* Frames that agree in these bytes are equal. */
+#define PROF_FRAME_KEY offsetof(struct prof_frame, serial)
+#define PROF_FRAME_KEY_SIZE (sizeof(struct prof_frame) - PROF_FRAME_KEY)
 
 /* Any interned string: a function, a path, a thread's name. */
 struct prof_name {
@@ -55,7 +59,8 @@ const struct prof_frame *prof_frame(const struct prof_frame *frame);
 static inline struct prof_frame prof_frame_draft(const struct prof_frame *frame)
 {
 	struct prof_frame draft = { 0 };
-	memcpy(&draft, frame, offsetof(struct prof_frame, id));
+	memcpy((char *)&draft + PROF_FRAME_KEY, (const char *)frame + PROF_FRAME_KEY,
+	       PROF_FRAME_KEY_SIZE);
 	return draft;
 }
 
@@ -75,20 +80,40 @@ static inline const struct prof_name *prof_frame_home(const struct prof_frame *f
 	return frame->home || frame->flags & PROF_FRAME_BORROWED ? frame->home : frame->file;
 }
 
-/* The module of inlined code is its host's, so by itself it is no home. */
-static inline const struct prof_name *prof_frame_home_module(const struct prof_frame *frame)
+/* The part of a site that says which function it is in. */
+struct prof_site_home {
+	const struct prof_name *file, *module, *linkage_name;
+	int32_t start_line, serial;
+	uint32_t flags;
+};
+
+static inline struct prof_site_home prof_site_home_of(const struct prof_frame *frame)
 {
-	return frame->flags & PROF_FRAME_INLINED && !prof_frame_home(frame) ? NULL : frame->module;
+	struct prof_site_home home = {
+		.file = prof_frame_home(frame),
+		.module = frame->module,
+		.linkage_name = frame->linkage_name,
+		.start_line = frame->start_line,
+		.serial = frame->serial,
+		.flags = frame->flags & (PROF_FRAME_GROUPED | PROF_FRAME_MOVED),
+	};
+	/* The module of inlined code is its host's, so by itself it is no home. */
+	if (frame->flags & PROF_FRAME_INLINED && !home.file)
+		home.module = NULL;
+	/* A source file from a symbol table has no directory, so this is another build's module. */
+	if (frame->flags & PROF_FRAME_MOVED && !frame->file && home.file &&
+	    prof_text_holds(home.file->text, "/")) {
+		home.module = home.file;
+		home.file = NULL;
+	}
+	return home;
 }
 
-/* True if they differ at most in where they are in their function. */
-static inline bool prof_frames_share_home(const struct prof_frame *a, const struct prof_frame *b)
+static inline bool prof_site_homes_equal(const struct prof_site_home *a,
+					 const struct prof_site_home *b)
 {
-	return a->name == b->name && prof_frame_home(a) == prof_frame_home(b) &&
-	       prof_frame_home_module(a) == prof_frame_home_module(b) &&
-	       a->linkage_name == b->linkage_name && a->start_line == b->start_line &&
-	       a->serial == b->serial &&
-	       !((a->flags ^ b->flags) & (PROF_FRAME_GROUPED | PROF_FRAME_MOVED));
+	return a->file == b->file && a->module == b->module && a->linkage_name == b->linkage_name &&
+	       a->start_line == b->start_line && a->serial == b->serial && a->flags == b->flags;
 }
 
 /* What to show for a function: its name, with a qualifier if it has namesakes. */

@@ -9,8 +9,11 @@ static const struct prof_frame *frame_at(const struct prof_callgrind_body *body,
 					 const uint64_t *position)
 {
 	site->name = function ? function : prof_name_unresolved(prof_name_text(site->module));
+	bool is_lent = body->sink->allows & PROF_ALLOW_LENT_FRAMES;
 	if (!(body->sink->wants & PROF_WANT_SITES))
-		return prof_frame_as_wanted(site, body->sink->wants);
+		return is_lent && body->sink->wants & PROF_WANT_HOMES
+			       ? site
+			       : prof_frame_as_wanted(site, body->sink->wants);
 	site->address = 0;
 	site->line = 0;
 	for (uint32_t i = 0; i < body->header->position_count; i++) {
@@ -19,7 +22,7 @@ static const struct prof_frame *frame_at(const struct prof_callgrind_body *body,
 		else if (body->header->positions[i] == PROF_CALLGRIND_LINE)
 			site->line = position[i] <= INT32_MAX ? (int32_t)position[i] : 0;
 	}
-	return body->sink->allows & PROF_ALLOW_LENT_FRAMES ? site : prof_frame(site);
+	return is_lent ? site : prof_frame(site);
 }
 
 static const struct prof_frame *frame_here(struct prof_callgrind_body *body)
@@ -32,10 +35,7 @@ static const struct prof_frame *frame_here(struct prof_callgrind_body *body)
 	here->flags = !here->file || here->home ? 0
 		      : home			? PROF_FRAME_DECLARED
 						: PROF_FRAME_BORROWED;
-	if (body->sink->wants & PROF_WANT_SITES || !body->last_here ||
-	    here->name != body->function || !prof_frames_share_home(here, body->last_here))
-		body->last_here = frame_at(body, here, body->function, body->position);
-	return body->last_here;
+	return frame_at(body, here, body->function, body->position);
 }
 
 /* Moves the first `count` sums into the record. A sample leaves out further events that it has no

@@ -16,7 +16,6 @@ struct prof_callgrind_body {
 	struct prof_callgrind_names objects, files, functions;
 	const struct prof_name *function, *callee, *function_file;
 	struct prof_frame here, target; /* their names are set when they are put */
-	const struct prof_frame *last_here;
 	bool has_callee, has_target_object, has_target_file, file_has_cost;
 	uint64_t position[PROF_CALLGRIND_POSITIONS], target_position[PROF_CALLGRIND_POSITIONS];
 	int64_t calls;

@@ -110,7 +110,8 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 	return frame;
 }
 
-/* The site without its second, fourth and seventh fields, valid until the next call. */
+/* The site with holes for its second, fourth and seventh fields, if it has them, valid until the
+ * next call. */
 static struct prof_text make_holes(struct prof_stack_reader *reader, struct prof_text site,
 				   uint16_t holes[HOLES])
 {
@@ -118,7 +119,7 @@ static struct prof_text make_holes(struct prof_stack_reader *reader, struct prof
 	kept->len = 0;
 	for (unsigned field = 1; site.data; field++) {
 		struct prof_text text = prof_text_cut(&site, ',');
-		if (field == 2 || field == 4 || field == 7)
+		if (text.len && (field == 2 || field == 4 || field == 7))
 			*holes++ = (uint16_t)kept->len;
 		else
 			prof_buf_put_text(kept, text);
