@@ -133,10 +133,12 @@ static inline bool leave_trail(struct prof_graph *graph, uint32_t depth)
 	for (uint32_t i = work->trail_depth; i-- > depth;) {
 		const struct level *level = &work->trail[i];
 		fits &= prof_num_add(&carried, level->amount);
-		if (level->is_first_node) {
-			fits &= prof_num_add(&graph->nodes[level->node].total, carried);
-			work->has_node[level->node] = false;
-		}
+		/* Recursion comes at random, so this does not branch on it. */
+		int64_t mask = -(int64_t)level->is_first_node;
+		fits &= prof_num_add(
+			&graph->nodes[level->node].total,
+			(struct prof_num){ carried.whole & mask, carried.billionths & mask });
+		work->has_node[level->node] = !level->is_first_node;
 		if (level->is_first_edge) {
 			fits &= prof_num_add(&graph->edges[level->edge].total, carried);
 			work->has_edge[level->edge] = false;
@@ -163,6 +165,7 @@ static int walk(struct prof_graph *graph, const struct prof_frame *const *stack,
 		uint32_t node = node_of_frame(graph, stack[i]);
 		if (node == NO_NODE)
 			return prof_fail_memory(err);
+		__builtin_prefetch(&graph->nodes[node].total);
 		trail[i] = (struct level){ stack[i], node,
 					   .is_first_node = claim(&work->has_node[node]) };
 		if (graph->with_edges && i) {

@@ -1,6 +1,9 @@
 #include "analysis/stacks.h"
 
 #include "analysis/cost.h"
+#include "base/pool.h"
+
+#define ROWS_AHEAD 4
 
 /* The frame's index plus one, or 0 if memory ran out. */
 static uint32_t number_new_frame(struct prof_stacks *stacks, const struct prof_frame *frame)
@@ -122,6 +125,20 @@ int64_t prof_stacks_lend(struct prof_stacks *stacks, uint32_t row, struct prof_r
 	rec->stack = stacks->lent;
 	stacks->lent_depth = rec->depth = stack.depth;
 	return (int64_t)kept;
+}
+
+void prof_stacks_prefetch(const struct prof_stacks *stacks, const uint32_t *rows, size_t count)
+{
+	if (count <= 2 * ROWS_AHEAD || stacks->tree_rows)
+		return;
+	__builtin_prefetch(&stacks->keys.keys[rows[2 * ROWS_AHEAD]]);
+	uint32_t row = rows[ROWS_AHEAD];
+	struct prof_text key = stacks->keys.keys[row];
+	for (size_t at = 0; at < PROF_MIN(key.len, 8 * PROF_CACHE_LINE); at += PROF_CACHE_LINE)
+		__builtin_prefetch(key.data + at);
+	for (uint32_t i = 0; i < stacks->sums.column_count; i++)
+		if (row < stacks->sums.columns[i].capacity)
+			__builtin_prefetch(&stacks->sums.columns[i].wholes[row]);
 }
 
 void prof_stacks_free(struct prof_stacks *stacks)

@@ -84,6 +84,8 @@ int64_t prof_stacks_lend(struct prof_stacks *stacks, uint32_t row, struct prof_r
 /* The rows by content, for free(): frame by frame from the root in prof_frame_compare's order, a
  * stack before those that extend it, equal stacks by tag. NULL if memory ran out. */
 uint32_t *prof_stacks_sorted(const struct prof_stacks *stacks);
+/* Sorted rows lie all over memory. Call this with those that are left, before getting each. */
+void prof_stacks_prefetch(const struct prof_stacks *stacks, const uint32_t *rows, size_t count);
 /* Visits each row, in the order in which their stacks are cheapest to get. */
 int prof_stacks_each(const struct prof_stacks *stacks,
 		     int (*visit)(void *context, uint32_t row, struct prof_error *err),

@@ -47,6 +47,15 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	return put(self, &(struct prof_record){ .kind = END_OF_INPUT }, err);
 }
 
+/* Another thread made them, and a sink that waits for each stack's in turn is a tenth slower. */
+static inline void prefetch_frames(const struct prof_record *rec)
+{
+	const struct prof_value *values = (const void *)(rec + 1);
+	const struct prof_frame *const *stack = (const void *)(values + rec->value_count);
+	for (uint32_t i = 0; i < rec->depth; i++)
+		__builtin_prefetch(&stack[i]->id);
+}
+
 static int join(struct prof_sink *self, struct prof_error *err)
 {
 	struct replay *replay = (struct replay *)self;
@@ -56,6 +65,8 @@ static int join(struct prof_sink *self, struct prof_error *err)
 		rec->values = (const void *)(rec + 1);
 		rec->stack = (const void *)(rec->values + rec->value_count);
 		rec->attrs.data = (const void *)(rec->stack + rec->depth);
+		if (rec->depth > 1 && at < replay->records.len)
+			prefetch_frames((const void *)(replay->records.data + at));
 		int result = rec->kind == END_OF_INPUT ? prof_sink_end_input(replay->target, err)
 						       : prof_sink_put(replay->target, rec, err);
 		if (result < 0)

@@ -122,6 +122,7 @@ void prof_module_load(struct prof_module *module, struct prof_module *kernel)
 
 void prof_module_release(struct prof_module *module)
 {
+	prof_map_free(&module->functions);
 	prof_binary_free(module->binary);
 	prof_listing_free(&module->own_listing);
 	prof_listing_free(&module->system_listing);

@@ -44,7 +44,8 @@ struct prof_module {
 	uint32_t tag;			    /* of its rows in the listing */
 	uint64_t shift; /* from a recorded address to one in the listing, or in vmlinux */
 
-	struct prof_map known[4]; /* the symbolizer's, by kind of lookup */
+	struct prof_map known[4];  /* the symbolizer's, by kind of lookup */
+	struct prof_map functions; /* the same by symbol, where no sites are wanted */
 };
 
 /* For a module of which only the path is known. */

@@ -35,7 +35,6 @@ void prof_symbolizer_release(struct prof_symbolizer *symbolizer)
 	free(symbolizer->demangled);
 	prof_set_free(&symbolizer->module_keys);
 	prof_map_free(&symbolizer->announced);
-	prof_map_free(&symbolizer->shared_frames);
 }
 
 int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_module *module,
@@ -192,24 +191,15 @@ static void demangle(struct prof_symbolizer *symbolizer, struct prof_frame *fram
 static void keep(struct prof_symbolizer *symbolizer, const struct prof_frame *frames, size_t depth,
 		 union prof_found *found)
 {
-	/* Addresses in one function share their entry, which keeps the hot ones in the cache. */
-	const struct prof_frame *shared = !(symbolizer->wants & PROF_WANT_SITES) && depth == 1
-						  ? prof_frame_as_wanted(frames, symbolizer->wants)
-						  : NULL;
-	uint64_t place = shared ? prof_map_get(&symbolizer->shared_frames, shared->id) : 0;
-	if (!place) {
-		place = symbolizer->frame_count + 1;
-		if (place + depth > UINT32_MAX)
-			prof_memory_ran_out();
-		if (!PROF_GROW(symbolizer->frames, symbolizer->frame_capacity, place + depth))
-			return;
-		for (size_t i = depth; i--;)
-			symbolizer->frames[symbolizer->frame_count++] =
-				prof_frame_as_wanted(&frames[i], symbolizer->wants);
-		if (shared)
-			prof_map_put(&symbolizer->shared_frames, shared->id, place);
-	}
-	found->first = place - 1;
+	size_t first = symbolizer->frame_count;
+	if (first + depth >= UINT32_MAX)
+		prof_memory_ran_out();
+	if (!PROF_GROW(symbolizer->frames, symbolizer->frame_capacity, first + depth))
+		return;
+	for (size_t i = depth; i--;)
+		symbolizer->frames[symbolizer->frame_count++] =
+			prof_frame_as_wanted(&frames[i], symbolizer->wants);
+	found->first = first;
 	found->depth = depth;
 }
 
@@ -241,15 +231,24 @@ union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
 			depth = prof_binary_lines(module->binary, instruction, &frames);
 	}
 	symbolizer->found_lines |= depth > 0;
+	bool is_shared = !depth && !(symbolizer->wants & PROF_WANT_SITES);
 	depth = PROF_MAX(depth, 1);
-	/* The symbol table names the outermost frame, so that --lines renames no function. */
-	if (function)
-		frames[depth - 1].name = prof_name(prof_text_of(function));
 	if (function && module->binary && !module->listing && !frames[depth - 1].start_line)
 		prof_binary_find_home(module->binary, instruction, module->key.path,
 				      &frames[depth - 1]);
+	/* Addresses in one function share their entry, which keeps the hot ones in the cache. */
+	uint64_t key = (uintptr_t)function ^ (uint64_t)lone.serial << 48;
+	union prof_found found = { .packed =
+					   is_shared ? prof_map_get(&module->functions, key) : 0 };
+	if (found.packed) {
+		prof_map_put(&module->known[lookup], address, found.packed);
+		return found;
+	}
 
-	union prof_found found = { .resolved = frames[depth - 1].name };
+	/* The symbol table names the outermost frame, so that --lines renames no function. */
+	if (function)
+		frames[depth - 1].name = prof_name(prof_text_of(function));
+	found.resolved = frames[depth - 1].name;
 	found.is_trap_entry = function && module->key.kind == PROF_MODULE_KERNEL &&
 			      prof_kernel_is_trap_entry(function);
 	bool is_now_linked = is_offset && found.resolved && module->binary;
@@ -265,5 +264,7 @@ union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
 	keep(symbolizer, frames, depth, &found);
 	if (found.depth)
 		prof_map_put(&module->known[lookup], address, found.packed);
+	if (found.depth && is_shared)
+		prof_map_put(&module->functions, key, found.packed);
 	return found;
 }

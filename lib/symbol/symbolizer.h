@@ -26,7 +26,6 @@ struct prof_symbolizer {
 
 	const struct prof_frame **frames;
 	size_t frame_count, frame_capacity;
-	struct prof_map shared_frames; /* from a frame's id to its place in `frames`, from 1 */
 	const struct prof_name **demangled;
 	size_t demangled_capacity;
 };

@@ -159,6 +159,7 @@ static int compare_groups_of_rows(const void *left, const void *right, void *con
 static void sort_equal_stacks(struct merge *self, uint32_t *rows, uint32_t count)
 {
 	for (uint32_t first = 0, end; first < count && self->groups.keys.count > 1; first = end) {
+		prof_stacks_prefetch(&self->stacks, rows + first, count - first);
 		end = first + 1;
 		while (end < count && prof_stacks_alike(&self->stacks, rows[first], rows[end]))
 			end++;
@@ -218,8 +219,10 @@ static int put_rows(struct merge *self, struct prof_error *err)
 		self->stacks.frames[i] =
 			prof_functions_spell(&self->functions, self->stacks.frames[i]);
 	int result = 0;
-	for (uint32_t i = 0; i < count && !result; i++)
+	for (uint32_t i = 0; i < count && !result; i++) {
+		prof_stacks_prefetch(&self->stacks, rows + i, count - i);
 		result = put_row(self, rows[i], err);
+	}
 	free(rows);
 	return result;
 }

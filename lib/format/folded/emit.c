@@ -111,6 +111,8 @@ static int finish(struct prof_sink *self, struct prof_error *err)
 	uint32_t *rows = prof_stacks_sorted(&folded->stacks);
 	int result = names && rows ? prof_memory_check(err) : prof_fail_memory(err);
 	for (uint32_t i = 0; result == 0 && i < prof_stacks_count(&folded->stacks); i++) {
+		prof_stacks_prefetch(&folded->stacks, rows + i,
+				     prof_stacks_count(&folded->stacks) - i);
 		put_line(folded, names, rows[i]);
 		result = prof_output_drain(folded->out, err);
 	}

@@ -111,10 +111,17 @@ static const char *last_java_arrow(struct prof_text symbol)
 }
 
 static const struct prof_frame *intern(struct prof_frame frame, const struct prof_name *name,
-				       unsigned wants)
+				       unsigned wants, struct prof_script_stack *stack)
 {
 	frame.name = name;
-	return prof_frame_as_wanted(&frame, wants);
+	if (wants & PROF_WANT_SITES || frame.flags & PROF_FRAME_INLINED || !frame.module)
+		return prof_frame_as_wanted(&frame, wants);
+	uint64_t key = prof_map_pair(frame.module->id, name->id);
+	const struct prof_frame *found = prof_map_get_pointer(&stack->functions, key);
+	if (!found)
+		prof_map_put(&stack->functions, key,
+			     (uintptr_t)(found = prof_frame_of_function(&frame)));
+	return found;
 }
 
 /* Pushes the inlined methods, and leaves their host in *symbol. */
@@ -124,7 +131,7 @@ static int push_java(struct prof_text *symbol, struct prof_frame site, unsigned 
 	site.flags |= PROF_FRAME_INLINED;
 	for (const char *arrow; (arrow = last_java_arrow(*symbol));) {
 		struct prof_text callee = prof_text_between(arrow + 2, symbol->data + symbol->len);
-		if (prof_script_push(stack, intern(site, prof_name(callee), wants), err) < 0)
+		if (prof_script_push(stack, intern(site, prof_name(callee), wants, stack), err) < 0)
 			return -1;
 		*symbol = prof_text_between(symbol->data, arrow);
 	}
@@ -152,8 +159,10 @@ int prof_script_read_frames(struct prof_text text, unsigned wants, struct prof_s
 	bool inlined = source.inlined || prof_text_is(module, "inlined");
 	if (inlined || prof_text_is(module, "[unknown]"))
 		module.len = 0;
-	if (wants & (PROF_WANT_SITES | PROF_WANT_HOMES))
-		site.module = prof_name_or_null(module);
+	if (wants & (PROF_WANT_SITES | PROF_WANT_HOMES) &&
+	    !prof_text_equal(module, prof_name_text(stack->module)))
+		stack->module = prof_name_or_null(module);
+	site.module = stack->module;
 	if (wants & PROF_WANT_SITES) {
 		site.file = prof_name_or_null(source.file);
 		site.line = source.line;
@@ -167,7 +176,7 @@ int prof_script_read_frames(struct prof_text text, unsigned wants, struct prof_s
 	bool is_unknown = !symbol.len || prof_text_is(symbol, "[unknown]");
 	const struct prof_name *name =
 		is_unknown ? prof_name_unresolved(module) : prof_name(symbol);
-	return prof_script_push(stack, intern(site, name, wants), err);
+	return prof_script_push(stack, intern(site, name, wants, stack), err);
 }
 
 static void find_hosts(const struct prof_frame **stack, size_t depth)

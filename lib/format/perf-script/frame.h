@@ -1,6 +1,7 @@
 /* A frame, "ADDRESS SYMBOL+OFFSET (MODULE)", and the line of -F +srcline that may follow it. */
 #ifndef PROF_FORMAT_PERF_SCRIPT_FRAME_H
 #define PROF_FORMAT_PERF_SCRIPT_FRAME_H
+#include "base/map.h"
 #include "record/record.h"
 
 struct prof_script_source {
@@ -13,7 +14,9 @@ struct prof_script_source {
 struct prof_script_stack {
 	const struct prof_frame **frames; /* leaf first, as perf prints them */
 	size_t depth, capacity;
-	bool has_met_inlined; /* in any sample so far */
+	bool has_met_inlined;		/* in any sample so far */
+	const struct prof_name *module; /* the latest */
+	struct prof_map functions;	/* without sites: frames, by module and name */
 };
 
 /* Without the registers and instruction bytes that may follow a frame. */
@@ -36,8 +39,7 @@ static inline int prof_script_push(struct prof_script_stack *stack, const struct
 	if (!PROF_GROW(stack->frames, stack->capacity, stack->depth + 1))
 		return prof_fail_memory(err);
 	/* The sink is about to read it, from one end to the other. */
-	__builtin_prefetch(frame);
-	__builtin_prefetch(&frame->site_text);
+	__builtin_prefetch(&frame->id);
 	stack->frames[stack->depth++] = frame;
 	return 0;
 }

@@ -4,9 +4,6 @@
 #include "base/note.h"
 #include "format/pprof/fields.h"
 
-#define ROWS_AHEAD 4
-#define CACHE_LINE 64
-
 static int compare_columns(const void *left, const void *right)
 {
 	const struct prof_pprof_column *a = left, *b = right;
@@ -113,18 +110,6 @@ static int write_sample(struct prof_pprof_writer *writer, uint32_t row, struct p
 	return prof_output_drain(writer->out, err);
 }
 
-/* Whole stacks, once sorted, lie all over memory. */
-static void prefetch(const struct prof_stacks *stacks, uint32_t near_row, uint32_t far_row)
-{
-	__builtin_prefetch(&stacks->keys.keys[far_row]);
-	struct prof_text key = stacks->keys.keys[near_row];
-	for (size_t at = 0; at < PROF_MIN(key.len, 8 * CACHE_LINE); at += CACHE_LINE)
-		__builtin_prefetch(key.data + at);
-	for (uint32_t i = 0; i < stacks->sums.column_count; i++)
-		if (near_row < stacks->sums.columns[i].capacity)
-			__builtin_prefetch(&stacks->sums.columns[i].wholes[near_row]);
-}
-
 static int write_strings(struct prof_pprof_writer *writer, struct prof_error *err)
 {
 	struct prof_output *out = writer->out;
@@ -148,9 +133,7 @@ int prof_pprof_write(struct prof_pprof_writer *writer, const uint32_t *rows, siz
 	if (prof_pprof_write_header(writer, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		if (i + 2 * ROWS_AHEAD < count && !writer->summary->stacks.tree_rows)
-			prefetch(&writer->summary->stacks, rows[i + ROWS_AHEAD],
-				 rows[i + 2 * ROWS_AHEAD]);
+		prof_stacks_prefetch(&writer->summary->stacks, rows + i, count - i);
 		if (write_sample(writer, rows[i], err) < 0)
 			return -1;
 	}

@@ -2,8 +2,8 @@
  * as the one before it did. And a function mostly calls what it called last time, so each frame
  * remembers the one that followed it, and a right guess costs only a comparison.
  *
- * Where only homes are wanted, a guess has holes for the line, address and column, so that one fits
- * all the sites of a function. */
+ * Where only homes are wanted, a guess has holes for the digits of the line, address and column, so
+ * that one fits most sites of a function. */
 #include "format/stream/stack-reader.h"
 
 #include "base/scan.h"
@@ -13,14 +13,13 @@
 /* Beyond so many frames the guesses cost more memory and cache than they save. */
 #define MOST_GUESSES ((uint32_t)1 << 17)
 #define RECENT_FRAMES PROF_BUFFER_SIZE(8192)
-#define HOLES 3
+#define HOLE '\0'
 
 struct prof_stack_guess {
 	const struct prof_frame *frame;
 	const char *name, *site;
-	uint32_t name_len, site_len;
-	uint32_t frame_id;
-	uint16_t holes[HOLES]; /* their places in the site, or 0 */
+	uint16_t name_len, site_len;
+	uint32_t frame_id : 31, has_holes : 1;
 };
 
 struct prof_entry_starts {
@@ -60,23 +59,27 @@ static inline const char *past_entry(struct cursor column, const char *text, uin
 	return column.at == column.end || *column.at == ';' ? column.at : NULL;
 }
 
-/* The column ends in a control byte, which stops this as a comma does. */
-static inline const char *past_number(const char *p)
+/* The same for a site with holes. Its length is known, so the next entry need not wait for this. */
+static inline const char *past_site(struct cursor column, const char *site, uint32_t len)
 {
-	for (uint32_t ends = 0; !ends; p += __builtin_ctz(ends | 1 << PROF_VECTOR_SIZE))
-		ends = prof_vector_bits((prof_vector_at(p) <= ',') | (prof_vector_at(p) == ';'));
-	return p;
-}
-
-static inline const char *past_site(const struct prof_stack_guess *guess, struct cursor sites)
-{
-	uint32_t from = 0;
-	for (unsigned i = 0; i < HOLES && guess->holes[i]; from = guess->holes[i++]) {
-		if (!goes_on_with(sites, guess->site + from, guess->holes[i] - from))
+	if (column.end - column.at < (ptrdiff_t)len)
+		return NULL;
+	for (uint32_t at = 0; at < len; at += 2 * PROF_VECTOR_SIZE) {
+		uint64_t fit = 0;
+#pragma GCC unroll 2
+		for (uint32_t i = 0; i < 2 * PROF_VECTOR_SIZE; i += PROF_VECTOR_SIZE) {
+			prof_vector seen = prof_vector_at(column.at + at + i),
+				    ours = prof_vector_at(site + at + i);
+			fit |= (uint64_t)prof_vector_bits(
+				       (seen == ours) |
+				       ((ours == HOLE) & (seen > ',') & (seen != ';')))
+			       << i;
+		}
+		if (fit != UINT32_MAX && at + (uint32_t)__builtin_ctzll(~fit) < len)
 			return NULL;
-		sites.at = past_number(sites.at + guess->holes[i] - from);
 	}
-	return past_entry(sites, guess->site + from, guess->site_len - from);
+	column.at += len;
+	return column.at == column.end || *column.at == ';' ? column.at : NULL;
 }
 
 static inline struct prof_text next_entry(struct cursor column)
@@ -110,49 +113,58 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 	return frame;
 }
 
-/* The site with holes for its second, fourth and seventh fields, if it has them, valid until the
- * next call. */
-static struct prof_text make_holes(struct prof_stack_reader *reader, struct prof_text site,
-				   uint16_t holes[HOLES])
+/* The site with its second, fourth and seventh fields as holes, or else left empty. */
+static void blank_numbers(struct prof_buf *to, struct prof_text site, bool as_holes)
 {
-	struct prof_buf *kept = &reader->with_holes;
-	kept->len = 0;
-	for (unsigned field = 1; site.data; field++) {
+	char *at = (to->len = 0, prof_buf_reserve(to, site.len + 1));
+	for (unsigned field = 1; at && site.data; field++) {
 		struct prof_text text = prof_text_cut(&site, ',');
-		if (text.len && (field == 2 || field == 4 || field == 7))
-			*holes++ = (uint16_t)kept->len;
-		else
-			prof_buf_put_text(kept, text);
-		prof_buf_put(kept, ",", site.data != NULL);
+		if (field != 2 && field != 4 && field != 7)
+			at = mempcpy(at, text.data, text.len);
+		else if (as_holes)
+			at = (char *)memset(at, HOLE, text.len) + text.len;
+		to->len = (size_t)(at - to->data);
+		*at++ = ',';
 	}
-	return prof_buf_text(kept);
+}
+
+/* A guess compares with our own spelling, so another spelling cannot be one. */
+static struct prof_stack_guess guess_of(const struct prof_frame *frame, struct prof_text name,
+					struct prof_text site, bool is_our_site)
+{
+	bool is_usable = is_our_site && frame->name->escaped.len == name.len &&
+			 PROF_MAX(name.len, site.len) <= UINT16_MAX;
+	return (struct prof_stack_guess){
+		.frame = frame,
+		.name = is_usable ? frame->name->escaped.data : NULL,
+		.site = site.len ? site.data : frame->name->escaped.data,
+		.name_len = (uint16_t)name.len,
+		.site_len = (uint16_t)site.len,
+		.frame_id = frame->id % MOST_GUESSES,
+	};
 }
 
 static int look_up_home(struct prof_stack_reader *reader, struct prof_text name_text,
 			struct prof_text site, struct prof_stack_guess *found,
 			struct prof_error *err)
 {
-	*found = (struct prof_stack_guess){ .name_len = (uint32_t)name_text.len };
 	const struct prof_name *name = read_name(reader, name_text);
-	site = make_holes(reader, site, found->holes);
-	prof_buf_put(&reader->with_holes, &name, sizeof name);
-	uint32_t count = reader->homes.count;
-	uint32_t number =
-		prof_set_add(&reader->homes, reader->with_holes.data, reader->with_holes.len);
-	if (number == PROF_SET_NONE ||
-	    !PROF_GROW(reader->home_frames, reader->home_capacity, (size_t)count + 1))
+	struct prof_buf *blanked = &reader->blanked;
+	blank_numbers(blanked, site, true);
+	uint32_t home = prof_set_add(&reader->homes, blanked->data, blanked->len);
+	if (home == PROF_SET_NONE)
 		return prof_fail_memory(err);
-	site.data = reader->homes.keys[number].data;
-	const struct prof_frame **frame = &reader->home_frames[number];
-	if (!*frame && !(*frame = prof_site_parse(name, site, &reader->scratch, err)))
-		return -1;
-	found->frame = *frame;
-	found->name = name->escaped.len == name_text.len && site.len <= UINT16_MAX
-			      ? name->escaped.data
-			      : NULL;
-	found->site = site.data;
-	found->site_len = (uint32_t)site.len;
-	found->frame_id = found->frame->id % MOST_GUESSES;
+	uint64_t key = prof_map_pair(home, name->id);
+	const struct prof_frame *frame = prof_map_get_pointer(&reader->by_home, key);
+	if (!frame) {
+		blank_numbers(blanked, site, false);
+		if (!(frame = prof_site_parse(name, prof_buf_text(blanked), &reader->scratch, err)))
+			return -1;
+		prof_map_put(&reader->by_home, key, (uintptr_t)frame);
+	}
+	*found = guess_of(frame, name_text, reader->homes.keys[home],
+			  !memchr(site.data, HOLE, site.len));
+	found->has_holes = true;
 	return 0;
 }
 
@@ -164,17 +176,8 @@ static int look_up_frame(struct prof_stack_reader *reader, struct prof_text name
 	const struct prof_frame *frame = read_site(reader, name, site, err);
 	if (!frame)
 		return -1;
-	/* A guess compares with our own spelling, so another spelling cannot be one. */
 	struct prof_text our_site = site.len ? prof_site_text(frame) : site;
-	bool is_ours = name->escaped.len == name_text.len && our_site.len == site.len;
-	*found = (struct prof_stack_guess){
-		.frame = frame,
-		.name = is_ours ? name->escaped.data : NULL,
-		.site = our_site.len ? our_site.data : name->escaped.data,
-		.name_len = (uint32_t)name_text.len,
-		.site_len = (uint32_t)site.len,
-		.frame_id = frame->id % MOST_GUESSES,
-	};
+	*found = guess_of(frame, name_text, our_site, our_site.len == site.len);
 	return 0;
 }
 
@@ -186,7 +189,10 @@ is_right(const struct prof_stack_guess *guess, struct cursor *stack, struct curs
 		guess->name ? past_entry(*stack, guess->name, guess->name_len) : NULL;
 	if (!name_end || (sites->at ? 0 : guess->site_len))
 		return false;
-	const char *site_end = sites->at ? past_site(guess, *sites) : NULL;
+	const char *site_end = !sites->at ? NULL
+			       : guess->has_holes
+				       ? past_site(*sites, guess->site, guess->site_len)
+				       : past_entry(*sites, guess->site, guess->site_len);
 	if (sites->at && !site_end)
 		return false;
 	stack->at = name_end;
@@ -200,13 +206,13 @@ static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader
 							struct prof_error *err)
 {
 	struct prof_text name = next_entry(*stack);
-	uint64_t print = prof_padded_fingerprint(name);
-	if (sites->at && !reader->wants_only_homes)
-		print += prof_padded_fingerprint(next_entry(*sites)) * 8191;
+	struct prof_text site = sites->at ? next_entry(*sites) : (struct prof_text){ name.data, 0 };
+	uint64_t print =
+		prof_padded_fingerprint(name) +
+		8191 * (reader->wants_only_homes ? site.len : prof_padded_fingerprint(site));
 	struct prof_stack_guess *recent = &reader->recent[prof_hash_int(print) % RECENT_FRAMES];
 	if (is_right(recent, stack, sites))
 		return recent;
-	struct prof_text site = sites->at ? next_entry(*sites) : (struct prof_text){ name.data, 0 };
 	stack->at += name.len;
 	sites->at = sites->at ? sites->at + site.len : NULL;
 	int result = (site.len && reader->wants_only_homes ? look_up_home : look_up_frame)(
@@ -312,7 +318,7 @@ void prof_stack_reader_free(struct prof_stack_reader *reader)
 	free(reader->recent);
 	prof_map_free(&reader->by_site);
 	prof_buf_free(&reader->scratch);
-	prof_buf_free(&reader->with_holes);
+	prof_buf_free(&reader->blanked);
 	prof_set_free(&reader->homes);
-	free(reader->home_frames);
+	prof_map_free(&reader->by_home);
 }

@@ -21,10 +21,9 @@ struct prof_stack_reader {
 	struct prof_stack_guess *recent;  /* by a fingerprint of their text */
 	size_t frame_capacity, guess_capacity;
 	struct prof_map by_site;
-	struct prof_set homes; /* a site with holes, then its name */
-	const struct prof_frame **home_frames;
-	size_t home_capacity;
-	struct prof_buf scratch, with_holes;
+	struct prof_set homes;	 /* sites with holes, which many functions share */
+	struct prof_map by_home; /* frames, by one of those and a name */
+	struct prof_buf scratch, blanked;
 };
 
 /* Promises that the columns to come stay in place until the next such call, which saves time. */
