@@ -95,4 +95,12 @@ test_expect_success SHARED,JQ 'totals are the expected ones in every format, dir
 	done <rows
 '
 
+test_expect_success 'what decoders passed over is summed by kind' '
+	printf "meta|-|-|-|-|unread|kind=%s;count:=%s\n" battery 2 logs 1 battery 3 | stream >unread &&
+	prof-stat --strict unread >actual &&
+	grep "^unread  *battery: 5\$" actual &&
+	prof-stat --format json unread >stat.json &&
+	holds "[.unread[] | [.kind, .count]] == [[\"battery\", 5], [\"logs\", 1]]" stat.json
+'
+
 test_done

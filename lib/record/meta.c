@@ -62,6 +62,17 @@ int prof_put_meta_period(struct prof_sink *sink, struct prof_value period, struc
 	return put_and_free(sink, "period", NULL, &attrs, err);
 }
 
+int prof_put_unread(struct prof_sink *sink, const char *kind, uint64_t count,
+		    struct prof_error *err)
+{
+	if (!count)
+		return 0;
+	struct prof_buf attrs = { 0 };
+	prof_attrs_add_text(&attrs, PROF_TEXT("kind"), prof_text_of(kind));
+	prof_attrs_add_uint(&attrs, PROF_TEXT("count"), count);
+	return put_and_free(sink, "unread", NULL, &attrs, err);
+}
+
 const struct prof_metric *prof_meta_metric(const struct prof_record *rec)
 {
 	struct prof_buf name = { 0 }, unit = { 0 };

@@ -9,6 +9,7 @@
  *   thread                                the thread column's thread exists, though it may be idle
  *   mapping  module=...;build_id=HEX;start=0x...;limit=0x...;offset=0x...   all but module optional
  *   warning  kind=truncated;count:=1;file=...;text=...   of=samples;remedy=... if it counts those
+ *   unread   kind=...;count:=3            parts of the source that became no record
  *   unended  remedy=...                   the file lacks a mark of its end, which it may
  */
 #ifndef PROF_RECORD_META_H
@@ -26,6 +27,9 @@ int prof_put_meta_text(struct prof_sink *sink, const char *name, const struct pr
 int prof_put_meta_metric(struct prof_sink *sink, const struct prof_metric *metric,
 			 struct prof_error *err);
 int prof_put_meta_period(struct prof_sink *sink, struct prof_value period, struct prof_error *err);
+/* A count of 0 does nothing. */
+int prof_put_unread(struct prof_sink *sink, const char *kind, uint64_t count,
+		    struct prof_error *err);
 /* The metric that a `metric` or `period` meta names. */
 const struct prof_metric *prof_meta_metric(const struct prof_record *rec);
 

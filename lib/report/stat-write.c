@@ -143,6 +143,12 @@ static void write_text(const struct prof_stat *stat, struct prof_buf *to)
 		write_keys(&stat->keys, prof_quote_plain, to);
 		prof_buf_puts(to, stat->keys.has_more ? ", ..." : "");
 	}
+	for (uint32_t i = 0; i < stat->unread.count; i++) {
+		start_line(to, i ? "" : "unread");
+		prof_quote_plain(to, stat->unread.keys[i]);
+		prof_buf_puts(to, ": ");
+		prof_buf_put_quantity(to, stat->unread_counts[i], PROF_TEXT("count"));
+	}
 	start_line(to, "repairs");
 	prof_buf_puts(to, stat->repair_count ? "" : "none");
 	for (size_t i = 0; i < stat->repair_count; i++) {
@@ -171,6 +177,19 @@ static void write_json_metrics(const struct prof_stat *stat, struct prof_buf *to
 				is_default(stat, metric) ? "true" : "false");
 	}
 	prof_buf_puts(to, stat->totals.column_count ? "\n  ],\n" : "],\n");
+}
+
+static void write_json_unread(const struct prof_stat *stat, struct prof_buf *to)
+{
+	prof_buf_puts(to, "  \"unread\": [");
+	for (uint32_t i = 0; i < stat->unread.count; i++) {
+		prof_buf_printf(to, "%s\n    {\"kind\": ", i ? "," : "");
+		prof_quote_json(to, stat->unread.keys[i]);
+		prof_buf_puts(to, ", \"count\": ");
+		prof_buf_put_num(to, stat->unread_counts[i]);
+		prof_buf_putc(to, '}');
+	}
+	prof_buf_puts(to, stat->unread.count ? "\n  ],\n" : "],\n");
 }
 
 static void write_json_repairs(const struct prof_stat *stat, struct prof_buf *to)
@@ -226,6 +245,7 @@ static void write_json(const struct prof_stat *stat, struct prof_buf *to)
 	prof_buf_printf(to, "], \"more\": %s},\n", stat->keys.has_more ? "true" : "false");
 	prof_buf_printf(to, "  \"messages\": {\"all\": %ju, \"early\": %ju},\n",
 			(uintmax_t)stat->messages.count, (uintmax_t)stat->messages.early);
+	write_json_unread(stat, to);
 	write_json_repairs(stat, to);
 	prof_buf_puts(to, "}\n");
 }

@@ -117,12 +117,26 @@ static bool add_attr(struct totals *self, const struct prof_record *rec, const c
 	       prof_num_add(sum, value);
 }
 
+static int add_unread(struct totals *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_stat *stat = &self->stat;
+	struct prof_text kind = prof_attrs_text(rec->attrs, "kind", &self->scratch);
+	uint32_t index = prof_set_add(&stat->unread, kind.len ? kind.data : "", kind.len);
+	if (index == PROF_SET_NONE ||
+	    !PROF_GROW(stat->unread_counts, stat->unread_capacity, (size_t)index + 1))
+		return prof_fail_memory(err);
+	return add_attr(self, rec, "count", &stat->unread_counts[index]) ? 0
+									 : prof_fail_overflow(err);
+}
+
 static int count_meta(struct totals *self, const struct prof_record *rec, struct prof_error *err)
 {
 	if (prof_meta_is(rec, PROF_CLIPPED_META) &&
 	    (!add_attr(self, rec, "spans", &self->stat.clipped_spans) ||
 	     !add_attr(self, rec, "time", &self->stat.clipped_time)))
 		return prof_fail_overflow(err);
+	if (prof_meta_is(rec, "unread"))
+		return add_unread(self, rec, err);
 	if (prof_meta_is(rec, "format"))
 		add_format(self, prof_attrs_text(rec->attrs, "name", &self->scratch));
 	else if (prof_meta_is(rec, "metric"))
@@ -242,6 +256,8 @@ static void release(struct prof_sink *sink)
 	prof_attr_keys_free(&self->stat.keys);
 	prof_sums_free(&self->stat.totals);
 	free(self->stat.repairs);
+	prof_set_free(&self->stat.unread);
+	free(self->stat.unread_counts);
 	prof_messages_free(&self->stat.messages);
 	prof_sums_free(&self->declared);
 	free(self->by_name);

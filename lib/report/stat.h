@@ -37,6 +37,9 @@ struct prof_stat {
 	struct prof_attr_keys keys; /* of all but metas */
 	struct prof_sums totals;    /* in row 0 */
 	const struct prof_metric *default_metric;
+	struct prof_set unread; /* the kinds */
+	struct prof_num *unread_counts;
+	size_t unread_capacity;
 	struct prof_stat_repair *repairs;
 	size_t repair_count;
 };
