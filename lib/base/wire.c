@@ -8,6 +8,18 @@ int prof_wire_fail(enum prof_wire_status status, uint64_t offset, struct prof_er
 	return prof_fail_byte(err, offset, "corrupt: this is not a protobuf field");
 }
 
+bool prof_wire_index(struct prof_text message, struct prof_wire_field *by_number, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		by_number[i] = (struct prof_wire_field){ .bytes = PROF_TEXT("") };
+	struct prof_wire_field field;
+	enum prof_wire_status status;
+	while ((status = prof_wire_take(&message, &field)) == PROF_WIRE_FIELD)
+		if (field.number < count)
+			by_number[field.number] = field;
+	return status == PROF_WIRE_END;
+}
+
 int prof_wire_next_of(struct prof_text *rest, uint32_t number, const char *origin,
 		      struct prof_text *bytes, struct prof_error *err)
 {

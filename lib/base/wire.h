@@ -117,6 +117,10 @@ __attribute__((always_inline)) static inline int prof_wire_next(struct prof_text
 	return -1;
 }
 
+/* For a small message of single fields: sets by_number[n] to the last field n, for each n below
+ * `count`. One that is absent has the number 0 and no bytes. False if the message is malformed. */
+bool prof_wire_index(struct prof_text message, struct prof_wire_field *by_number, size_t count);
+
 /* The next field with this number, which must be a string or a message. */
 int prof_wire_next_of(struct prof_text *rest, uint32_t number, const char *origin,
 		      struct prof_text *bytes, struct prof_error *err);

@@ -7,7 +7,7 @@
 
 struct prof_arrival {
 	const struct prof_thread *thread; /* as it first came */
-	bool has_spans;
+	bool has_spans, has_named_ends;
 	/* Counted over neighbours: the spans that have a length and are not firm; the edges. */
 	struct prof_series {
 		uint64_t count;
@@ -74,6 +74,7 @@ static inline void prof_arrival_add(struct prof_arrival *arrival,
 		arrival->thread = interval->thread;
 	if (prof_is_edge(interval)) {
 		prof_series_add(&arrival->edges, times, false);
+		arrival->has_named_ends |= interval->kind == PROF_INTERVAL_END && interval->frame;
 		prof_arrival_nest(arrival, interval->kind == PROF_INTERVAL_BEGIN, interval->frame);
 	} else if (interval->kind == PROF_INTERVAL_SPAN) {
 		arrival->has_spans = true;
@@ -86,6 +87,7 @@ static inline void prof_arrival_add(struct prof_arrival *arrival,
 static inline void prof_arrival_join(struct prof_arrival *arrival, const struct prof_arrival *later)
 {
 	arrival->has_spans |= later->has_spans;
+	arrival->has_named_ends |= later->has_named_ends;
 	prof_series_join(&arrival->spans, &later->spans);
 	prof_series_join(&arrival->edges, &later->edges);
 	for (size_t i = 0; i < later->count; i++)

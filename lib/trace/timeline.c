@@ -189,6 +189,7 @@ int prof_timeline_read_asides(const struct prof_timeline *timeline, prof_interva
 struct replay {
 	struct prof_timeline *timeline;
 	const struct prof_thread *thread;
+	struct prof_num last_time;
 	struct prof_pairs pairs;
 	struct prof_lanes lanes;
 };
@@ -196,7 +197,34 @@ struct replay {
 static int put_edge(void *context, const struct prof_interval *interval, struct prof_error *err)
 {
 	struct replay *replay = context;
+	replay->last_time = interval->times.start;
 	return prof_pairs_put(&replay->pairs, replay->lanes.outlet, replay->thread, interval, err);
+}
+
+static bool edges_pair_in_turn(const struct prof_timeline *timeline,
+			       const struct prof_arrival *arrival)
+{
+	if (timeline->edges_come_unsorted)
+		return prof_arrival_names_nest(arrival) || !arrival->has_named_ends;
+	return prof_arrival_names_nest(arrival) &&
+	       !(timeline->is_window && arrival->count > arrival->early);
+}
+
+static int put_edges(struct replay *replay, const struct prof_thread *thread,
+		     struct prof_error *err)
+{
+	struct prof_timeline *timeline = replay->timeline;
+	replay->thread = thread;
+	int result =
+		prof_intervals_read(&timeline->intervals, thread->identity, put_edge, replay, err);
+	const struct prof_interval last = { .kind = PROF_INTERVAL_END,
+					    .times.start = replay->last_time,
+					    .attrs = PROF_TEXT(PROF_UNCLOSED) };
+	timeline->unclosed += replay->pairs.depth;
+	while (result == 0 && timeline->is_window && replay->pairs.depth)
+		result = put_edge(replay, &last, err);
+	replay->pairs.depth = replay->pairs.attrs.len = 0;
+	return result;
 }
 
 static int put_thread(struct replay *replay, struct prof_timeline_thread *known,
@@ -205,22 +233,14 @@ static int put_thread(struct replay *replay, struct prof_timeline_thread *known,
 	struct prof_timeline *timeline = replay->timeline;
 	const struct prof_arrival *arrival = &known->arrival;
 	struct prof_lanes *lanes = &replay->lanes;
-	bool needs_ends = timeline->is_window && arrival->count > arrival->early;
-	int result;
-	if (prof_arrival_names_nest(arrival) && !needs_ends && !arrival->has_spans) {
-		replay->thread = known->named;
-		result = prof_intervals_read(&timeline->intervals, known->named->identity, put_edge,
-					     replay, err);
-		timeline->unclosed += replay->pairs.depth;
-		replay->pairs.depth = replay->pairs.attrs.len = 0;
-		return result;
-	}
+	if (!arrival->has_spans && edges_pair_in_turn(timeline, arrival))
+		return put_edges(replay, known->named, err);
 	/* Where edges meet spans, or cross each other, a begin's place depends on its end. So they
 	 * become spans first, of which each says how it came. */
 	struct prof_sorter paired = { .budget_shift = PROF_SECOND_SORTER_SHIFT };
 	bool has_edges = arrival->edges.count;
 	lanes->children_first = !has_edges && prof_came_children_first(arrival);
-	result = has_edges ? prof_pair_edges(timeline, arrival, &paired, err) : 0;
+	int result = has_edges ? prof_pair_edges(timeline, arrival, &paired, err) : 0;
 	if (result == 0)
 		result = prof_lanes_put(lanes, has_edges ? &paired : &timeline->intervals,
 					known->named, 0, err);

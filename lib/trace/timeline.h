@@ -35,6 +35,8 @@ struct prof_timeline {
 	/* To be set before the finish. */
 	int64_t rounding; /* an overlap of so many nanoseconds comes from rounding */
 	bool is_window;	  /* spans that are open at the end outlasted the recording: close them */
+	/* The format lets begins and ends come in any order, and at equal times keeps theirs. */
+	bool edges_come_unsorted;
 
 	/* What a decoder should warn of, once finished. */
 	uint64_t unclosed;	     /* begins without an end */
