@@ -133,8 +133,13 @@ uint64_t prof_otf2_register_region(registry *self, const struct prof_frame *fram
 				   const struct prof_otf2_def *model)
 {
 	uint64_t key = model ? prof_map_pair(frame->name->id, model->index + 1)
-			     : prof_map_pair(prof_frame_of_function(frame)->id, 0);
-	uint64_t known = prof_map_get(&self->regions, key);
+			     : prof_map_pair(frame->id, 0);
+	uint64_t function = key, known = prof_map_get(&self->regions, key);
+	if (!known && !model) {
+		function = prof_map_pair(prof_frame_of_function(frame)->id, 0);
+		if ((known = prof_map_get(&self->regions, function)))
+			prof_map_put(&self->regions, key, known);
+	}
 	if (known)
 		return known - 1;
 	const struct prof_otf2_def *region =
@@ -143,7 +148,7 @@ uint64_t prof_otf2_register_region(registry *self, const struct prof_frame *fram
 			: prof_otf2_find_named(self->defs, PROF_OTF2_REGION, frame->name->text);
 	if (!region && !(region = make_region(self, frame, model)))
 		return NOTHING;
-	prof_map_put(&self->regions, key, prof_otf2_id(region) + 1);
+	prof_map_put(&self->regions, function, prof_otf2_id(region) + 1);
 	return prof_otf2_id(region);
 }
 
