@@ -50,3 +50,12 @@ int prof_put_upgraded(struct prof_sink *sink, const struct prof_record *meta,
 	prof_buf_free(&attrs);
 	return result;
 }
+
+struct prof_hints prof_hints_of(const struct prof_record *rec)
+{
+	struct prof_hints hints = { 0 };
+	for (const struct prof_dialect *const *row = prof_dialects; *row && !hints.bits; row++)
+		if ((*row)->hints)
+			hints = (*row)->hints(rec);
+	return hints;
+}

@@ -4,6 +4,26 @@
 #define PROF_FORMAT_DIALECT_H
 #include "record/meta.h"
 
+enum prof_hint {
+	/* Of a flow's mark. A message has both ends unless one is lost; a send's key is the PID/TID
+	 * that it goes to. */
+	PROF_HINT_MESSAGE = 1,
+	PROF_HINT_BLOCKS = 2, /* the send may last until its receive has begun */
+	/* Of a collective's mark: the member may finish before some others have begun. */
+	PROF_HINT_LOOSE = 4,
+	/* Of an enter. A cause sets off the later effects in its input that have its key. */
+	PROF_HINT_CAUSE = 8,
+	PROF_HINT_EFFECT = 16,
+	PROF_HINT_LAUNCH = 32,	  /* that key is a launch's, which are numbered apart */
+	PROF_HINT_ON_DEVICE = 64, /* its thread is a stream of a GPU */
+};
+
+/* What a source tells of who waits for whom, beyond its flows and collectives. */
+struct prof_hints {
+	unsigned bits;
+	struct prof_text key;
+};
+
 /* Any of these may be NULL. They are shown every format's records, since lines stand alone. */
 struct prof_dialect {
 	bool (*is_verbatim)(const struct prof_record *rec);
@@ -11,6 +31,7 @@ struct prof_dialect {
 	bool (*describes_file)(const struct prof_record *meta, struct prof_text key);
 	bool (*forget_times)(struct prof_record *rec, struct prof_buf *attrs);
 	const char *(*upgrade)(const struct prof_record *meta, struct prof_buf *attrs);
+	struct prof_hints (*hints)(const struct prof_record *rec);
 };
 
 /* Ends in NULL. */
@@ -29,4 +50,6 @@ bool prof_forget_times(struct prof_record *rec, struct prof_buf *attrs);
 /* Puts a meta of a stream that an earlier release may have written, in today's form. */
 int prof_put_upgraded(struct prof_sink *sink, const struct prof_record *meta,
 		      struct prof_error *err);
+/* For an enter, or a mark of a flow or collective. The key points into its attrs. */
+struct prof_hints prof_hints_of(const struct prof_record *rec);
 #endif

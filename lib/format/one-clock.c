@@ -109,12 +109,20 @@ static void release(struct prof_sink *sink)
 	free(self->by_index);
 }
 
+/* Threads can go apart within an input that stays as it is. */
+static struct prof_sink *fork_by_thread(struct prof_sink *sink)
+{
+	return ((struct one_clock *)sink)->is_settled ? sink->next->fork(sink->next) : NULL;
+}
+
 struct prof_sink *prof_one_clock_new(struct prof_sink *next)
 {
-	const struct prof_sink methods = { .allows = PROF_ALLOW_ANY_FRAMES,
+	const struct prof_sink methods = { .allows =
+						   PROF_ALLOW_ANY_FRAMES | PROF_ALLOW_THREADS_APART,
 					   .put = put,
 					   .end_input = end_input,
-					   .release = release };
+					   .release = release,
+					   .fork = fork_by_thread };
 	struct prof_sink *sink = prof_filter_new(sizeof(struct one_clock), &methods, next);
 	if (!sink)
 		return NULL;

@@ -6,6 +6,7 @@
 #include "format/format.h"
 #include "format/gperftools/gperftools.h"
 #include "format/lnt/lnt.h"
+#include "format/otf2/dialect.h"
 #include "format/otf2/otf2.h"
 #include "format/perf-data/perf-data.h"
 #include "format/perf-event.h"
@@ -36,10 +37,7 @@ const struct prof_format *const prof_formats[] = {
 };
 
 const struct prof_dialect *const prof_dialects[] = {
-	&prof_chrome_dialect,
-	&prof_perf_dialect,
-	&prof_pprof_dialect,
-	NULL,
+	&prof_chrome_dialect, &prof_otf2_dialect, &prof_perf_dialect, &prof_pprof_dialect, NULL,
 };
 
 const struct prof_format *prof_format_named(const char *name)

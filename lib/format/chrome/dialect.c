@@ -1,5 +1,6 @@
 #include "format/chrome/dialect.h"
 
+#include "base/find.h"
 #include "format/chrome/vocabulary.h"
 #include "trace/clock.h"
 
@@ -79,10 +80,48 @@ static const char *upgrade(const struct prof_record *meta, struct prof_buf *attr
 	return prof_chrome_meta_of_member(attrs);
 }
 
+/* The digits that follow a quoted key and its colon; empty if there are none. */
+__attribute__((always_inline)) static inline struct prof_text number_after(struct prof_text attrs,
+									   const char *key)
+{
+	const char *at = prof_find_word(attrs, key), *end = attrs.data + attrs.len;
+	uint64_t number;
+	const char *stop = at ? prof_scan_uint(at + strlen(key), end, &number) : NULL;
+	return stop ? prof_text_between(at + strlen(key), stop) : PROF_TEXT("");
+}
+
+/* PyTorch's traces are often stripped of their flow events. A launch and its kernel still share a
+ * correlation, and an operator and its gradient a sequence number. */
+static struct prof_hints hints(const struct prof_record *rec)
+{
+	struct prof_text rest = rec->attrs;
+	struct prof_hints found = { 0 };
+	if (rec->kind != PROF_ENTER || !prof_text_skip(&rest, "ph=X;cat="))
+		return found;
+	struct prof_text cat = prof_text_cut(&rest, ';');
+	if (prof_text_is(cat, "cpu_op")) {
+		found.key = number_after(rest, "\"Sequence number\":");
+		found.bits = prof_text_is(number_after(rest, "\"Fwd thread id\":"), "0")
+				     ? PROF_HINT_CAUSE
+				     : PROF_HINT_EFFECT;
+		return found.key.len ? found : (struct prof_hints){ 0 };
+	}
+	if (prof_text_is(cat, "cuda_runtime") || prof_text_is(cat, "cuda_driver") ||
+	    prof_text_is(cat, "Runtime"))
+		found.bits = PROF_HINT_LAUNCH | PROF_HINT_CAUSE;
+	else if (prof_text_is(cat, "kernel") || prof_text_starts(cat, "gpu_mem") ||
+		 prof_text_is(cat, "Kernel") || prof_text_starts(cat, "Mem"))
+		found.bits = PROF_HINT_LAUNCH | PROF_HINT_EFFECT | PROF_HINT_ON_DEVICE;
+	if (found.bits)
+		found.key = number_after(rest, "\"correlation\":");
+	return found.key.len ? found : (struct prof_hints){ 0 };
+}
+
 const struct prof_dialect prof_chrome_dialect = {
 	.is_verbatim = is_verbatim,
 	.describes_process = describes_process,
 	.describes_file = describes_file,
 	.forget_times = forget_times,
 	.upgrade = upgrade,
+	.hints = hints,
 };

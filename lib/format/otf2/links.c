@@ -21,6 +21,7 @@ static void forget_location(linker *self)
 	self->turns = (struct prof_otf2_turns){ 0 };
 	self->sides = self->barriers = (struct prof_map){ 0 };
 	self->team_depth = self->task_count = 0;
+	self->has_forked = false;
 }
 
 void prof_otf2_links_start(linker *self, const struct prof_otf2_ranks *ranks,
@@ -150,6 +151,23 @@ static void link_task(linker *self, const struct prof_otf2_event *event, struct 
 	prof_attrs_add_flow(attrs, &(struct prof_flow){ id, PROF_FLOW_END, true });
 }
 
+/* The thread that forked sets the others off. That is no flow, since they may begin before it. */
+static void link_team(linker *self, uint32_t team, struct prof_buf *attrs)
+{
+	if (self->team_depth++ < PROF_OTF2_MAX_TEAMS)
+		self->teams[self->team_depth - 1] = team;
+	enum prof_collective_role role =
+		self->has_forked ? PROF_COLLECTIVE_GIVES : PROF_COLLECTIVE_TAKES;
+	self->has_forked = false;
+	if (!prof_otf2_has_members(self->ranks, team))
+		return;
+	uint64_t number = prof_map_get(&self->barriers, prof_map_pair(1, team));
+	prof_map_put(&self->barriers, prof_map_pair(1, team), number + 1);
+	prof_attrs_add_collective(
+		attrs, &(struct prof_collective){ SPELL(self, 'f', team, number), role });
+	prof_buf_puts(attrs, ";flow.bind=next");
+}
+
 void prof_otf2_link_mark(linker *self, const struct prof_otf2_event *event,
 			 const struct prof_otf2_def *peer, struct prof_buf *attrs)
 {
@@ -173,10 +191,11 @@ void prof_otf2_link_mark(linker *self, const struct prof_otf2_event *event,
 	case PROF_OTF2_ThreadTaskComplete:
 		link_task(self, event, attrs);
 		break;
+	case PROF_OTF2_ThreadFork:
+		self->has_forked = true;
+		break;
 	case PROF_OTF2_ThreadTeamBegin:
-		if (self->team_depth++ < PROF_OTF2_MAX_TEAMS)
-			self->teams[self->team_depth - 1] =
-				(uint32_t)PROF_OTF2_FIELD(event, ThreadTeamBegin, team);
+		link_team(self, (uint32_t)PROF_OTF2_FIELD(event, ThreadTeamBegin, team), attrs);
 		break;
 	case PROF_OTF2_ThreadTeamEnd:
 		self->team_depth -= self->team_depth > 0;

@@ -13,10 +13,11 @@ struct prof_otf2_links {
 	const struct prof_otf2_ranks *ranks;
 	const struct prof_otf2_def *location;
 	struct prof_otf2_turns turns;
-	struct prof_map sides, barriers; /* the second counts, by team */
+	struct prof_map sides, barriers; /* the second counts those and the forks, by team */
 	struct prof_buf id;
 	size_t trace_len;
 
+	bool has_forked; /* and the team has not begun */
 	uint64_t team_depth;
 	uint32_t teams[PROF_OTF2_MAX_TEAMS];
 	uint32_t task_count;

@@ -1,0 +1,47 @@
+#include "format/otf2/dialect.h"
+
+#include "base/find.h"
+
+/* Only these cannot finish without the others, and only if they move data: a scan needs no later
+ * rank, a count may be 0 for some pairs, and freeing a handle is local in practice. */
+static bool binds_strictly(struct prof_text attrs)
+{
+	static const char *const operations[] = { "ALLREDUCE", "BCAST",	  "REDUCE", "ALLGATHER",
+						  "ALLTOALL",  "SCATTER", "GATHER" };
+	if (!prof_text_skip(&attrs, "operation="))
+		return true;
+	struct prof_text operation = prof_text_cut(&attrs, ';');
+	for (size_t i = 0; i < PROF_COUNT_OF(operations); i++)
+		if (prof_text_is(operation, operations[i]))
+			return !prof_find_word(attrs, ";received:=0;");
+	return prof_text_is(operation, "BARRIER");
+}
+
+static struct prof_hints hints(const struct prof_record *rec)
+{
+	struct prof_hints found = { 0 };
+	struct prof_text name = rec->depth ? rec->stack[0]->name->text : PROF_TEXT("");
+	if (rec->kind == PROF_ENTER) {
+		/* Before OTF2 3.0 a stream was a location of its host's group. */
+		if (rec->thread && prof_text_starts(rec->thread->name->text, "CUDA["))
+			found.bits = PROF_HINT_ON_DEVICE;
+	} else if (prof_text_is(name, "MpiRecv") || prof_text_is(name, "MpiIrecv")) {
+		found.bits = PROF_HINT_MESSAGE;
+	} else if (prof_text_is(name, "MpiSend") || prof_text_is(name, "MpiIsend")) {
+		found.bits =
+			PROF_HINT_MESSAGE | (prof_text_is(name, "MpiSend") ? PROF_HINT_BLOCKS : 0);
+		const char *peer = prof_find_word(rec->attrs, ";peer=");
+		if (peer) {
+			struct prof_text rest = prof_text_between(peer + strlen(";peer="),
+								  rec->attrs.data + rec->attrs.len);
+			found.key = prof_text_cut(&rest, ';');
+		}
+	} else if ((prof_text_is(name, "MpiCollectiveEnd") ||
+		    prof_text_is(name, "NonBlockingCollectiveComplete")) &&
+		   !binds_strictly(rec->attrs)) {
+		found.bits = PROF_HINT_LOOSE;
+	}
+	return found;
+}
+
+const struct prof_dialect prof_otf2_dialect = { .hints = hints };
