@@ -4,6 +4,13 @@
 
 static struct prof_topcall_options top = { .most_rows = 20, .sort = PROF_SORT_DEFAULT };
 
+static PROF_OPTION_PARSER(parse_every)
+{
+	if (prof_option_duration(option, text, err) < 0)
+		return -1;
+	return prof_num_is_zero(top.every) ? prof_fail(err, "it must be more than zero") : 0;
+}
+
 static const struct prof_option options[] = {
 	{ 'n', "limit", "N", prof_option_count, &top.most_rows, "show N rows (20); 0 shows all" },
 	{ 0, "sort", "self|total|calls", prof_option_choice, &top.sort, "what to rank by" },
@@ -20,6 +27,7 @@ static const struct prof_option options[] = {
 	  "min, mean, p50, p99 and max of spans" },
 	{ 0, "imbalance", NULL, prof_option_flag, &top.imbalance,
 	  "min, mean and max across inputs, processes or threads" },
+	{ 0, "every", "DURATION", parse_every, &top.every, "rows for each interval of time" },
 	{ 0, "format", PROF_TABLE_FORMATS, prof_option_choice, &top.format,
 	  "how to write it (text)" },
 	{ 0 },

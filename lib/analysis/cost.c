@@ -203,7 +203,8 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	cost->self_time.amount = time;
 
 	struct prof_record *sample = &cost->sample;
-	cost->call = (struct prof_call){ &cost->total_time, span->outermost, false, track };
+	cost->call = (struct prof_call){ &cost->total_time, span->outermost, false, track,
+					 &leave->time };
 	sample->values = &cost->self_time;
 	int count = 1;
 	if ((span->value_count || leave->value_count || !are_settled(cost, &cost->self_time, 1)) &&

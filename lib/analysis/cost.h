@@ -11,6 +11,7 @@ struct prof_call {
 	bool outermost;		       /* no span above it has its name and first metric */
 	bool has_gaps;		       /* spans above it may lack that metric */
 	struct prof_track *track;      /* on which it is the innermost span */
+	const struct prof_num *end;    /* the time at which it closed */
 };
 
 /* One number per frame of the call's stack, kept while that span is open and zero at first. With

@@ -101,13 +101,15 @@ static void put_number(const struct writing *writing, const struct prof_column *
 		     for_people && column->is_change && prof_num_less(prof_num_of(0), value));
 	if (for_people && column->type == PROF_COLUMN_PERCENT)
 		prof_buf_printf(to, "%.1f%%", prof_num_to_double(value));
-	else if (writing->format == PROF_TABLE_TEXT)
+	else if (writing->format == PROF_TABLE_TEXT && !column->unit)
 		prof_buf_put_quantity(to, value,
 				      metric && column->type == PROF_COLUMN_AMOUNT
 					      ? metric->unit->text
 					      : PROF_TEXT(""));
 	else
 		prof_buf_put_num(to, value);
+	if (for_people && column->unit)
+		prof_buf_printf(to, " %s", column->unit);
 }
 
 /* A NULL cell is the column's head. The text is valid until the next call. */
@@ -256,17 +258,17 @@ int prof_table_write(const struct prof_table *table, enum prof_table_format form
 		return prof_fail_memory(err);
 	if (format == PROF_TABLE_TEXT)
 		measure_columns(&writing);
-	if (writing.style->key_end)
+	if (!table->has_begun && writing.style->key_end)
 		put_preamble(table, is_json, &out->buf);
-	else
+	else if (!table->has_begun)
 		put_header(&writing, out);
 	int result = 0;
 	for (size_t i = 0; result == 0 && i < table->cell_count; i += table->column_count) {
-		prof_buf_put(&out->buf, ",", is_json && i);
+		prof_buf_put(&out->buf, ",", is_json && (i || table->has_begun));
 		put_row(&writing, &table->cells[i], &out->buf);
 		result = prof_output_drain(out, err);
 	}
-	if (writing.style->key_end)
+	if (writing.style->key_end && !table->has_more)
 		prof_buf_puts(&out->buf, is_json ? "\n  ]\n}\n" : "\n");
 	free(writing.widths);
 	prof_buf_free(&writing.cell);

@@ -30,6 +30,7 @@ struct prof_column {
 	bool only_for_people;	/* left out of TSV, CSV, JSON and YAML */
 	bool only_for_programs; /* left out of text and Markdown */
 	bool is_change;		/* people see a plus sign too */
+	const char *unit;	/* if set, people see the exact number and then this */
 };
 
 /* Zero it, then set the first group. Cells are added row by row, from left to right. */
@@ -44,6 +45,8 @@ struct prof_table {
 		struct prof_num value;
 	} * figures;
 	size_t figure_count;
+	/* For a long table that is written in parts, of which all but the last must have rows. */
+	bool has_begun, has_more;
 
 	struct prof_cell *cells;
 	size_t cell_count, cell_capacity;

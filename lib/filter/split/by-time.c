@@ -1,43 +1,38 @@
 /* The first interval starts at the least time, which any record may have. So all is queued. */
 #include "filter/split/split.h"
 
-#include "analysis/time-range.h"
+#include "analysis/intervals.h"
 #include "filter/clip.h"
 
 struct split {
 	struct prof_sink sink;
 	struct prof_pieces *pieces;
-	struct prof_num interval;
-	struct prof_time_range range;
-	struct prof_window last; /* that was found */
+	struct prof_intervals intervals;
+	struct prof_sink *piece; /* of the interval that was last sought */
 };
 
 static int find_interval(void *context, struct prof_num time, struct prof_window *window,
 			 struct prof_error *err)
 {
 	struct split *self = context;
-	if (prof_num_less(time, self->last.start) || !prof_num_less(time, self->last.end)) {
-		prof_wide first = prof_num_to_wide(self->range.first);
-		prof_wide interval = prof_num_to_wide(self->interval);
-		prof_wide index = (prof_num_to_wide(time) - first) / interval;
-		if (index > INT64_MAX ||
-		    !prof_num_from_wide(first + index * interval, &self->last.start) ||
-		    !prof_num_from_wide(first + (index + 1) * interval, &self->last.end))
-			return prof_fail(err, "an interval's end does not fit in 64 bits");
+	int has_moved = prof_intervals_seek(&self->intervals, time, err);
+	if (has_moved < 0)
+		return -1;
+	if (has_moved) {
 		const struct prof_piece *piece =
-			prof_pieces_get(self->pieces, (uint64_t)index, err);
+			prof_pieces_get(self->pieces, self->intervals.index, err);
 		if (!piece)
 			return -1;
-		self->last.sink = piece->sink;
+		self->piece = piece->sink;
 	}
-	*window = self->last;
+	*window = (struct prof_window){ self->intervals.start, self->intervals.end, self->piece };
 	return 1;
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
-	prof_time_range_add(&self->range, rec);
+	prof_time_range_add(&self->intervals.range, rec);
 	if (prof_clip_check(rec, err))
 		return -1;
 	return prof_queue_add(&self->pieces->store, &self->pieces->undealt, rec, err);
@@ -71,6 +66,6 @@ struct prof_sink *prof_split_by_time(struct prof_pieces *pieces, struct prof_num
 	if (!self)
 		return NULL;
 	self->pieces = pieces;
-	self->interval = interval;
+	self->intervals.length = interval;
 	return &self->sink;
 }

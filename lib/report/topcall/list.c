@@ -60,8 +60,8 @@ static struct prof_sink *fork_by_thread(struct prof_sink *self)
 
 static void add_row(struct list *list, struct prof_view_row row)
 {
-	bool is_blank = prof_num_is_zero(row.self) && prof_num_is_zero(row.total) && row.calls <= 0;
-	if (!is_blank && PROF_GROW(list->rows, list->row_capacity, list->row_count + 1))
+	if (!prof_view_row_is_blank(&row) &&
+	    PROF_GROW(list->rows, list->row_capacity, list->row_count + 1))
 		list->rows[list->row_count++] = row;
 	list->has_calls |= row.calls >= 0;
 }

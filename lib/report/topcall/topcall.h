@@ -1,4 +1,4 @@
-/* Ranks functions by their cost: as a list, by caller or callee, or as a tree. */
+/* Ranks functions by their cost: as a list, by caller or callee, as a tree, or over time. */
 #ifndef PROF_REPORT_TOPCALL_TOPCALL_H
 #define PROF_REPORT_TOPCALL_TOPCALL_H
 #include "analysis/grouping.h"
@@ -18,6 +18,7 @@ struct prof_topcall_options {
 	enum prof_table_format format;
 	struct prof_pattern *callers, *callees; /* of the functions that match */
 	bool tree, bottom_up, latency, imbalance;
+	struct prof_num every; /* zero for the whole run */
 };
 
 /* Fails if the options ask for two views at once. */

@@ -118,7 +118,7 @@ static const char *spell_heading(const struct prof_view *view, struct prof_buf *
 	return prof_buf_string(heading);
 }
 
-int prof_view_write(struct prof_view *view, struct prof_error *err)
+static int write_rows(struct prof_view *view, bool has_more, struct prof_error *err)
 {
 	struct prof_buf heading = { 0 };
 	struct prof_table_figure total = { "total", view->total };
@@ -126,8 +126,23 @@ int prof_view_write(struct prof_view *view, struct prof_error *err)
 	table.heading = spell_heading(view, &heading);
 	table.figures = &total;
 	table.figure_count = 1;
+	table.has_more = has_more;
 	int result = prof_table_write(&table, view->options->format, view->out, err);
-	prof_table_free(&view->table);
 	prof_buf_free(&heading);
+	return result;
+}
+
+int prof_view_write_part(struct prof_view *view, struct prof_error *err)
+{
+	int result = write_rows(view, true, err);
+	view->table.cell_count = 0;
+	view->table.has_begun = true;
+	return result;
+}
+
+int prof_view_write(struct prof_view *view, struct prof_error *err)
+{
+	int result = write_rows(view, false, err);
+	prof_table_free(&view->table);
 	return result;
 }

@@ -2,6 +2,7 @@
 #ifndef PROF_REPORT_TOPCALL_VIEW_H
 #define PROF_REPORT_TOPCALL_VIEW_H
 #include "analysis/cost.h"
+#include "analysis/intervals.h"
 #include "report/topcall/topcall.h"
 
 #define PROF_VIEW_MOST_COLUMNS 16
@@ -21,13 +22,20 @@ struct prof_view {
 	const struct prof_topcall_options *options;
 	struct prof_output *out;
 	struct prof_metric_choice choice;
-	struct prof_num total; /* of the profile */
+	struct prof_intervals intervals; /* for --every */
+	struct prof_num total;		 /* of the profile */
 	struct prof_table table;
 	struct prof_column columns[PROF_VIEW_MOST_COLUMNS];
 };
 
 struct prof_view *prof_list_view_new(const struct prof_topcall_options *options);
 struct prof_view *prof_tree_view_new(const struct prof_topcall_options *options);
+struct prof_view *prof_every_view_new(const struct prof_topcall_options *options);
+
+static inline bool prof_view_row_is_blank(const struct prof_view_row *row)
+{
+	return prof_num_is_zero(row->self) && prof_num_is_zero(row->total) && row->calls <= 0;
+}
 
 size_t prof_view_most_rows(const struct prof_view *view);
 /* The largest first, whatever its sign; ties by name. It keeps at most `most`, and says how many.
@@ -41,6 +49,8 @@ void prof_view_start(struct prof_view *view, const struct prof_column *own, size
 		     bool has_calls);
 void prof_view_start_row(struct prof_view *view, const struct prof_view_row *row);
 void prof_view_end_row(struct prof_view *view, const struct prof_view_row *row);
-/* Writes and frees the table. */
+/* Writes the rows so far. */
+int prof_view_write_part(struct prof_view *view, struct prof_error *err);
+/* Writes the rest, and frees the table. */
 int prof_view_write(struct prof_view *view, struct prof_error *err);
 #endif
