@@ -1,4 +1,5 @@
 #include "analysis/estimate.h"
+#include "filter/carry.h"
 #include "filter/select/min-duration.h"
 #include "filter/select/select.h"
 #include "filter/select/trim.h"
@@ -64,6 +65,6 @@ int main(int argc, char **argv)
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
 	struct prof_sink *sink = prof_min_duration_new(min_duration, run.to->emit(run.out));
-	sink = prof_trim_new(&rules, prof_select_new(&selection, sink));
+	sink = prof_carry_to_end_new(prof_trim_new(&rules, prof_select_new(&selection, sink)));
 	return prof_run(&run, estimate ? prof_estimate_new(sink) : sink);
 }

@@ -85,8 +85,8 @@ test_expect_success 'a tracepoint weighs 1 and keeps its fields' '
 	w 19 [001]  2.000002: sched:sched_switch: work ffff888100000000 is not a frame
 
 	--
-	2000001000|/19/w|1|sched:sched_switch:count|schedule|+samples:count=1;cpu:=1;trace=prev_comm=w prev_state=R ==> next_pid=0
-	2000002000|/19/w|1|sched:sched_switch:count|-|+samples:count=1;cpu:=1;trace=work ffff888100000000 is not a frame
+	2000001000|/19/w|1|sched:sched_switch:count|schedule|+samples:count=1;cpu:=1;trace=prev_comm=w prev_state=R ==> next_pid=0;sched=leaving
+	2000002000|/19/w|1|sched:sched_switch:count|-|+samples:count=1;cpu:=1;trace=work ffff888100000000 is not a frame;sched=leaving
 	EOF
 '
 test_expect_success 'source lines and inlined frames' '

@@ -27,6 +27,17 @@ struct prof_sched {
 	struct prof_text by;	/* who woke it: that thread's `column` */
 };
 
+static inline bool prof_sched_leaves(enum prof_sched_kind kind)
+{
+	return kind <= PROF_SCHED_LEAVING;
+}
+
+/* Equal for the events of one thread, within one input or a stream of several. */
+static inline uint64_t prof_sched_key(const struct prof_record *rec)
+{
+	return (uint64_t)(rec->input ? rec->input->id + 1 : 0) << 32 | rec->thread->tid->id;
+}
+
 /* Why a thread left, from the letters that Linux prints for its state: "S", "D|K", "R+". */
 enum prof_sched_kind prof_sched_kind_of_state(struct prof_text letters);
 /* The name of the kind's marks. This looks it up: keep the result. */

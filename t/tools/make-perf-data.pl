@@ -10,6 +10,10 @@
 #   fork TIME PID TID PARENT
 #   sample TIME PID TID PERIOD ADDRESS...    leaf first; k and u are the chain's markers
 #   words TIME PID TID PERIOD WORD...        the fields that follow the period, as given
+#   tracepoint TIME PID TID TEMPLATE VALUE...    for adds=0x400: its fields, as pack makes them
+#   tracing FILE...                 the tracepoints' descriptions
+#   switch TIME PID TID in|out|preempt [wide]
+#   exit TIME PID TID
 #   use N                           later samples are of the Nth event
 #   round
 #   record TYPE WORD...             any record, as it is
@@ -33,8 +37,8 @@ sub record {
 }
 
 sub timed {
-    my ($type, $misc, $time, $pid, $body) = @_;
-    $data .= record($type, $misc, $body . pack 'llQQ', $pid, $pid, $time, $id);
+    my ($type, $misc, $time, $pid, $body, $tid) = @_;
+    $data .= record($type, $misc, $body . pack 'llQQ', $pid, $tid // $pid, $time, $id);
 }
 
 sub sample {
@@ -74,6 +78,23 @@ my %commands = (
         unshift @chain, 'u' unless $markers{ $chain[0] };
         sample($chain[0] eq 'k' ? $KERNEL : $USER, $chain[1], @_, scalar @chain, @chain);
     },
+    tracepoint => sub {
+        my ($time, $pid, $tid, $template, @values) = @_;
+        my $raw = pack $template, @values;
+        $raw .= "\0" x (-(4 + length $raw) % 8);
+        sample($KERNEL, 0x1000, $time, $pid, $tid, 1, unpack 'Q*', pack 'L/a', $raw);
+    },
+    tracing => sub {
+        local ($/, @ARGV) = (undef, @_);
+        $features{1} = pack '(Q/a)*', <<>>;
+        $features{1} .= "\0" x (-length($features{1}) % 8);
+    },
+    switch => sub {
+        my ($time, $pid, $tid, $way, $is_wide) = @_;
+        timed($is_wide ? 15 : 14, { in => 0, out => 0x2000, preempt => 0x6000 }->{$way},
+            $time, $pid, $is_wide ? words(0) : '', $tid);
+    },
+    exit   => sub { timed(4, 0, @_[ 0, 1 ], pack('llllQ', @_[ 1, 1, 2, 2, 0 ]), $_[2]) },
     words  => sub { sample($USER, 0x1000, @_) },
     use    => sub { $id = shift },
     round  => sub { $data .= record(68, 0, '') },
@@ -93,7 +114,9 @@ my @numbers = sort { $a <=> $b } keys %features;
 binmode STDOUT;
 if (grep { $_ eq "--pipe" } @ARGV) {
     print 'PERFILE2', words(16), map { record(64, 0, $events[ $_ - 1 ]{attr} . words($_)) } 1 .. @events;
-    print $_ == 2 ? $features{$_} : record(80, 0, words($_) . $features{$_} . "\0" x (-length($features{$_}) % 8))
+    print $_ == 1 ? record(66, 0, words(length $features{1})) . $features{1}
+      : $_ == 2   ? $features{2}
+      :             record(80, 0, words($_) . $features{$_} . "\0" x (-length($features{$_}) % 8))
       for @numbers;
     print $data;
     exit;

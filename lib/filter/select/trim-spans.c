@@ -100,6 +100,12 @@ static int put_mark(struct prof_trim_spans *self, const struct prof_track *track
 		    const struct prof_record *mark, struct prof_error *err)
 {
 	struct prof_path path = *path_at(self, track->state, track->depth);
+	struct prof_sched event;
+	if (prof_sched_of(mark, &event))
+		return prof_switches_keep_mark(&self->switches, mark, &event,
+					       prof_path_is_selected(&path))
+			       ? prof_sink_put(self->next, mark, err)
+			       : 0;
 	for (uint32_t i = 0; i < mark->depth; i++) {
 		int matches = prof_matches_of(self->matcher, mark->stack[i], err);
 		if (matches < 0)
@@ -129,6 +135,7 @@ int prof_trim_spans_end_input(struct prof_trim_spans *self, struct prof_error *e
 {
 	if (prof_spans_end_input(&self->spans, err))
 		return -1;
+	prof_map_free(&self->switches);
 	for (uint32_t i = 0; i < self->spans.track_count; i++) {
 		const struct prof_track *track = self->spans.tracks[i];
 		struct thread_state *state = track->state;

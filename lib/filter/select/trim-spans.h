@@ -4,10 +4,12 @@
 #define PROF_FILTER_SELECT_TRIM_SPANS_H
 #include "analysis/spans.h"
 #include "filter/select/stack-rules.h"
+#include "filter/select/switches.h"
 
-/* Free it with prof_spans_free. */
+/* Free the first two. */
 struct prof_trim_spans {
 	struct prof_spans spans;
+	struct prof_map switches;
 	struct prof_matcher *matcher;
 	struct prof_path root;
 	struct prof_sink *next;

@@ -27,6 +27,7 @@ static const struct prof_frame *not_inlined(struct trim *self, const struct prof
 	return self->not_inlined[frame->id];
 }
 
+/* This and the next give 1 if the sample stays, and 0 if not. */
 static int put_sample(struct trim *self, const struct prof_record *rec, struct prof_error *err)
 {
 	if (!PROF_GROW(self->stack, self->stack_capacity, rec->depth))
@@ -56,7 +57,7 @@ static int put_sample(struct trim *self, const struct prof_record *rec, struct p
 	struct prof_record trimmed = *rec;
 	trimmed.stack = self->stack;
 	trimmed.depth = prof_path_depth(&path, rules);
-	return prof_sink_put(self->sink.next, &trimmed, err);
+	return prof_sink_put(self->sink.next, &trimmed, err) < 0 ? -1 : 1;
 }
 
 static int put_spelled(struct trim *self, const struct prof_record *rec, struct prof_error *err)
@@ -66,7 +67,7 @@ static int put_spelled(struct trim *self, const struct prof_record *rec, struct 
 		return 0;
 	if (skimmed == PROF_SKIM_KEEP && self->sink.next->allows & PROF_ALLOW_SPELLED_STACKS) {
 		self->matcher.rules->patterns[PROF_RULE_FOCUS].items[0].matched = true;
-		return prof_sink_put(self->sink.next, rec, err);
+		return prof_sink_put(self->sink.next, rec, err) < 0 ? -1 : 1;
 	}
 	struct prof_record read = *rec;
 	return prof_spelled_read(&self->reader, &read, err) ? -1 : put_sample(self, &read, err);
@@ -106,9 +107,11 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 		return -1;
 	if (rec->kind == PROF_ARC || rec->graph)
 		return put_graph(self, rec, err);
-	if (rec->kind == PROF_SAMPLE)
-		return (rec->spelled_stack.len ? put_spelled : put_sample)(self, rec, err);
-	return rec->kind == PROF_META ? prof_sink_put(sink->next, rec, err) : 0;
+	if (rec->kind != PROF_SAMPLE)
+		return rec->kind == PROF_META ? prof_sink_put(sink->next, rec, err) : 0;
+	int kept = (rec->spelled_stack.len ? put_spelled : put_sample)(self, rec, err);
+	prof_switches_follow_sample(&self->spans.switches, rec, kept > 0);
+	return kept < 0 ? -1 : 0;
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
@@ -128,6 +131,7 @@ static void release(struct prof_sink *sink)
 {
 	struct trim *self = (struct trim *)sink;
 	prof_spans_free(&self->spans.spans);
+	prof_map_free(&self->spans.switches);
 	prof_matcher_free(&self->matcher);
 	prof_stack_reader_free(&self->reader);
 	free(self->stack);

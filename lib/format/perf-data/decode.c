@@ -4,12 +4,14 @@
 
 #include "format/perf-data/order.h"
 #include "format/perf-data/perf-data.h"
+#include "format/perf-data/sched.h"
 #include "format/perf-data/stack.h"
 #include "format/perf-event.h"
 #include "format/producer.h"
 #include "record/meta.h"
 
 #define BATCH_FRAMES 16384
+#define RECORD_FRAMES 8 /* what a record counts as, besides its own */
 #define LOST_BY_FILTER 0x8000
 
 struct decoder {
@@ -22,6 +24,7 @@ struct decoder {
 	struct prof_symbolizer symbolizer;
 	struct prof_perf_tasks tasks;
 	struct prof_perf_stacks stacks;
+	struct prof_perf_sched sched;
 
 	struct prof_buf attrs;
 	struct prof_set counters; /* of groups that are read with each sample */
@@ -40,7 +43,7 @@ static int put_cost(struct decoder *decoder, struct prof_record *rec, struct pro
 	prof_perf_values_set(&event->values, (int64_t)period);
 	rec->values = event->values.list;
 	rec->value_count = event->values.count;
-	decoder->frames_put += rec->depth + 8;
+	decoder->frames_put += rec->depth + RECORD_FRAMES;
 	return prof_sink_put(decoder->sink, rec, err);
 }
 
@@ -102,23 +105,51 @@ static int put_sample(struct decoder *decoder, const struct prof_perf_record *re
 			return prof_fail_memory(err);
 		rec.thread = prof_perf_task_thread(task);
 	}
-	if (type & PERF_SAMPLE_CPU && decoder->wants_attrs) {
+	struct prof_perf_sched_fields sched;
+	if (prof_perf_sched_read_sample(&decoder->header, &sample, &sched, err) < 0)
+		return -1;
+	if (decoder->wants_attrs) {
 		decoder->attrs.len = 0;
-		prof_attrs_add_uint(&decoder->attrs, PROF_TEXT("cpu"), sample.cpu);
+		if (type & PERF_SAMPLE_CPU)
+			prof_attrs_add_uint(&decoder->attrs, PROF_TEXT("cpu"), sample.cpu);
+		prof_perf_sched_add_attr(&decoder->attrs, &rec, &sched);
 		rec.attrs = prof_buf_text(&decoder->attrs);
 	}
-	if (type & PERF_SAMPLE_READ && event->attr.read_format & PERF_FORMAT_ID)
-		return put_counters(decoder, &rec, &sample, err);
-	return put_cost(decoder, &rec, event, sample.period, err);
+	int result = type & PERF_SAMPLE_READ && event->attr.read_format & PERF_FORMAT_ID
+			     ? put_counters(decoder, &rec, &sample, err)
+			     : put_cost(decoder, &rec, event, sample.period, err);
+	return result < 0 || !sched.topic
+		       ? result
+		       : prof_perf_sched_put_marks(&decoder->sched, decoder->sink, &rec, &sched, err);
 }
 
 static int deliver(struct decoder *decoder, const struct prof_perf_record *record,
 		   struct prof_error *err)
 {
-	int result = record->header.type == PERF_RECORD_SAMPLE
-			     ? put_sample(decoder, record, err)
-			     : prof_perf_tasks_update(&decoder->tasks, record, err);
+	int result;
+	switch (record->header.type) {
+	case PERF_RECORD_SAMPLE:
+		result = put_sample(decoder, record, err);
+		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		decoder->frames_put += RECORD_FRAMES;
+		result = prof_perf_sched_put_record(&decoder->sched, decoder->sink,
+						    &decoder->header.events, record, err);
+		break;
+	default:
+		result = prof_perf_tasks_update(&decoder->tasks, record, err);
+	}
 	return result < 0 ? prof_error_at(err, PROF_PLACE_BYTE, record->position) : 0;
+}
+
+static int take_tracing_data(struct decoder *decoder, uint32_t len, struct prof_error *err)
+{
+	struct prof_text data;
+	if (prof_perf_reader_take(&decoder->reader, len, &data, err) < 0)
+		return -1;
+	prof_perf_tracepoints_describe(&decoder->header.tracepoints, data);
+	return 0;
 }
 
 static int take_in(struct decoder *decoder, const struct prof_perf_record *record,
@@ -139,7 +170,7 @@ static int take_in(struct decoder *decoder, const struct prof_perf_record *recor
 	case PROF_PERF_FINISHED_ROUND:
 		return prof_perf_order_end_round(&decoder->order, err);
 	case PROF_PERF_TRACING_DATA:
-		return prof_perf_reader_skip(&decoder->reader, prof_perf_u32(&fields), err);
+		return take_tracing_data(decoder, prof_perf_u32(&fields), err);
 	default:
 		break;
 	}
@@ -242,12 +273,14 @@ static int decode_file(struct prof_input *in, const struct prof_request *request
 		.reader.in = in,
 		.symbolizer = { .wants = sink->wants, .lines = request->lines },
 		.tasks.symbolizer = &decoder.symbolizer,
+		.sched = prof_perf_sched_of(&decoder.tasks),
 	};
 	in->allow_cut = true;
 	int result = read_recording(&decoder, sink, err);
 	free(decoder.totals);
 	prof_set_free(&decoder.counters);
 	prof_buf_free(&decoder.attrs);
+	prof_buf_free(&decoder.sched.attrs);
 	prof_chain_free(&decoder.stacks.chain);
 	prof_perf_tasks_free(&decoder.tasks);
 	prof_symbolizer_release(&decoder.symbolizer);

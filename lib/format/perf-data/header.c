@@ -12,6 +12,7 @@
 #define MOST_PADDING 4096
 
 enum feature {
+	FEATURE_TRACING_DATA = 1,
 	FEATURE_BUILD_ID = 2,
 	FEATURE_RELEASE = 4,
 	FEATURE_MACHINE = 6,
@@ -123,7 +124,8 @@ static void read_event_names(struct prof_perf_events *events, struct prof_perf_f
 static bool is_of_use(uint64_t feature)
 {
 	return feature == FEATURE_BUILD_ID || feature == FEATURE_RELEASE ||
-	       feature == FEATURE_MACHINE || feature == FEATURE_EVENT_NAMES;
+	       feature == FEATURE_MACHINE || feature == FEATURE_EVENT_NAMES ||
+	       feature == FEATURE_TRACING_DATA;
 }
 
 static void read_feature(struct prof_perf_header *header, uint64_t feature,
@@ -137,6 +139,8 @@ static void read_feature(struct prof_perf_header *header, uint64_t feature,
 		header->machine = take_name(fields);
 	else if (feature == FEATURE_EVENT_NAMES)
 		read_event_names(&header->events, fields);
+	else if (feature == FEATURE_TRACING_DATA)
+		prof_perf_tracepoints_describe(&header->tracepoints, prof_perf_take_rest(fields));
 }
 
 /* A table of sections follows the records, with a row for each bit that is set. */

@@ -4,9 +4,11 @@
 #define PROF_FORMAT_PERF_DATA_HEADER_H
 #include "format/perf-data/events.h"
 #include "format/perf-data/reader.h"
+#include "format/perf-data/tracepoints.h"
 
 struct prof_perf_header {
 	struct prof_perf_events events;
+	struct prof_perf_tracepoints tracepoints;
 	/* NULL if unknown. The first two are as uname gives them. */
 	const struct prof_name *machine, *release, *kernel_build_id;
 	bool is_unfinished; /* perf never came to write the size and the end */

@@ -189,19 +189,23 @@ int prof_perf_reader_next(struct prof_perf_reader *reader, struct prof_perf_reco
 	}
 }
 
-int prof_perf_reader_skip(struct prof_perf_reader *reader, uint64_t len, struct prof_error *err)
+int prof_perf_reader_take(struct prof_perf_reader *reader, uint64_t len, struct prof_text *data,
+			  struct prof_error *err)
 {
+	*data = PROF_TEXT("");
+	if (len > MAX_SECTION)
+		return prof_fail(err, "tracing data is larger than %d MiB", (int)(MAX_SECTION >> 20));
 	if (reader->is_unpacking)
 		return prof_fail(err, "tracing data is inside a compressed record");
 	while (len > unused(&reader->stored)) {
-		len -= unused(&reader->stored);
-		reader->stored.used = reader->stored.bytes.len;
 		int more = read_more(reader, err);
 		if (more <= 0) {
+			reader->stored.used = reader->stored.bytes.len;
 			reader->is_cut = true;
 			return more;
 		}
 	}
+	*data = (struct prof_text){ reader->stored.bytes.data + reader->stored.used, len };
 	reader->stored.used += len;
 	return 0;
 }

@@ -40,7 +40,9 @@ int prof_perf_reader_section(struct prof_perf_reader *reader, uint64_t offset, u
 /* 1, or 0 at the end. The record lasts until the next call. */
 int prof_perf_reader_next(struct prof_perf_reader *reader, struct prof_perf_record *record,
 			  struct prof_error *err);
-/* Passes over data that follows a record without being part of it. */
-int prof_perf_reader_skip(struct prof_perf_reader *reader, uint64_t len, struct prof_error *err);
+/* Takes data that follows a record without being part of it, or nothing if the input ends first. It
+ * lasts until the next call, and the record no longer does. */
+int prof_perf_reader_take(struct prof_perf_reader *reader, uint64_t len, struct prof_text *data,
+			  struct prof_error *err);
 void prof_perf_reader_free(struct prof_perf_reader *reader);
 #endif

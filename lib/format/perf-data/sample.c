@@ -72,6 +72,31 @@ static int take_off_cpu(struct prof_perf_sample *sample, struct prof_text raw,
 	return prof_perf_check(&fields, "an off-CPU sample", err);
 }
 
+/* From the thread to the processor. */
+static inline void take_origin(struct prof_perf_sample *sample, struct prof_perf_fields *fields,
+			       uint64_t type)
+{
+	if (type & PERF_SAMPLE_TID) {
+		sample->pid = (int32_t)prof_perf_u32(fields);
+		sample->tid = (int32_t)prof_perf_u32(fields);
+	}
+	sample->time = take_if(fields, type & PERF_SAMPLE_TIME);
+	take_if(fields, type & PERF_SAMPLE_ADDR);
+	take_if(fields, type & PERF_SAMPLE_ID);
+	take_if(fields, type & PERF_SAMPLE_STREAM_ID);
+	sample->cpu = (uint32_t)take_if(fields, type & PERF_SAMPLE_CPU);
+}
+
+int prof_perf_switch_parse(struct prof_perf_sample *sample, const struct prof_perf_event *event,
+			   const struct prof_perf_record *record, struct prof_error *err)
+{
+	struct prof_perf_fields fields = prof_perf_fields_of(prof_perf_body(record));
+	*sample = (struct prof_perf_sample){ .attr = &event->attr };
+	take_if(&fields, record->header.type == PERF_RECORD_SWITCH_CPU_WIDE); /* the other thread */
+	take_origin(sample, &fields, event->attr.sample_type & ~(uint64_t)PERF_SAMPLE_ADDR);
+	return prof_perf_check(&fields, "a record", err);
+}
+
 int prof_perf_sample_parse(struct prof_perf_sample *sample, const struct prof_perf_event *event,
 			   const struct prof_perf_record *record, struct prof_error *err)
 {
@@ -84,24 +109,16 @@ int prof_perf_sample_parse(struct prof_perf_sample *sample, const struct prof_pe
 	};
 	take_if(&fields, type & PERF_SAMPLE_IDENTIFIER);
 	sample->address = take_if(&fields, type & PERF_SAMPLE_IP);
-	if (type & PERF_SAMPLE_TID) {
-		sample->pid = (int32_t)prof_perf_u32(&fields);
-		sample->tid = (int32_t)prof_perf_u32(&fields);
-	}
-	sample->time = take_if(&fields, type & PERF_SAMPLE_TIME);
-	take_if(&fields, type & PERF_SAMPLE_ADDR);
-	take_if(&fields, type & PERF_SAMPLE_ID);
-	take_if(&fields, type & PERF_SAMPLE_STREAM_ID);
-	sample->cpu = (uint32_t)take_if(&fields, type & PERF_SAMPLE_CPU);
+	take_origin(sample, &fields, type);
 	sample->period = type & PERF_SAMPLE_PERIOD ? prof_perf_u64(&fields) : event->period;
 	if (type & PERF_SAMPLE_READ)
 		sample->counters = take_counters(&fields, attr->read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		sample->chain = prof_perf_take_array(&fields, prof_perf_u64(&fields), WORD);
 	if (type & PERF_SAMPLE_RAW) {
-		struct prof_text raw = prof_perf_take(&fields, prof_perf_u32(&fields));
+		sample->raw = prof_perf_take(&fields, prof_perf_u32(&fields));
 		if (event->is_off_cpu)
-			return take_off_cpu(sample, raw, err);
+			return take_off_cpu(sample, sample->raw, err);
 	}
 	if (type & PERF_SAMPLE_REGS_USER && type & PERF_SAMPLE_STACK_USER)
 		take_user_state(sample, &fields);

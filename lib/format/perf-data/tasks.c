@@ -26,10 +26,16 @@ struct prof_perf_task *prof_perf_task(struct prof_perf_tasks *tasks, int32_t pid
 	return task;
 }
 
-bool prof_perf_is_thread_of(const struct prof_perf_tasks *tasks, int32_t pid, int32_t tid)
+struct prof_perf_task *prof_perf_known_task(const struct prof_perf_tasks *tasks, int32_t tid)
 {
 	uint64_t number = prof_map_get(&tasks->by_tid, (uint32_t)tid);
-	return number && tasks->list[number - 1]->pid == pid;
+	return number ? tasks->list[number - 1] : NULL;
+}
+
+bool prof_perf_is_thread_of(const struct prof_perf_tasks *tasks, int32_t pid, int32_t tid)
+{
+	const struct prof_perf_task *task = prof_perf_known_task(tasks, tid);
+	return task && task->pid == pid;
 }
 
 const struct prof_thread *prof_perf_task_thread(struct prof_perf_task *task)
@@ -192,6 +198,7 @@ static int apply_comm(struct prof_perf_tasks *tasks, uint16_t misc, struct prof_
 	task->command = prof_name_or_null(prof_perf_string(prof_perf_take_rest(fields)));
 	task->thread = NULL;
 	if (misc & PERF_RECORD_MISC_COMM_EXEC) {
+		task->has_exited = false; /* another thread takes the main one's number */
 		prof_perf_memory_drop(&task->memory_before_exec);
 		task->memory_before_exec = task->memory;
 		task->memory = NULL;
@@ -214,6 +221,7 @@ static int apply_fork(struct prof_perf_tasks *tasks, uint16_t misc, struct prof_
 	/* Its number may have been another's. */
 	child->command = parent->command;
 	child->thread = NULL;
+	child->has_exited = false;
 	prof_perf_memory_drop(&child->memory);
 	prof_perf_memory_drop(&child->memory_before_exec);
 	/* perf sets this flag for a process that was running already, and lists its mappings. */
@@ -222,6 +230,14 @@ static int apply_fork(struct prof_perf_tasks *tasks, uint16_t misc, struct prof_
 		child->memory->users++;
 	}
 	return 0;
+}
+
+static void apply_exit(struct prof_perf_tasks *tasks, struct prof_perf_fields *fields)
+{
+	prof_perf_u64(fields); /* its pid and its parent's */
+	struct prof_perf_task *task = prof_perf_known_task(tasks, (int32_t)prof_perf_u32(fields));
+	if (task)
+		task->has_exited = true;
 }
 
 int prof_perf_tasks_update(struct prof_perf_tasks *tasks, const struct prof_perf_record *record,
@@ -242,6 +258,9 @@ int prof_perf_tasks_update(struct prof_perf_tasks *tasks, const struct prof_perf
 		break;
 	case PERF_RECORD_FORK:
 		result = apply_fork(tasks, record->header.misc, &fields, err);
+		break;
+	case PERF_RECORD_EXIT:
+		apply_exit(tasks, &fields);
 		break;
 	default:
 		break;

@@ -13,6 +13,7 @@ struct prof_perf_memory {
 
 struct prof_perf_task {
 	int32_t pid, tid;
+	bool has_exited;
 	const struct prof_name *command;  /* or NULL */
 	const struct prof_thread *thread; /* NULL until a sample needs it */
 	/* These are a main thread's, or NULL. Until exec returns, call chains lead into the old. */
@@ -34,6 +35,8 @@ int prof_perf_tasks_update(struct prof_perf_tasks *tasks, const struct prof_perf
 			   struct prof_error *err);
 /* Made if it is new. NULL if memory ran out. */
 struct prof_perf_task *prof_perf_task(struct prof_perf_tasks *tasks, int32_t pid, int32_t tid);
+/* NULL if it is new. */
+struct prof_perf_task *prof_perf_known_task(const struct prof_perf_tasks *tasks, int32_t tid);
 bool prof_perf_is_thread_of(const struct prof_perf_tasks *tasks, int32_t pid, int32_t tid);
 const struct prof_thread *prof_perf_task_thread(struct prof_perf_task *task);
 /* Leaves NULL in its place. */

@@ -39,7 +39,7 @@ static int find_layout(struct prof_input *in, struct prof_script_layout *layout,
 	return prof_script_clocks_find(in, layout, err);
 }
 
-/* Up to the last line that starts a sample. */
+/* Up to the last line that starts a sample, or is a switch. */
 static size_t whole_records(void *context, struct prof_text lines)
 {
 	const struct prof_script_layout *layout = &((const struct script *)context)->layout;
@@ -51,7 +51,9 @@ static size_t whole_records(void *context, struct prof_text lines)
 		struct prof_text line = prof_text_between(newline ? newline + 1 : lines.data, end);
 		struct prof_script_header header;
 		lines.len -= line.len + 1;
-		if (prof_script_classify(layout, line, &header) == boundary)
+		enum prof_script_line kind = prof_script_classify(layout, line, &header);
+		if (kind == boundary ||
+		    (kind == PROF_SCRIPT_SIDE_BAND && prof_script_is_switch(&header)))
 			break;
 	}
 	return lines.len;

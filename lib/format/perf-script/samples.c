@@ -17,6 +17,7 @@ struct prof_script_event {
 	struct prof_text name;
 	struct prof_perf_values with_period, without_period;
 	int64_t frequency; /* that is printed in place of a clock's period, or 0 */
+	enum prof_perf_topic topic;
 };
 
 static inline struct prof_text peek_line(const char *at, const char *end)
@@ -103,6 +104,7 @@ static void describe_event(const struct prof_script_layout *layout, struct prof_
 		text.len
 			? on_any_core == prof_perf_event_on_any_core(prof_name(layout->first_event))
 			: !layout->first_event.len;
+	event->topic = prof_perf_topic_of(text);
 	event->frequency = clock ? clock->frequency : 0;
 	event->with_period = prof_perf_values_of(name, on_any_core,
 						 clock || prof_perf_event_is_time(text), is_first);
@@ -171,6 +173,7 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 		if (header->detail.len)
 			prof_attrs_add_text(&reader->attrs, PROF_TEXT("trace"), header->detail);
 	}
+	prof_script_sched_open(&reader->sched, reader->event->topic, header);
 	note_own_frame(reader, header->frame);
 	return 0;
 }
@@ -192,8 +195,21 @@ static int put_sample(struct prof_script_reader *reader, bool is_last, struct pr
 		reader->is_root[root] = true;
 	reader->sample.stack = reader->stack.frames;
 	reader->sample.depth = (uint32_t)reader->stack.depth;
+	if (reader->sched.fields.topic)
+		return prof_script_sched_put_sample(&reader->sched, reader->sink, &reader->sample,
+						    &reader->attrs, err);
 	reader->sample.attrs = prof_buf_text(&reader->attrs);
 	return prof_sink_put(reader->sink, &reader->sample, err);
+}
+
+static int put_switch(struct prof_script_reader *reader, const struct prof_script_header *header,
+		      struct prof_error *err)
+{
+	if (put_sample(reader, false, err) < 0 || find_thread(reader, header, err) < 0)
+		return -1;
+	reader->sample.line = reader->block->lines;
+	return prof_script_sched_put_switch(&reader->sched, reader->sink, header, &reader->sample,
+					    err);
 }
 
 static int open_bare_sample(struct prof_script_reader *reader, struct prof_error *err)
@@ -305,13 +321,14 @@ static int read_line(struct prof_script_reader *reader, struct prof_error *err)
 		return put_sample(reader, false, err) < 0 ? -1 : open_sample(reader, &header, err);
 	case PROF_SCRIPT_SIDE_BAND:
 		count_lost(reader, header.side_band);
-		return 0;
+		return prof_script_is_switch(&header) ? put_switch(reader, &header, err) : 0;
 	case PROF_SCRIPT_FRAME:
 		if (!reader->is_open && open_bare_sample(reader, err) < 0)
 			return -1;
 		reader->at = line.data;
 		reader->block->lines--;
-		if (reader->sample.has_time &&
+		/* A thread that left the processor before a window may still be away in it. */
+		if (reader->sample.has_time && !reader->sched.fields.topic &&
 		    !prof_request_covers(reader->request, reader->sample.time))
 			skip_inner_frames(reader);
 		return read_chain(reader, err);
@@ -356,6 +373,8 @@ void prof_script_reader_free(struct prof_script_reader *reader)
 	prof_memo_clear(&reader->threads);
 	prof_memo_clear(&reader->events);
 	prof_buf_free(&reader->attrs);
+	prof_script_sched_free(&reader->sched);
+	prof_map_free(&reader->stack.functions);
 	free(reader->stack.frames);
 	free(reader->is_root);
 }

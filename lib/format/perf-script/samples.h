@@ -6,6 +6,7 @@
 #include "format/perf-script/cache.h"
 #include "format/perf-script/frame.h"
 #include "format/perf-script/layout.h"
+#include "format/perf-script/sched.h"
 #include "format/request.h"
 
 /* A frame's line, with its source line if it has one. */
@@ -41,6 +42,7 @@ struct prof_script_reader {
 	struct prof_record sample;
 	struct prof_buf attrs;
 	struct prof_script_stack stack;
+	struct prof_script_sched sched;
 };
 
 int prof_script_read_block(struct prof_script_reader *reader,
