@@ -75,7 +75,7 @@ test_expect_success 'input without switches says what to record' '
 		grep "^error" out || return 1
 	done &&
 	prof-offcpu samples "$DATA/examples/perf.script" >out 2>err &&
-	grep "warning: an input has no context switches" err
+	grep "note: an input has no context switches" err
 '
 test_expect_success 'so does input that mostly lacks the returns' '
 	grep -v -e ^mark samples >leaves &&
@@ -122,4 +122,15 @@ trace --ignore read
 trace --show main|idle
 trace --thread disk
 EOF
+for input in trace samples; do
+	test_expect_success "the pieces of the $input add up to the whole" '
+		sums cat $input >expect &&
+		for interval in 5ns 10ns 37ns; do
+			rm -rf pieces && mkdir pieces &&
+			prof-split --every $interval -o pieces/p $input >listed &&
+			sums prof-decode pieces/* >actual && test_cmp expect actual &&
+			sums prof-merge --timeline pieces/* >actual && test_cmp expect actual || return 1
+		done
+	'
+done
 test_done

@@ -2,6 +2,7 @@
 
 #include "filter/edges.h"
 #include "record/queue.h"
+#include "trace/sched.h"
 
 struct clip {
 	struct prof_sink sink;
@@ -81,10 +82,17 @@ static int advance(struct clip *self, struct prof_track *track, uint32_t depth,
 	return 0;
 }
 
-/* 1 with the window that holds the time, or 0. */
-static int window_at(struct clip *self, struct prof_num time, struct prof_window *window,
+/* 1 with the window that holds the point, or 0. The end of what is known of a thread is like a
+ * leave: right on an edge, it belongs to what lies before. */
+static int window_of(struct clip *self, const struct prof_record *rec, struct prof_window *window,
 		     struct prof_error *err)
 {
+	struct prof_num time = rec->time;
+	struct prof_sched event;
+	if (rec->kind == PROF_MARK && prof_sched_of(rec, &event) &&
+	    event.kind == PROF_SCHED_UNKNOWN &&
+	    !prof_num_subtract(&time, (struct prof_num){ 0, 1 }))
+		return 0;
 	int found = self->windows.find(self->windows.context, time, window, err);
 	return found > 0 ? !prof_num_less(time, window->start) : found;
 }
@@ -103,7 +111,7 @@ static int let_go(struct clip *self, struct prof_track *track, uint32_t depth,
 		if (order <= 0 && !prof_num_less(rec.time, state->now) &&
 		    advance(self, track, depth, order ? &rec : next, err))
 			return -1;
-		int found = window_at(self, rec.time, &window, err);
+		int found = window_of(self, &rec, &window, err);
 		if (found < 0 || (found && prof_sink_put(window.sink, &rec, err)))
 			return -1;
 	}
@@ -140,7 +148,7 @@ static void release_thread(void *context, struct prof_track *track)
 static int put_point(struct clip *self, const struct prof_record *rec, struct prof_error *err)
 {
 	struct prof_window window;
-	int found = window_at(self, rec->time, &window, err);
+	int found = window_of(self, rec, &window, err);
 	if (found <= 0)
 		return found;
 	const struct prof_track *track = prof_spans_track(&self->spans, rec->thread);

@@ -22,8 +22,7 @@ struct offcpu {
 
 	bool has_switches, has_time;
 	bool has_samples, has_marks; /* that tell of a thread's leaving */
-	bool input_has_records, input_has_switches;
-	uint64_t inputs_without;
+	bool input_has_records, input_has_switches, has_input_without;
 	uint64_t unsampled; /* absences with no stack */
 	prof_wide ended_billionths;
 };
@@ -116,7 +115,7 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 {
 	struct offcpu *self = (struct offcpu *)sink;
 	self->has_switches |= self->input_has_switches;
-	self->inputs_without += self->input_has_records && !self->input_has_switches;
+	self->has_input_without |= self->input_has_records && !self->input_has_switches;
 	self->input_has_records = self->input_has_switches = false;
 	return prof_absences_end_input(&self->absences, err) < 0
 		       ? -1
@@ -142,7 +141,8 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 	if (!shows_returns(self))
 		return prof_fail(
 			err, "the input does not show when threads get a processor back; " REMEDY);
-	prof_warn(self->inputs_without, "an input has no context switches");
+	if (self->has_input_without)
+		prof_note("an input has no context switches");
 	/* Processors start and stop recording one by one, so a sound recording may miss a few. */
 	if (self->absences.lost_billionths > self->ended_billionths / 100)
 		prof_warn(self->absences.lost, NO_RETURN);

@@ -2,7 +2,7 @@
 #include "filter/split/split.h"
 
 #include "analysis/intervals.h"
-#include "filter/clip.h"
+#include "filter/carry.h"
 
 struct split {
 	struct prof_sink sink;
@@ -48,8 +48,9 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
 	struct prof_store *store = &self->pieces->store;
-	struct prof_sink *clip = prof_clip_new((struct prof_windows){ self, find_interval },
-					       prof_queue_sink(store, &self->pieces->description));
+	struct prof_sink *clip =
+		prof_carrying_clip_new((struct prof_windows){ self, find_interval },
+				       prof_queue_sink(store, &self->pieces->description));
 	int result = clip ? prof_queue_drain(store, &self->pieces->undealt, clip, err)
 			  : prof_fail_memory(err);
 	prof_sink_destroy(clip);
