@@ -97,14 +97,14 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct prof_sched event;
 	if (prof_absences_pass_time(&self->absences, rec, err) < 0)
 		return -1;
-	if (!prof_is_span(rec)) {
-		if (prof_sched_of(rec, &event) && take_event(self, rec, &event, err) < 0)
-			return -1;
-	} else if (self->absences.count) {
-		/* As where a trace ends. The spans are its stack, so it must leave while they last.
-		 */
+	if (!prof_is_span(rec) && prof_sched_of(rec, &event) &&
+	    take_event(self, rec, &event, err) < 0)
+		return -1;
+	if (self->absences.count && self->windows.find && rec->has_time && rec->kind != PROF_META) {
+		/* Its spans are its stack, so it must leave again before a record moves them on. */
 		struct prof_absence *absence = prof_absences_find(&self->absences, rec);
-		if (absence && carry_up_to(self, absence, rec->time, false, err) < 0)
+		if (absence && !absence->metric &&
+		    carry_up_to(self, absence, rec->time, false, err) < 0)
 			return -1;
 	}
 	return prof_sink_put(sink->next, rec, err);
