@@ -79,7 +79,6 @@ bpftrace stackcollapse-bpftrace
 dhat DHAT
 dtrace DTrace
 firefox Firefox Profiler
-ftrace trace
 gdb stackcollapse-gdb
 gecko \(Gecko\|Firefox\)
 goroutine \(goroutine dump\|pprof -proto\)
@@ -89,7 +88,6 @@ heaptrack heaptrack_print
 jfr jfrconv
 jstack Java thread dump
 massif massif
-ninja ninjatracing
 nsys Nsight Systems
 perfetto Perfetto trace; convert it with traceconv
 pstats pyprof2calltree

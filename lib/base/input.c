@@ -211,7 +211,7 @@ int prof_input_unpack(struct prof_input *in, struct prof_error *err)
 	source->unpacker = prof_unpacker_new(source->packed);
 	if (!source->unpacker || !in->window.data)
 		return prof_fail_memory(err);
-	return prof_input_fill(in, PROF_PACKED_MAGIC_SIZE, err);
+	return prof_input_fill(in, PROF_PACKED_MAGIC_SIZE, err) < 0 ? -1 : 0;
 }
 
 static int start(struct prof_input *in, struct prof_source source, struct prof_error *err)

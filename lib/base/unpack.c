@@ -79,14 +79,16 @@ static ptrdiff_t unpack_deflate(struct prof_unpacker *unpacker, struct prof_text
 {
 	struct inflate_state *state = &unpacker->inflate;
 	if (!unpacker->inside_member) {
-		/* Padding, as on a tape or in a preallocated file; what a shell adds to zlib. */
-		if (packed->data[0] == '\0' || (unpacker->is_zlib && packed->data[0] == '\n')) {
+		if (unpacker->is_zlib && state->block_state == ISAL_BLOCK_FINISH) {
+			*packed = (struct prof_text){ packed->data + packed->len, 0 };
+			return 0;
+		}
+		if (packed->data[0] == '\0') { /* padding, as on a tape or in a preallocated file */
 			*packed = (struct prof_text){ packed->data + 1, packed->len - 1 };
 			return 0;
 		}
-		if (unpacker->is_zlib ? (packed->data[0] & 0x8f) != 8 : packed->data[0] != '\x1f')
-			return prof_fail(err, "the %s data is followed by something else",
-					 unpacker->kind);
+		if (!unpacker->is_zlib && packed->data[0] != '\x1f')
+			return prof_fail(err, "the gzip data is followed by something else");
 		isal_inflate_init(state);
 		state->crc_flag = unpacker->is_zlib ? ISAL_ZLIB : ISAL_GZIP_NO_HDR_VER;
 		isal_gzip_header_init(&unpacker->header);

@@ -1,4 +1,5 @@
-/* Unpacks gzip, zstd and zlib piece by piece. Concatenated members are read as one. */
+/* Unpacks gzip, zstd and zlib piece by piece. Concatenated members are read as one, but zlib
+ * has none: what follows its end is dropped. */
 #ifndef PROF_BASE_UNPACK_H
 #define PROF_BASE_UNPACK_H
 #include "base/memory.h"

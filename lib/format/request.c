@@ -52,7 +52,7 @@ struct prof_request_options prof_request_options(struct prof_request *request)
 		{ 0, "file-order", NULL, prof_option_flag, &request->file_order,
 		  "Chrome: take events in file order, as they arrive" },
 		{ 0, "async", NULL, prof_option_flag, &request->async,
-		  "Chrome: make spans of async pairs" },
+		  "traces: make spans of async pairs" },
 		{ 0, "sort-memory", "SIZE", prof_option_size, &prof_sort_budget,
 		  "sort this much in memory, the rest in TMPDIR" },
 		{ 0, "shard", "K/N", parse_shard, &request->shard,

@@ -4,8 +4,10 @@
 #include "format/cpuprofile/cpuprofile.h"
 #include "format/folded/folded.h"
 #include "format/format.h"
+#include "format/ftrace/ftrace.h"
 #include "format/gperftools/gperftools.h"
 #include "format/lnt/lnt.h"
+#include "format/ninja/ninja.h"
 #include "format/otf2/dialect.h"
 #include "format/otf2/otf2.h"
 #include "format/perf-data/perf-data.h"
@@ -29,6 +31,8 @@ const struct prof_format *const prof_formats[] = {
 	&prof_chrome_format,
 	&prof_tensorflow_format,
 	&prof_pprof_format,
+	&prof_ninja_format,
+	&prof_ftrace_format,
 	&prof_ptrace_sampler_format,
 	&prof_callgrind_format,
 	&prof_perf_script_format,

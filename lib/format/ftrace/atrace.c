@@ -4,7 +4,6 @@
  *   S|pid|name|cookie            F|pid|name|cookie
  *   G|pid|track|name|cookie      H|pid|track|cookie      N|pid|track|name */
 #include "format/ftrace/events.h"
-#include "record/attrs.h"
 
 static const struct prof_name *name_of(struct prof_text text)
 {
@@ -79,19 +78,11 @@ static bool read_mark(struct prof_text rest, struct prof_kernel_event *event)
 	}
 }
 
-void prof_kernel_batch_print(struct prof_kernel_batch *batch, struct prof_kernel_event *event,
-			     struct prof_text text)
+bool prof_kernel_batch_mark(struct prof_kernel_batch *batch, struct prof_kernel_event *event,
+			    struct prof_text text)
 {
-	while (text.len && (text.data[text.len - 1] == '\n' || text.data[text.len - 1] == '\0'))
-		text.len--;
-	if (!read_mark(text, event)) {
-		batch->attrs.len = 0;
-		prof_attrs_add_text(&batch->attrs, PROF_TEXT("text"), text);
-		event->kind = PROF_KERNEL_POINT;
-		event->name = prof_name(PROF_TEXT("tracing_mark_write"));
-		event->subject = 0;
-		event->track = NULL;
-		event->attrs = prof_buf_text(&batch->attrs);
-	}
+	if (!read_mark(text, event))
+		return false;
 	prof_kernel_batch_add(batch, event);
+	return true;
 }

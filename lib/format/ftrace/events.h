@@ -57,10 +57,10 @@ struct prof_kernel_batch {
 };
 
 void prof_kernel_batch_add(struct prof_kernel_batch *batch, const struct prof_kernel_event *event);
-/* Adds what was written to trace_marker: an atrace mark, or else any text. `event` says when, where
- * and by whom, and is used up. */
-void prof_kernel_batch_print(struct prof_kernel_batch *batch, struct prof_kernel_event *event,
-			     struct prof_text text);
+/* Adds what was written to trace_marker, if it is one of atrace's marks. `event` says when, where
+ * and by whom, and is used up either way. */
+bool prof_kernel_batch_mark(struct prof_kernel_batch *batch, struct prof_kernel_event *event,
+			    struct prof_text text);
 /* Optional: does on this thread what taking the batch would have to. */
 static inline void prof_kernel_batch_sort(struct prof_kernel_batch *batch)
 {

@@ -1,6 +1,7 @@
 #include "format/perfetto/ftrace.h"
 
 #include "base/wire.h"
+#include "record/attrs.h"
 
 enum { /* FtraceEventBundle */
 	BUNDLE_CPU = 1,
@@ -140,6 +141,22 @@ static const struct driver_mark *driver_mark_of(uint32_t event)
 	return NULL;
 }
 
+static void add_print(struct prof_kernel_batch *batch, struct prof_kernel_event *event,
+		      struct prof_text text)
+{
+	while (text.len && (text.data[text.len - 1] == '\n' || text.data[text.len - 1] == '\0'))
+		text.len--;
+	struct prof_kernel_event mark = *event;
+	if (prof_kernel_batch_mark(batch, &mark, text))
+		return;
+	batch->attrs.len = 0;
+	prof_attrs_add_text(&batch->attrs, PROF_TEXT("text"), text);
+	event->kind = PROF_KERNEL_POINT;
+	event->name = prof_name(PROF_TEXT("tracing_mark_write"));
+	event->attrs = prof_buf_text(&batch->attrs);
+	prof_kernel_batch_add(batch, event);
+}
+
 static int add_event(struct bundle *bundle, struct prof_kernel_event *event,
 		     const struct prof_wire_field *body, struct prof_error *err)
 {
@@ -166,9 +183,8 @@ static int add_event(struct bundle *bundle, struct prof_kernel_event *event,
 		event->subject = (uint32_t)fields.numbers[SWITCH_NEXT_TID];
 		event->name = prof_name_or_null(fields.texts[SWITCH_NEXT_NAME]);
 	} else {
-		prof_kernel_batch_print(bundle->batch, event,
-					mark ? spell_mark(bundle, mark, &fields)
-					     : fields.texts[PRINT_TEXT]);
+		add_print(bundle->batch, event,
+			  mark ? spell_mark(bundle, mark, &fields) : fields.texts[PRINT_TEXT]);
 		return 0;
 	}
 	prof_kernel_batch_add(bundle->batch, event);
