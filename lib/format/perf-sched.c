@@ -59,8 +59,7 @@ static int put_mark(struct prof_perf_sched *self, struct prof_sink *sink,
 		self->marks[sched->kind] = prof_sched_frame(sched->kind);
 	self->attrs.len = 0;
 	if (sink->wants & PROF_WANT_EVENT_ATTRS) {
-		if (cpu != PROF_PERF_NO_CPU)
-			prof_attrs_add_uint(&self->attrs, PROF_TEXT("cpu"), (uint64_t)cpu);
+		prof_perf_start_attrs(&self->attrs, cpu);
 		prof_attrs_add_sched(&self->attrs, sched);
 	}
 	const struct prof_record mark = {
@@ -114,6 +113,7 @@ int prof_perf_sched_put_switch(struct prof_perf_sched *self, struct prof_sink *s
 			       enum prof_sched_kind kind, struct prof_error *err)
 {
 	const struct prof_sched sched = { .kind = kind };
-	return fields->tid > 0 ? put_mark(self, sink, where, where->thread, fields->cpu, &sched, err)
-			       : 0;
+	return fields->tid > 0
+		       ? put_mark(self, sink, where, where->thread, fields->cpu, &sched, err)
+		       : 0;
 }

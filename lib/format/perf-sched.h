@@ -36,6 +36,24 @@ struct prof_perf_sched {
 	struct prof_buf attrs;
 };
 
+/* Marks cost nothing, and here there are no spans for them to lengthen. So a chain that only sums
+ * can do without them. Ask the decoder's own sink, not a fork. */
+static inline bool prof_perf_needs_marks(const struct prof_sink *sink)
+{
+	return !(sink->allows & PROF_ALLOW_THREADS_APART) ||
+	       sink->wants & (PROF_WANT_ATTRS | PROF_WANT_EVENT_ATTRS);
+}
+
+/* Starts the attrs of a sample or mark afresh, with its processor if that is known. */
+static inline void prof_perf_start_attrs(struct prof_buf *attrs, int64_t cpu)
+{
+	attrs->len = 0;
+	if (cpu == PROF_PERF_NO_CPU)
+		return;
+	prof_buf_puts(attrs, "cpu:=");
+	prof_buf_put_int(attrs, cpu);
+}
+
 enum prof_perf_topic prof_perf_topic_of(struct prof_text event);
 /* Appends to the attrs of a sample, which has its stack. */
 void prof_perf_sched_add_attr(struct prof_buf *attrs, const struct prof_record *sample,

@@ -2,16 +2,20 @@
 
 #include "base/find.h"
 
+#define WORD(literal) literal, sizeof(literal) - 1
+
 static const struct {
-	const char *word, *mark;
+	const char *word;
+	size_t len;
+	const char *mark;
 } kinds[PROF_SCHED_KIND_COUNT] = {
-	[PROF_SCHED_BLOCKED] = { "blocked", "SwitchOut" },
-	[PROF_SCHED_PREEMPTED] = { "preempted", "SwitchOut" },
-	[PROF_SCHED_EXITED] = { "exited", "SwitchOut" },
-	[PROF_SCHED_LEAVING] = { "leaving", "SwitchOut" },
-	[PROF_SCHED_WOKEN] = { "woken", "Wakeup" },
-	[PROF_SCHED_RUNNING] = { "running", "SwitchIn" },
-	[PROF_SCHED_UNKNOWN] = { "unknown", "SwitchUnknown" },
+	[PROF_SCHED_BLOCKED] = { WORD("blocked"), "SwitchOut" },
+	[PROF_SCHED_PREEMPTED] = { WORD("preempted"), "SwitchOut" },
+	[PROF_SCHED_EXITED] = { WORD("exited"), "SwitchOut" },
+	[PROF_SCHED_LEAVING] = { WORD("leaving"), "SwitchOut" },
+	[PROF_SCHED_WOKEN] = { WORD("woken"), "Wakeup" },
+	[PROF_SCHED_RUNNING] = { WORD("running"), "SwitchIn" },
+	[PROF_SCHED_UNKNOWN] = { WORD("unknown"), "SwitchUnknown" },
 };
 
 enum prof_sched_kind prof_sched_kind_of_state(struct prof_text letters)
@@ -42,10 +46,13 @@ static void put_value(struct prof_buf *attrs, struct prof_text rest)
 
 void prof_attrs_add_sched(struct prof_buf *attrs, const struct prof_sched *sched)
 {
-	prof_attrs_append(attrs, PROF_TEXT("sched="));
-	prof_buf_puts(attrs, kinds[sched->kind].word);
-	if (sched->kind == PROF_SCHED_BLOCKED && sched->state.len)
-		prof_attrs_add_text(attrs, PROF_TEXT("sched.state"), sched->state);
+	prof_buf_put(attrs, ";", attrs->len > 0);
+	prof_buf_puts(attrs, "sched=");
+	prof_buf_put(attrs, kinds[sched->kind].word, kinds[sched->kind].len);
+	if (sched->kind == PROF_SCHED_BLOCKED && sched->state.len) {
+		prof_buf_puts(attrs, ";sched.state=");
+		prof_escape(attrs, sched->state, PROF_ESCAPE_SEMICOLON);
+	}
 	if (sched->by.len) {
 		prof_buf_puts(attrs, ";sched.by=");
 		put_value(attrs, sched->by);
@@ -72,7 +79,8 @@ bool prof_sched_of(const struct prof_record *rec, struct prof_sched *sched)
 	struct prof_text rest = find_event(rec->attrs), word = prof_text_cut(&rest, ';');
 	size_t kind = word.len ? 0 : PROF_SCHED_KIND_COUNT;
 	while (kind < PROF_SCHED_KIND_COUNT &&
-	       (word.data[0] != kinds[kind].word[0] || !prof_text_is(word, kinds[kind].word)))
+	       (word.data[0] != kinds[kind].word[0] ||
+		!prof_text_equal(word, (struct prof_text){ kinds[kind].word, kinds[kind].len })))
 		kind++;
 	*sched = (struct prof_sched){ .kind = (enum prof_sched_kind)kind };
 	if (prof_text_skip(&rest, "sched.state="))

@@ -16,7 +16,7 @@
 
 struct decoder {
 	struct prof_sink *sink;
-	bool wants_attrs, has_read_all;
+	bool wants_attrs, needs_marks, has_read_all;
 	size_t frames_put; /* in this batch */
 	struct prof_perf_reader reader;
 	struct prof_perf_header header;
@@ -105,13 +105,12 @@ static int put_sample(struct decoder *decoder, const struct prof_perf_record *re
 			return prof_fail_memory(err);
 		rec.thread = prof_perf_task_thread(task);
 	}
-	struct prof_perf_sched_fields sched;
-	if (prof_perf_sched_read_sample(&decoder->header, &sample, &sched, err) < 0)
+	struct prof_perf_sched_fields sched = { .cpu = PROF_PERF_NO_CPU };
+	if (decoder->needs_marks &&
+	    prof_perf_sched_read_sample(&decoder->header, &sample, &sched, err) < 0)
 		return -1;
 	if (decoder->wants_attrs) {
-		decoder->attrs.len = 0;
-		if (type & PERF_SAMPLE_CPU)
-			prof_attrs_add_uint(&decoder->attrs, PROF_TEXT("cpu"), sample.cpu);
+		prof_perf_start_attrs(&decoder->attrs, sched.cpu);
 		prof_perf_sched_add_attr(&decoder->attrs, &rec, &sched);
 		rec.attrs = prof_buf_text(&decoder->attrs);
 	}
@@ -120,7 +119,8 @@ static int put_sample(struct decoder *decoder, const struct prof_perf_record *re
 			     : put_cost(decoder, &rec, event, sample.period, err);
 	return result < 0 || !sched.topic
 		       ? result
-		       : prof_perf_sched_put_marks(&decoder->sched, decoder->sink, &rec, &sched, err);
+		       : prof_perf_sched_put_marks(&decoder->sched, decoder->sink, &rec, &sched,
+						   err);
 }
 
 static int deliver(struct decoder *decoder, const struct prof_perf_record *record,
@@ -165,6 +165,11 @@ static int take_in(struct decoder *decoder, const struct prof_perf_record *recor
 		if (!(record->header.misc & LOST_BY_FILTER))
 			decoder->lost_samples += prof_perf_u64(&fields);
 		return 0;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		if (!decoder->needs_marks)
+			return 0;
+		break;
 	case PROF_PERF_CALLCHAIN_DEFERRED:
 		return prof_perf_refuse(err, "--call-graph fp,defer");
 	case PROF_PERF_FINISHED_ROUND:
@@ -270,6 +275,7 @@ static int decode_file(struct prof_input *in, const struct prof_request *request
 {
 	struct decoder decoder = {
 		.wants_attrs = sink->wants & PROF_WANT_ATTRS,
+		.needs_marks = prof_perf_needs_marks(sink),
 		.reader.in = in,
 		.symbolizer = { .wants = sink->wants, .lines = request->lines },
 		.tasks.symbolizer = &decoder.symbolizer,

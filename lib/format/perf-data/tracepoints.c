@@ -101,12 +101,16 @@ static struct prof_text take_field(struct prof_perf_fields *raw, struct prof_per
 	return bytes;
 }
 
-static uint64_t number_in(struct prof_perf_fields *raw, struct prof_perf_raw_field field)
+static inline uint64_t number_in(struct prof_perf_fields *raw, struct prof_perf_raw_field field)
 {
 	struct prof_text bytes = take_field(raw, field);
 	uint64_t number = 0;
-	for (size_t i = PROF_MIN(bytes.len, sizeof number); i--;)
-		number = number << 8 | (uint8_t)bytes.data[i];
+	if (bytes.len >= sizeof(uint64_t))
+		memcpy(&number, bytes.data, sizeof(uint64_t));
+	else if (bytes.len >= sizeof(uint32_t))
+		memcpy(&number, bytes.data, sizeof(uint32_t));
+	else if (bytes.len)
+		number = (uint8_t)bytes.data[0];
 	return number;
 }
 

@@ -6,6 +6,7 @@
 
 struct script {
 	const struct prof_request *request;
+	bool needs_marks;
 	struct prof_script_layout layout;
 	uint64_t lost;
 	struct prof_map roots; /* of all readers */
@@ -65,6 +66,7 @@ static int decode_block(void *context, void *state, struct prof_block *block,
 	const struct script *script = context;
 	struct prof_script_reader *reader = state;
 	reader->request = script->request;
+	reader->needs_marks = script->needs_marks;
 	return prof_script_read_block(reader, &script->layout, block, sink, err);
 }
 
@@ -97,7 +99,7 @@ static int put_warnings(const struct script *script, const struct prof_input *in
 static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
 		  struct prof_error *err)
 {
-	struct script script = { .request = request };
+	struct script script = { .request = request, .needs_marks = prof_perf_needs_marks(sink) };
 	const struct prof_block_decoder decoder = {
 		.context = &script,
 		.state_size = sizeof(struct prof_script_reader),

@@ -173,7 +173,8 @@ static int open_sample(struct prof_script_reader *reader, const struct prof_scri
 		if (header->detail.len)
 			prof_attrs_add_text(&reader->attrs, PROF_TEXT("trace"), header->detail);
 	}
-	prof_script_sched_open(&reader->sched, reader->event->topic, header);
+	if (reader->needs_marks)
+		prof_script_sched_open(&reader->sched, reader->event->topic, header);
 	note_own_frame(reader, header->frame);
 	return 0;
 }
@@ -321,7 +322,9 @@ static int read_line(struct prof_script_reader *reader, struct prof_error *err)
 		return put_sample(reader, false, err) < 0 ? -1 : open_sample(reader, &header, err);
 	case PROF_SCRIPT_SIDE_BAND:
 		count_lost(reader, header.side_band);
-		return prof_script_is_switch(&header) ? put_switch(reader, &header, err) : 0;
+		return reader->needs_marks && prof_script_is_switch(&header)
+			       ? put_switch(reader, &header, err)
+			       : 0;
 	case PROF_SCRIPT_FRAME:
 		if (!reader->is_open && open_bare_sample(reader, err) < 0)
 			return -1;

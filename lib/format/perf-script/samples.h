@@ -16,9 +16,10 @@ struct prof_script_frame_text {
 	struct prof_script_key key;
 };
 
-/* Zeroed but for the request is ready. */
+/* Zeroed but for the first two is ready. */
 struct prof_script_reader {
 	const struct prof_request *request;
+	bool needs_marks;
 	uint64_t lost; /* events that perf says it lost */
 	/* The outermost frames of whole samples, by 2 plus the id of their name; 1 is no frame. */
 	bool *is_root;
