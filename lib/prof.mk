@@ -100,6 +100,7 @@ $(call prof_output,stacks.folded,prof-emit-folded $$(prof_metric))
 $(call prof_output,pprof.pb.gz,prof-emit-pprof)
 $(call prof_output,callgrind.out,prof-emit-callgrind)
 $(call prof_output,chrome.json,prof-emit-chrome)
+$(call prof_output,perfetto.pftrace,prof-emit-perfetto)
 $(call prof_comparison,diff.txt,$$(prof_diff),PROF_DIFF_FLAGS)
 $(call prof_comparison,diff.md,$$(prof_diff) --format markdown,PROF_DIFF_FLAGS)
 $(foreach format,tsv csv json, \

@@ -54,7 +54,8 @@ test_expect_success 'each profile can have its own baseline' '
 test_expect_success 'every output has a pattern rule, beside the profile too' '
 	cp "$DATA/examples/trace.json" . &&
 	for suffix in top.txt top.md top.tsv top.csv top.json flame.svg chart.svg graph.dot graph.svg \
-		stacks.folded pprof.pb.gz callgrind.out chrome.json diff.txt diff.md diff.tsv diff.csv diff.json diff.svg
+		stacks.folded pprof.pb.gz callgrind.out chrome.json perfetto.pftrace \
+		diff.txt diff.md diff.tsv diff.csv diff.json diff.svg
 	do
 		make trace.json.$suffix prof-report/trace.json.$suffix PROF_BASELINE=trace.json &&
 		test -s trace.json.$suffix &&

@@ -26,6 +26,7 @@ times prof-shift --to-zero --by 1ms
 - prof-emit-pprof
 - prof-emit-callgrind
 times prof-emit-chrome
+times prof-emit-perfetto
 plus prof-emit-lnt
 - prof-emit-flame
 - prof-emit-dot

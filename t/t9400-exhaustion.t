@@ -35,7 +35,7 @@ for input in in/*; do
 done
 for command in 'topcall --tree' 'topcall --latency' stat calls flatten 'cut --start +1ms' 'filter --hide 7' \
 	'shift --to-zero' 'rename --simplify' merge annotate emit-flame emit-dot emit-pprof emit-callgrind \
-	emit-folded emit-chrome emit-lnt; do
+	emit-folded emit-chrome emit-perfetto emit-lnt; do
 	test_expect_success PLAIN "prof-$command without enough memory" 'squeezed prof-$command in/stream-spans'
 done
 test_expect_success PLAIN 'memory did run out, in most of those' 'test $failures -gt 32'

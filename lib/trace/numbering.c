@@ -43,6 +43,11 @@ static uint32_t new_number(const struct prof_map *taken, uint32_t *count)
 	return FIRST_NEW_ID + (*count)++;
 }
 
+bool prof_tid_is_taken(const struct prof_numbering *numbering, int64_t tid)
+{
+	return prof_map_get(&numbering->taken_tids, (uint64_t)tid);
+}
+
 uint32_t prof_new_tid(struct prof_numbering *numbering)
 {
 	return new_number(&numbering->taken_tids, &numbering->new_tids);
@@ -80,8 +85,9 @@ uint32_t prof_number_thread(struct prof_numbering *numbering, const struct prof_
 	/* Newer Perfetto takes tid 0 for the process's main thread. Version 47 makes that thread
 	 * along with the process, and then gives its name to any later one with the same tid. */
 	if (keeps && !numbering->is_from_chrome)
-		keeps = tid == pid ? !prof_map_get(&numbering->taken_tids, (uint64_t)tid)
-				   : tid != 0;
+		keeps = tid == pid || numbering->needs_unique_tids
+				? !prof_tid_is_taken(numbering, tid)
+				: tid != 0;
 	if (keeps && (pid < 0 || tid < 0 || take_track(numbering, pid, tid)))
 		return 0;
 	uint32_t number = prof_new_tid(numbering);

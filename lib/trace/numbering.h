@@ -11,6 +11,7 @@ struct prof_numbering {
 	/* For Perfetto's protobuf, where each id must be given, 0 is the kernel's idle task, and
 	 * the 32 bits have a sign. */
 	bool needs_positive;
+	bool needs_unique_tids; /* from now on, also among processes */
 
 	struct prof_map by_pid; /* its new number plus one, by the id of the name */
 	struct prof_map taken_pids, taken_tids, taken_tracks; /* as Perfetto will see them */
@@ -25,6 +26,8 @@ uint32_t prof_number_process(struct prof_numbering *numbering, const struct prof
 /* Takes a track for the thread; call it once for each. `pid` is from the call above. */
 uint32_t prof_number_thread(struct prof_numbering *numbering, const struct prof_thread *thread,
 			    uint32_t pid);
+/* True if a thread of any process has this tid. */
+bool prof_tid_is_taken(const struct prof_numbering *numbering, int64_t tid);
 /* A tid that no thread has. */
 uint32_t prof_new_tid(struct prof_numbering *numbering);
 /* False if the id is replaced even where no other thread is in its way. */

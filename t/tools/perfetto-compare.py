@@ -1,9 +1,11 @@
-"""perfetto-compare.py STREAM ROWS: fails unless Perfetto's slices are the stream's spans and samples.
+"""perfetto-compare.py STREAM ROWS [proto]: fails unless Perfetto's slices are the stream's spans and samples.
 
 ROWS are `slice ID PARENT THREAD THREAD_NAME NAMESAKES DURATION NAME`, parents first. Each thread is summed
 to the time of each stack, and must have a thread of its own in Perfetto with these sums and its
 name. Samples that measure no time are compared by their stacks alone. NAMESAKES counts the threads
-with the same tid, whose names Perfetto 47 mixes up; a Chrome trace keeps such tids."""
+with the same tid, whose names Perfetto 47 mixes up; a Chrome trace keeps such tids.
+
+With `proto` the trace is prof-emit-perfetto's, which writes no event back as it was given."""
 import re
 import sys
 from collections import defaultdict
@@ -11,6 +13,7 @@ from decimal import Decimal
 
 UNITS = {'ns': 1, 'us': 10**3, 'ms': 10**6, 's': 10**9}
 numbers, stacks = {}, [None]
+is_json = len(sys.argv) == 3
 
 
 def extend(stack, name):
@@ -68,14 +71,16 @@ for line in open(sys.argv[1], encoding='utf-8'):
     kind, time, where, value, metric, stack, attrs = (line.rstrip('\n').split('\t') + ['-'] * 7)[:7]
     attrs = re.sub('^@input=[^;]*;', '', attrs)
     if (kind, stack) == ('meta', 'format'):
-        has_profile, is_from_chrome = False, attrs == 'name=chrome'
-    if kind == 'mark' and attrs.startswith('ph=X') and re.search(';dur:=[1-9]|;dur:=0[.]', attrs):
+        has_profile, is_from_chrome = False, is_json and attrs == 'name=chrome'
+    if is_json and kind == 'mark' and attrs.startswith('ph=X') and re.search(';dur:=[1-9]|;dur:=0[.]', attrs):
         no_work.add(unescape(stack))
     has_profile |= kind == 'mark' and stack in ('Profile', 'ProfileChunk', 'CpuProfile')
     if kind not in ('enter', 'leave', 'sample') or '-' in (time, stack):
         continue
     # Async pairs are on no thread, and a trace's own CPU profile is not drawn.
-    if attrs.startswith(('ph=b', 'ph=S')) or (has_profile and 'embedded:=true' in attrs):
+    if is_json and (attrs.startswith(('ph=b', 'ph=S')) or (has_profile and 'embedded:=true' in attrs)):
+        continue
+    if not is_json and metric == 'sched:ns':  # it is on a CPU's track
         continue
     pid, tid, name = (where.split('/', 2) + ['', ''])[:3]
     thread = threads[pid, tid, metric if kind == 'sample' else '']
@@ -86,12 +91,12 @@ for line in open(sys.argv[1], encoding='utf-8'):
         thread.open.append((stack, time, extend(parent, unescape(stack))))
     elif kind == 'leave':
         clipped = dict(re.findall(r'(?:^|;)clipped_(from|to):=([-.\d]+)', attrs))
-        if clipped and (Decimal(clipped['to']) == time if 'to' in clipped
-                        else 0 < Decimal(clipped['from']) - time <= 2000):
+        if is_json and clipped and (Decimal(clipped['to']) == time if 'to' in clipped
+                                    else 0 < Decimal(clipped['from']) - time <= 2000):
             time = Decimal(clipped['from'])  # a span is written back as it was given
         while any(span[0] == stack for span in reversed(thread.open)):
             name, start, number = thread.open.pop()
-            if 'end.unclosed:=true' not in attrs:
+            if not is_json or 'end.unclosed:=true' not in attrs:
                 thread.add(number, time - start)
             if name == stack:
                 break
@@ -134,4 +139,4 @@ for key, thread in sorted(threads.items(), key=lambda item: (not item[1].is_time
 if not faults:
     faults = [f'a thread {thread.name!r} is not ours' for thread in left]
 print('\n'.join(faults[:10]) if faults else f'{compared} threads')
-sys.exit(1 if faults or not compared else 0)
+sys.exit(1 if faults or (is_json and not compared) else 0)

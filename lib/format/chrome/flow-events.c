@@ -43,15 +43,37 @@ static uint64_t hash_id(struct prof_text id)
 	return is_number ? number : mix(0, id);
 }
 
+/* The id within an id2, or the whole if it has another form. */
+static uint64_t hash_inner_id(struct prof_text id2, bool *is_global)
+{
+	struct prof_text id;
+	*is_global = prof_json_find(id2, "global", &id);
+	if (!*is_global && !prof_json_find(id2, "local", &id))
+		return mix(0, id2);
+	return hash_id(prof_text_skip(&id, "\"") ? prof_text_cut(&id, '"')
+						 : prof_text_cut(&id, '}'));
+}
+
 /* A plain id holds throughout the trace, and so does a global id2. A local one is its process's. */
 static uint64_t hash_id2(struct prof_text id2, const struct prof_thread *thread)
 {
-	struct prof_text id;
-	bool is_global = prof_json_find(id2, "global", &id);
-	if (!is_global && !prof_json_find(id2, "local", &id))
-		return mix(0, id2);
-	id = prof_text_skip(&id, "\"") ? prof_text_cut(&id, '"') : prof_text_cut(&id, '}');
-	return is_global ? hash_id(id) : mix(hash_id(id), thread->pid->text);
+	bool is_global;
+	uint64_t hash = hash_inner_id(id2, &is_global);
+	return is_global || !prof_json_find(id2, "local", NULL) ? hash
+								: mix(hash, thread->pid->text);
+}
+
+bool prof_chrome_async_id(const struct prof_record *rec, uint64_t *id, bool *is_global)
+{
+	struct prof_text members[MEMBER_COUNT] = { 0 };
+	find_members(rec->attrs, members);
+	if (!members[ID].len && !members[ID2].len)
+		return false;
+	*is_global = false;
+	*id = members[ID].len ? hash_id(members[ID]) : hash_inner_id(members[ID2], is_global);
+	if (members[SCOPE].len)
+		*id = mix(*id, members[SCOPE]);
+	return true;
 }
 
 static bool is_set(struct prof_text flag)

@@ -29,6 +29,9 @@ struct prof_chrome_flow_events {
 /* False unless this mark or enter is an s, t or f event, or has a bind_id and a direction. */
 bool prof_chrome_read_flow_event(const struct prof_record *rec,
 				 struct prof_chrome_flow_event *event);
+/* A number for the id and scope of an asynchronous event: the id itself, if that is a number and
+ * has no scope. False if the event has no id. Only a global one holds outside its process. */
+bool prof_chrome_async_id(const struct prof_record *rec, uint64_t *id, bool *is_global);
 
 /* Notes the record if it is such an event. */
 void prof_chrome_flow_events_note(struct prof_chrome_flow_events *events,

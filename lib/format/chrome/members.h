@@ -33,12 +33,4 @@ const struct prof_chrome_rendering *prof_chrome_render(struct prof_chrome_member
 void prof_chrome_put_member(struct prof_chrome_members *members, struct prof_buf *to,
 			    const struct prof_attr *attr);
 void prof_chrome_members_free(struct prof_chrome_members *members);
-
-/* The letter of a leading `ph` attr, '?' if it is none, or 0 if there is no such attr. */
-static inline char prof_chrome_phase_of(struct prof_text attrs)
-{
-	if (!prof_text_skip(&attrs, "ph="))
-		return prof_text_starts(attrs, "ph:=") ? '?' : '\0';
-	return (char)(attrs.len == 1 || (attrs.len && attrs.data[1] == ';') ? *attrs.data : '?');
-}
 #endif

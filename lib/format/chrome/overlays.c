@@ -1,21 +1,16 @@
 #include "format/chrome/overlays.h"
 
 #include "base/quote.h"
+#include "trace/counter.h"
 
 void prof_chrome_put_counter(struct prof_chrome_overlays *overlays,
 			     struct prof_chrome_writer *writer, const struct prof_record *rec,
 			     const struct prof_value *value, const struct prof_thread *thread)
 {
-	struct prof_buf *text = &overlays->text, *name = &overlays->name;
-	text->len = name->len = 0;
-	prof_buf_put_text(name, value->metric->name->text);
-	struct prof_text scope = prof_attrs_text(rec->attrs, "scope", &overlays->scratch);
-	if (rec->kind == PROF_MARK && scope.len) {
-		prof_buf_puts(name, " of ");
-		prof_buf_put_text(name, scope);
-	}
+	struct prof_buf *text = &overlays->text;
+	text->len = 0;
 	prof_buf_puts(text, ",\"name\":");
-	prof_quote_json(text, prof_buf_text(name));
+	prof_quote_json(text, prof_counter_of(rec, value, &overlays->scratch)->name->text);
 	/* Viewers keep a process's counters apart by name and id, not by thread. */
 	prof_buf_puts(text, ",\"ph\":\"C\",\"id\":");
 	prof_quote_json(text, thread->tid->text);
@@ -31,6 +26,5 @@ void prof_chrome_put_counter(struct prof_chrome_overlays *overlays,
 void prof_chrome_overlays_free(struct prof_chrome_overlays *overlays)
 {
 	prof_buf_free(&overlays->text);
-	prof_buf_free(&overlays->name);
 	prof_buf_free(&overlays->scratch);
 }

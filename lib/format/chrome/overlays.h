@@ -4,7 +4,7 @@
 #include "format/chrome/writer.h"
 
 struct prof_chrome_overlays {
-	struct prof_buf text, name, scratch;
+	struct prof_buf text, scratch;
 };
 
 /* Writes one of the record's values as a point on the track of its thread and metric. The thread

@@ -24,6 +24,14 @@ static inline const struct prof_metric *prof_chrome_cpu_time(void)
 	return prof_metric(PROF_TEXT("cpu_time"), PROF_TEXT("ns"));
 }
 
+/* The letter of a leading `ph` attr, '?' if it is none, or 0 if there is no such attr. */
+static inline char prof_chrome_phase_of(struct prof_text attrs)
+{
+	if (!prof_text_skip(&attrs, "ph="))
+		return prof_text_starts(attrs, "ph:=") ? '?' : '\0';
+	return (char)(attrs.len == 1 || (attrs.len && attrs.data[1] == ';') ? *attrs.data : '?');
+}
+
 /* Events of these names hold a V8 CPU profile or a part of one. */
 static inline bool prof_chrome_is_profile_name(struct prof_text name)
 {

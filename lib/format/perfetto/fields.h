@@ -159,6 +159,7 @@ enum { /* TrackDescriptor */
 	TRACK_CHILD_ORDERING = 11,
 	TRACK_SIBLING_RANK = 12,
 	TRACK_ATRACE_NAME = 13,
+	TRACK_DESCRIPTION = 14,
 	TRACK_SIBLING_MERGE = 15,
 };
 enum {
@@ -249,5 +250,50 @@ enum { /* PerfSample */
 	SAMPLE_RECORDS_LOST = 17,
 	SAMPLE_SKIPPED = 18,
 	SAMPLE_PRODUCER_EVENT = 19,
+};
+
+enum { /* FtraceEventBundle */
+	BUNDLE_CPU = 1,
+	BUNDLE_EVENT = 2,
+	BUNDLE_LOST_EVENTS = 3,
+	BUNDLE_COMPACT_SCHED = 4,
+	BUNDLE_FTRACE_TIME = 6,
+	BUNDLE_BOOT_TIME = 7,
+};
+
+enum { /* CompactSched: an array for each field of the events */
+	SWITCH_TIMES = 1,
+	SWITCH_STATES = 2,
+	SWITCH_TIDS = 3,
+	COMPACT_NAME = 5,
+	SWITCH_NAMES = 6,
+	WAKING_TIMES = 7,
+	WAKING_TIDS = 8,
+	WAKING_NAMES = 11,
+	WAKING_FLAGS = 12,
+};
+
+enum { /* FtraceEvent */
+	KERNEL_TIME = 1,
+	KERNEL_TID = 2,
+	KERNEL_PRINT = 3,
+	KERNEL_SWITCH = 4,
+	KERNEL_FLAGS = 5,
+	KERNEL_WAKEUP = 17,
+	KERNEL_WAKING = 20,
+	KERNEL_WAKEUP_NEW = 114,
+	KERNEL_ZERO = 331,
+};
+
+enum { /* the events' own fields */
+	PRINT_TEXT = 2,
+	SWITCH_PREV_NAME = 1,
+	SWITCH_PREV_TID = 2,
+	SWITCH_PREV_STATE = 4,
+	SWITCH_NEXT_NAME = 5,
+	SWITCH_NEXT_TID = 6,
+	WAKE_NAME = 1,
+	WAKE_TID = 2,
+	ZERO_FLAGS = 1,
 };
 #endif

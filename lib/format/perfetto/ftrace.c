@@ -1,52 +1,8 @@
 #include "format/perfetto/ftrace.h"
 
 #include "base/wire.h"
+#include "format/perfetto/fields.h"
 #include "record/attrs.h"
-
-enum { /* FtraceEventBundle */
-	BUNDLE_CPU = 1,
-	BUNDLE_EVENT = 2,
-	BUNDLE_LOST_EVENTS = 3,
-	BUNDLE_COMPACT_SCHED = 4,
-	BUNDLE_FTRACE_TIME = 6,
-	BUNDLE_BOOT_TIME = 7,
-};
-
-enum { /* CompactSched: an array for each field of the events */
-	SWITCH_TIMES = 1,
-	SWITCH_STATES = 2,
-	SWITCH_TIDS = 3,
-	COMPACT_NAME = 5,
-	SWITCH_NAMES = 6,
-	WAKING_TIMES = 7,
-	WAKING_TIDS = 8,
-	WAKING_NAMES = 11,
-	WAKING_FLAGS = 12,
-};
-
-enum { /* FtraceEvent */
-	EVENT_TIME = 1,
-	EVENT_TID = 2,
-	EVENT_PRINT = 3,
-	EVENT_SWITCH = 4,
-	EVENT_FLAGS = 5,
-	EVENT_WAKEUP = 17,
-	EVENT_WAKING = 20,
-	EVENT_WAKEUP_NEW = 114,
-	EVENT_ZERO = 331,
-};
-
-enum { /* the events' own fields */
-	PRINT_TEXT = 2,
-	SWITCH_PREV_NAME = 1,
-	SWITCH_PREV_TID = 2,
-	SWITCH_PREV_STATE = 4,
-	SWITCH_NEXT_NAME = 5,
-	SWITCH_NEXT_TID = 6,
-	WAKE_NAME = 1,
-	WAKE_TID = 2,
-	ZERO_FLAGS = 1,
-};
 
 /* Among an event's flags: a hard, soft or non-maskable interrupt. */
 #define IN_INTERRUPT (0x08 | 0x10 | 0x40)
@@ -57,7 +13,7 @@ static const struct driver_mark {
 	uint8_t pid, name, phase, is_begin, value;
 } driver_marks[] = {
 	{ 80, .pid = 1, .name = 2, .is_begin = 3 },			     /* mdss */
-	{ EVENT_ZERO, .pid = 3, .name = 2, .value = 4 },		     /* systrace */
+	{ KERNEL_ZERO, .pid = 3, .name = 2, .value = 4 },		     /* systrace */
 	{ 333, .pid = 1, .name = 2, .phase = 3, .value = 4, .is_begin = 5 }, /* sde */
 	{ 348, .pid = 1, .name = 4, .phase = 5, .value = 6 },		     /* dpu */
 	{ 349, .pid = 1, .name = 4, .phase = 5, .value = 6 },		     /* g2d */
@@ -116,7 +72,7 @@ static struct prof_text spell_mark(struct bundle *bundle, const struct driver_ma
 {
 	const uint64_t *numbers = fields->numbers;
 	uint64_t phase = numbers[mark->phase];
-	if (mark->event == EVENT_ZERO)
+	if (mark->event == KERNEL_ZERO)
 		phase = numbers[ZERO_FLAGS] & 1 ? 'B' : numbers[ZERO_FLAGS] & 2 ? 'E' : 'C';
 	else if (!phase)
 		phase = numbers[mark->is_begin] ? 'B' : 'E';
@@ -160,9 +116,9 @@ static void add_print(struct prof_kernel_batch *batch, struct prof_kernel_event 
 static int add_event(struct bundle *bundle, struct prof_kernel_event *event,
 		     const struct prof_wire_field *body, struct prof_error *err)
 {
-	bool is_wake = body->number == EVENT_WAKING || body->number == EVENT_WAKEUP ||
-		       body->number == EVENT_WAKEUP_NEW;
-	bool is_common = is_wake || body->number == EVENT_PRINT || body->number == EVENT_SWITCH;
+	bool is_wake = body->number == KERNEL_WAKING || body->number == KERNEL_WAKEUP ||
+		       body->number == KERNEL_WAKEUP_NEW;
+	bool is_common = is_wake || body->number == KERNEL_PRINT || body->number == KERNEL_SWITCH;
 	const struct driver_mark *mark = is_common ? NULL : driver_mark_of(body->number);
 	if (!is_common && !mark) {
 		bundle->batch->unread++;
@@ -175,7 +131,7 @@ static int add_event(struct bundle *bundle, struct prof_kernel_event *event,
 		event->kind = PROF_KERNEL_WAKE;
 		event->subject = (uint32_t)fields.numbers[WAKE_TID];
 		event->name = prof_name_or_null(fields.texts[WAKE_NAME]);
-	} else if (body->number == EVENT_SWITCH) {
+	} else if (body->number == KERNEL_SWITCH) {
 		event->kind = PROF_KERNEL_SWITCH;
 		event->tid = (uint32_t)fields.numbers[SWITCH_PREV_TID];
 		event->comm = prof_name_or_null(fields.texts[SWITCH_PREV_NAME]);
@@ -193,18 +149,18 @@ static int add_event(struct bundle *bundle, struct prof_kernel_event *event,
 
 static int read_event(struct bundle *bundle, struct prof_text message, struct prof_error *err)
 {
-	uint64_t numbers[EVENT_FLAGS + 1] = { 0 };
+	uint64_t numbers[KERNEL_FLAGS + 1] = { 0 };
 	struct prof_wire_field field, body = { 0 };
 	enum prof_wire_status status;
 	while ((status = prof_wire_take(&message, &field)) == PROF_WIRE_FIELD) {
 		if (field.type == PROF_WIRE_BYTES)
 			body = field;
-		else if (field.number <= EVENT_FLAGS)
+		else if (field.number <= KERNEL_FLAGS)
 			numbers[field.number] = field.value;
 	}
-	struct prof_kernel_event event = event_at(bundle, numbers[EVENT_TIME]);
-	event.tid = (uint32_t)numbers[EVENT_TID];
-	event.in_interrupt = numbers[EVENT_FLAGS] & IN_INTERRUPT;
+	struct prof_kernel_event event = event_at(bundle, numbers[KERNEL_TIME]);
+	event.tid = (uint32_t)numbers[KERNEL_TID];
+	event.in_interrupt = numbers[KERNEL_FLAGS] & IN_INTERRUPT;
 	return check_end(status, err) < 0 ? -1 : add_event(bundle, &event, &body, err);
 }
 

@@ -14,6 +14,16 @@ for trace in chrome-be.json chrome-py.json chrome-x.json; do
 	ours piped - "prof-decode $trace | prof-emit-chrome"
 done
 
+for trace in chrome-be.json chrome-py.json chrome-x.json otf2; do
+	job "$trace for Perfetto" $trace
+	peer 'as Chrome JSON' prof-emit-chrome "prof-emit-chrome $trace"
+	ours direct 1 "prof-emit-perfetto $trace"
+
+	job "$trace for Perfetto, piped" $trace
+	peer 'as Chrome JSON' prof-emit-chrome "prof-decode $trace | prof-emit-chrome"
+	ours piped 1 "prof-decode $trace | prof-emit-perfetto"
+done
+
 # Node cannot hold the larger one. Ten times the events should take about ten times as long.
 for megabytes in 400 4000; do
 	job "$megabytes MB of unsorted X events to top"
