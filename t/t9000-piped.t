@@ -14,6 +14,8 @@ threads prof-topcall -n 0 --by thread
 - prof-stat --format json
 source prof-annotate --by line
 - prof-calls
+spans prof-busy --overlap a --format tsv
+times prof-topcall --every 1s --format tsv
 spans prof-flatten
 stacks prof-filter --hide e.*e --fold-recursion
 stacks prof-filter --focus a
