@@ -2,7 +2,7 @@
 test_description='given a file, each program writes what it writes behind prof-decode'
 . "$(dirname "$0")/lib.sh"
 
-# What the command needs of its input, and the command.
+# What the command needs of its input, and the command. Two needs have the refusal of the first.
 cat >commands <<'EOF'
 - prof-decode
 - prof-decode --no-sites
@@ -14,7 +14,7 @@ threads prof-topcall -n 0 --by thread
 - prof-stat --format json
 source prof-annotate --by line
 - prof-calls
-spans prof-busy --overlap a --format tsv
+spans,cost prof-busy --overlap a --format tsv
 times prof-topcall --every 1s --format tsv
 spans prof-flatten
 stacks prof-filter --hide e.*e --fold-recursion
@@ -39,7 +39,8 @@ agrees() {
 	while read -r need command; do
 		set -f
 		# shellcheck disable=SC2086 # the command is several words
-		if lacks "$1" "$need"; then
+		if lacks "$1" "${need%,*}" || lacks "$1" "${need#*,}"; then
+			need=${need%,*}
 			fails_with "$(refusal_for "$need")" $command "$1" >direct &&
 				fails_with "$(refusal_for "$need")" $command <stream >piped
 		else

@@ -34,7 +34,8 @@ for input in in/*; do
 	test_expect_success PLAIN "reading ${input#in/} without enough memory" 'squeezed prof-topcall -n 0 $input'
 done
 for command in 'topcall --tree' 'topcall --latency' 'topcall --every 1ms' 'busy --overlap 7' stat calls \
-	flatten 'cut --start +1ms' 'filter --hide 7' 'shift --to-zero' 'rename --simplify' merge annotate emit-flame emit-dot emit-pprof emit-callgrind \
+	flatten 'cut --start +1ms' 'filter --hide 7' 'shift --to-zero' 'rename --simplify' merge \
+	annotate emit-flame emit-dot emit-pprof emit-callgrind \
 	emit-folded emit-chrome emit-perfetto emit-lnt; do
 	test_expect_success PLAIN "prof-$command without enough memory" 'squeezed prof-$command in/stream-spans'
 done
