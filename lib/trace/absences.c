@@ -25,7 +25,8 @@ int prof_absences_change_input(struct prof_absences *self, const struct prof_rec
 		if (!PROF_GROW(self->inputs, self->input_capacity, number) ||
 		    !prof_map_put(&self->by_input, (uintptr_t)rec->input, number))
 			return prof_fail_memory(err);
-		self->inputs[number - 1] = (struct prof_absences_input){ rec->input, rec->time, false };
+		self->inputs[number - 1] =
+			(struct prof_absences_input){ rec->input, rec->time, false };
 	}
 	self->input = &self->inputs[number - 1];
 	return 0;

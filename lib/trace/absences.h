@@ -62,7 +62,8 @@ static inline int prof_absences_pass_time(struct prof_absences *self, const stru
 	return 0;
 }
 
-/* Then takes it if it is an event. The record's stack is kept as that of the thread, so give a mark the right one. */
+/* Then takes it if it is an event. The record's stack is kept as that of the thread, so give a mark
+ * the right one. */
 int prof_absences_put(struct prof_absences *self, const struct prof_record *rec,
 		      const struct prof_sched *event, struct prof_error *err);
 /* The absence that the record's thread is in, or NULL. Valid until the next event. */

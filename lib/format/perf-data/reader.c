@@ -194,7 +194,8 @@ int prof_perf_reader_take(struct prof_perf_reader *reader, uint64_t len, struct 
 {
 	*data = PROF_TEXT("");
 	if (len > MAX_SECTION)
-		return prof_fail(err, "tracing data is larger than %d MiB", (int)(MAX_SECTION >> 20));
+		return prof_fail(err, "tracing data is larger than %d MiB",
+				 (int)(MAX_SECTION >> 20));
 	if (reader->is_unpacking)
 		return prof_fail(err, "tracing data is inside a compressed record");
 	while (len > unused(&reader->stored)) {

@@ -48,7 +48,8 @@ void prof_script_sched_open(struct prof_script_sched *self, enum prof_perf_topic
 static bool is_in_interrupt(const struct prof_record *sample)
 {
 	static const char *const entries[] = { "asm_sysvec_", "asm_common_interrupt",
-					       "gic_handle_irq", "handle_softirqs", "__do_softirq" };
+					       "gic_handle_irq", "handle_softirqs",
+					       "__do_softirq" };
 	for (uint32_t i = 0; i < sample->depth; i++)
 		for (size_t entry = 0; entry < PROF_COUNT_OF(entries); entry++)
 			if (prof_text_starts(sample->stack[i]->name->text, entries[entry]))

@@ -1,4 +1,5 @@
-/* The scheduler's events in the text: a tracepoint's fields, and the lines of --show-switch-events. */
+/* The scheduler's events in the text: a tracepoint's fields, and the lines of --show-switch-events.
+ */
 #ifndef PROF_FORMAT_PERF_SCRIPT_SCHED_H
 #define PROF_FORMAT_PERF_SCRIPT_SCHED_H
 #include "base/map.h"
