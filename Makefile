@@ -21,10 +21,10 @@ all:
 
 BUILD_PACKAGES = gcc libc6-dev binutils pkg-config lowdown libisal-dev zlib1g-dev libzstd-dev \
 	libbz2-dev libprotobuf-c-dev protobuf-c-compiler libyaml-dev libpcre2-dev libxxhash-dev \
-	libdw-dev libelf-dev libiberty-dev libotf2-trace-dev linux-libc-dev-i386-cross
+	libdw-dev libelf-dev libiberty-dev libotf2-trace-dev libsqlite3-dev linux-libc-dev-i386-cross
 TEST_PACKAGES = perl sharness libcmocka-dev g++ python3 python3-yaml jq zstd mawk gawk valgrind \
 	linux-perf ninja-build otf2-tools protobuf-compiler graphviz libxml2-utils chromium parallel time \
-	lld clang dwz xz-utils strace nodejs
+	lld clang dwz xz-utils strace nodejs sqlite3
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
 FUZZ_PACKAGES = clang libclang-rt-14-dev
 BENCH_PACKAGES = clang uftrace nodejs python3-otf2
