@@ -89,7 +89,6 @@ jfr jfrconv
 jstack Java thread dump
 massif massif
 nsys Nsight Systems
-perfetto Perfetto trace; convert it with traceconv
 pstats pyprof2calltree
 xspace XSpace
 EOF

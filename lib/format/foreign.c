@@ -1,12 +1,10 @@
 #include "format/foreign.h"
 
 #include "base/memory.h"
-#include "base/wire.h"
 
 #define SOON 4096
 
 #define UNPACK "unpack it first"
-#define TRACECONV "convert it with traceconv json FILE OUT"
 #define PYPROF "convert it with pyprof2calltree -i FILE -o OUT"
 
 static const struct prof_foreign signed_files[] = {
@@ -57,29 +55,14 @@ static const struct prof_foreign signed_files[] = {
 	{ "", "ustar  ", "a tar archive", UNPACK },
 };
 
-/* It has no signature, but is nothing except packets in field 1. */
-static bool is_perfetto(struct prof_text start)
-{
-	struct prof_wire_field field;
-	unsigned packets = 0;
-	enum prof_wire_status status;
-	while ((status = prof_wire_take(&start, &field)) == PROF_WIRE_FIELD) {
-		if (field.number != 1 || field.type != PROF_WIRE_BYTES)
-			return false;
-		packets++;
-	}
-	return packets > 1 && status != PROF_WIRE_MALFORMED;
-}
-
 const struct prof_foreign *prof_foreign_like(struct prof_text start)
 {
-	static const struct prof_foreign perfetto = { "", "", "a Perfetto trace", TRACECONV };
 	struct prof_text soon = { start.data, PROF_MIN(start.len, SOON) };
 	for (size_t i = 0; i < PROF_COUNT_OF(signed_files); i++)
 		if (prof_text_starts(soon, signed_files[i].starts) &&
 		    prof_text_holds(soon, signed_files[i].holds))
 			return &signed_files[i];
-	return is_perfetto(start) ? &perfetto : NULL;
+	return NULL;
 }
 
 int prof_foreign_fail(const struct prof_foreign *foreign, struct prof_error *err)

@@ -13,6 +13,7 @@
 #include "format/perf-data/perf-data.h"
 #include "format/perf-event.h"
 #include "format/perf-script/perf-script.h"
+#include "format/perfetto/perfetto.h"
 #include "format/pprof/pprof.h"
 #include "format/ptrace-sampler/ptrace-sampler.h"
 #include "format/speedscope/speedscope.h"
@@ -21,23 +22,12 @@
 
 /* The first probe to accept the leading bytes wins, so the looser a probe, the later its row. */
 const struct prof_format *const prof_formats[] = {
-	&prof_stream_format,
-	&prof_otf2_format,
-	&prof_perf_data_format,
-	&prof_gperftools_format,
-	&prof_lnt_format,
-	&prof_speedscope_format,
-	&prof_cpuprofile_format,
-	&prof_chrome_format,
-	&prof_tensorflow_format,
-	&prof_pprof_format,
-	&prof_ninja_format,
-	&prof_ftrace_format,
-	&prof_ptrace_sampler_format,
-	&prof_callgrind_format,
-	&prof_perf_script_format,
-	&prof_folded_format,
-	NULL, /* the end */
+	&prof_stream_format,	  &prof_otf2_format,	       &prof_perf_data_format,
+	&prof_gperftools_format,  &prof_perfetto_format,       &prof_lnt_format,
+	&prof_speedscope_format,  &prof_cpuprofile_format,     &prof_chrome_format,
+	&prof_tensorflow_format,  &prof_pprof_format,	       &prof_ninja_format,
+	&prof_ftrace_format,	  &prof_ptrace_sampler_format, &prof_callgrind_format,
+	&prof_perf_script_format, &prof_folded_format,	       NULL, /* the end */
 };
 
 const struct prof_dialect *const prof_dialects[] = {

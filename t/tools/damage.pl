@@ -41,10 +41,23 @@ sub run {
     return ($? & 127 ? 128 + ($? & 127) : $? >> 8, slurp("$scratch/out"), split /\n/, slurp("$scratch/err"));
 }
 
-# Text that ends with a whole line, or a Chrome array with a whole event, bears no sign of a cut.
+sub is_whole_packets {
+    my ($bytes) = @_;
+    while ($bytes =~ /\G\n([\x80-\xff]*[\x00-\x7f])/gc) {
+        my $len = 0;
+        $len = $len << 7 | $_ & 0x7f for reverse unpack 'C*', $1;
+        my $end = pos($bytes) + $len;
+        return 0 if $end > length $bytes;
+        pos($bytes) = $end;
+    }
+    return (pos($bytes) // 0) == length $bytes;
+}
+
+# Text that ends with a whole line, a Chrome array with a whole event, or a Perfetto trace with a
+# whole packet, bears no sign of a cut.
 sub is_traceless {
     my ($bytes) = @_;
-    return $bytes =~ /\n\z/ || $bytes =~ /\A\s*\[(.*\},?)?\s*\z/s;
+    return $bytes =~ /\n\z/ || $bytes =~ /\A\s*\[(.*\},?)?\s*\z/s || is_whole_packets($bytes);
 }
 
 sub judge {

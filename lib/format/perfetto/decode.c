@@ -3,6 +3,7 @@
 
 #include "base/cutter.h"
 #include "base/pipeline.h"
+#include "format/perfetto/emit.h"
 #include "format/perfetto/ftrace.h"
 #include "format/perfetto/perfetto.h"
 #include "format/perfetto/trace.h"
@@ -29,6 +30,7 @@ static enum verdict judge_field(const struct prof_wire_field *field)
 		return field->type == PROF_WIRE_VARINT ? OURS : FOREIGN;
 	case PACKET_TRACK_EVENT:
 	case PACKET_TRACK_DESCRIPTOR:
+	case PACKET_TRACE_CONFIG:
 	case PACKET_SYNCHRONIZATION_MARKER:
 	case PACKET_DEFLATED:
 	case PACKET_ZSTD:
@@ -219,6 +221,10 @@ const struct prof_format prof_perfetto_format = {
 	.name = "perfetto",
 	.probe = probe,
 	.decode = decode,
+	.emit = prof_perfetto_emitter_new,
 	.options = "async",
+	.file_names = "*.pftrace",
+	.what = "a Perfetto trace",
+	.extension = "pftrace",
 	.is_binary = true,
 };

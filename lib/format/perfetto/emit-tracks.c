@@ -98,7 +98,7 @@ void prof_pftrace_name_process(struct prof_pftrace_tracks *tracks, const struct 
 static void put_origin(struct prof_buf *to, const struct prof_thread *thread)
 {
 	size_t description = open_message(to, TRACK_DESCRIPTION);
-	prof_buf_puts(to, "prof thread ");
+	prof_buf_puts(to, OUR_THREAD);
 	prof_buf_put_text(to, thread->column);
 	close_message(to, description);
 }

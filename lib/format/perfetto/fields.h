@@ -17,6 +17,7 @@ enum { /* TracePacket */
 	PACKET_TRACK_EVENT = 11,
 	PACKET_INTERNED_DATA = 12,
 	PACKET_SEQUENCE_FLAGS = 13,
+	PACKET_TRACE_CONFIG = 33,
 	PACKET_TRACE_STATS = 35,
 	PACKET_SYNCHRONIZATION_MARKER = 36,
 	PACKET_HEAP_PROFILE = 37,
@@ -145,6 +146,9 @@ enum { /* DebugAnnotation */
 	ANNOTATION_ARRAY_VALUES = 12,
 	ANNOTATION_STRING_IID = 17,
 };
+
+/* Starts the description of a track that we wrote. The thread column follows. */
+#define OUR_THREAD "prof thread "
 
 enum { /* TrackDescriptor */
 	TRACK_UUID = 1,

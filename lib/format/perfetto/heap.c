@@ -40,7 +40,6 @@ struct key {
 };
 
 struct prof_perfetto_heap_totals {
-	struct prof_perfetto_time time;
 	bool is_at_peak;
 	uint64_t bytes, objects, freed_bytes, freed_objects;
 };
@@ -57,7 +56,8 @@ void prof_perfetto_end_heap_dump(trace_type *trace, struct prof_perfetto_sequenc
 	for (size_t at = 0; at < dump->len; at += sizeof(struct unended)) {
 		struct unended sample;
 		memcpy(&sample, dump->data + at, sizeof sample);
-		sample.key.stack = prof_perfetto_stack(&trace->stacks, sequence, sample.key.callstack_id);
+		sample.key.stack =
+			prof_perfetto_stack(&trace->stacks, sequence, sample.key.callstack_id);
 		trace->flaws[FLAW_NO_STACK] += sample.key.stack == PROF_SET_NONE;
 		uint32_t number = prof_set_add(&trace->heap_keys, &sample.key, sizeof sample.key);
 		if (number != PROF_SET_NONE &&
@@ -72,8 +72,9 @@ static bool take_dump(trace_type *trace, struct prof_text message)
 	struct prof_wire_field dump[DUMP_CLIENT_ERROR + 1], field, fields[HEAP_OBJECTS_AT_PEAK + 1];
 	if (!prof_wire_index(message, dump, PROF_COUNT_OF(dump)))
 		return false;
-	trace->flaws[FLAW_HEAP_DUMP] |= dump[DUMP_BUFFER_OVERRAN].value || dump[DUMP_BUFFER_CORRUPTED].value ||
-					dump[DUMP_HIT_GUARDRAIL].value || dump[DUMP_CLIENT_ERROR].value;
+	trace->flaws[FLAW_HEAP_DUMP] |=
+		dump[DUMP_BUFFER_OVERRAN].value || dump[DUMP_BUFFER_CORRUPTED].value ||
+		dump[DUMP_HIT_GUARDRAIL].value || dump[DUMP_CLIENT_ERROR].value;
 	const struct prof_name *heap = prof_name_or_null(dump[DUMP_HEAP_NAME].bytes);
 	bool has_frees = !prof_text_is(prof_name_text(heap), JAVA_HEAP);
 	while (prof_wire_take(&message, &field) == PROF_WIRE_FIELD) {
@@ -83,10 +84,12 @@ static bool take_dump(trace_type *trace, struct prof_text message)
 			return false;
 		bool is_at_peak = fields[HEAP_AT_PEAK].number;
 		const struct unended sample = {
-			{ heap, fields[HEAP_CALLSTACK_ID].value, dump[DUMP_PID].value, trace->sequence->id, 0 },
-			{ trace->time, is_at_peak, fields[is_at_peak ? HEAP_AT_PEAK : HEAP_ALLOCATED].value,
+			{ heap, fields[HEAP_CALLSTACK_ID].value, dump[DUMP_PID].value,
+			  trace->sequence->id, 0 },
+			{ is_at_peak, fields[is_at_peak ? HEAP_AT_PEAK : HEAP_ALLOCATED].value,
 			  fields[is_at_peak ? HEAP_OBJECTS_AT_PEAK : HEAP_ALLOCATIONS].value,
-			  has_frees ? fields[HEAP_FREED].value : 0, has_frees ? fields[HEAP_FREES].value : 0 },
+			  has_frees ? fields[HEAP_FREED].value : 0,
+			  has_frees ? fields[HEAP_FREES].value : 0 },
 		};
 		prof_buf_put(&trace->sequence->unended_heap_dump, &sample, sizeof sample);
 	}
@@ -100,9 +103,10 @@ int prof_perfetto_take_heap_profile(trace_type *trace, struct prof_text message)
 	bool is_sound = true, is_continued = false;
 	while (prof_wire_take(&message, &field) == PROF_WIRE_FIELD) {
 		if (field.number == PROFILE_STRINGS)
-			is_sound &= prof_perfetto_intern(sequence, TABLE_FUNCTION_NAMES, field.bytes) &&
-				    prof_perfetto_intern(sequence, TABLE_BUILD_IDS, field.bytes) &&
-				    prof_perfetto_intern(sequence, TABLE_MAPPING_PATHS, field.bytes);
+			is_sound &=
+				prof_perfetto_intern(sequence, TABLE_FUNCTION_NAMES, field.bytes) &&
+				prof_perfetto_intern(sequence, TABLE_BUILD_IDS, field.bytes) &&
+				prof_perfetto_intern(sequence, TABLE_MAPPING_PATHS, field.bytes);
 		else if (field.number == PROFILE_FRAMES)
 			is_sound &= prof_perfetto_intern(sequence, TABLE_FRAMES, field.bytes);
 		else if (field.number == PROFILE_CALLSTACKS)
@@ -147,8 +151,8 @@ int prof_perfetto_put_heap(trace_type *trace, struct prof_error *err)
 			.value_count = totals->is_at_peak ? 2 : PROF_COUNT_OF(values),
 			.attrs = prof_buf_text(&trace->attrs),
 		};
-		rec.has_time = prof_perfetto_final_time(trace, totals->time, &rec.time);
-		if (prof_perfetto_put_sample(&trace->stacks, key->stack, &rec, trace->sink, err) < 0)
+		if (prof_perfetto_put_sample(&trace->stacks, key->stack, &rec, trace->sink, err) <
+		    0)
 			return -1;
 	}
 	return 0;

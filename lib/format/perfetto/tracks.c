@@ -194,13 +194,13 @@ static bool read_counter(struct prof_perfetto_tracks *tracks, struct prof_text d
 bool prof_perfetto_read_track(struct prof_perfetto_tracks *tracks, struct prof_text descriptor,
 			      struct prof_perfetto_writer *writer)
 {
-	struct prof_wire_field fields[14 + 1];
+	struct prof_wire_field fields[TRACK_DESCRIPTION + 1];
 	if (!prof_wire_index(descriptor, fields, PROF_COUNT_OF(fields)))
 		return false;
 	track_type *track = prof_perfetto_track(tracks, fields[TRACK_UUID].value);
 	if (!track)
 		return false;
-	struct prof_text name = fields[TRACK_NAME].bytes, ours = fields[14].bytes;
+	struct prof_text name = fields[TRACK_NAME].bytes, ours = fields[TRACK_DESCRIPTION].bytes;
 	name = name.len ? name : fields[TRACK_STATIC_NAME].bytes;
 	name = name.len ? name : fields[TRACK_ATRACE_NAME].bytes;
 	track->name = name.len ? prof_name(name) : track->name;
@@ -209,7 +209,7 @@ bool prof_perfetto_read_track(struct prof_perfetto_tracks *tracks, struct prof_t
 		track->parent = prof_perfetto_track(tracks, fields[TRACK_PARENT_UUID].value);
 	if (fields[TRACK_COUNTER].number)
 		return track->counter || read_counter(tracks, fields[TRACK_COUNTER].bytes, track);
-	if (prof_text_skip(&ours, "prof thread ")) {
+	if (prof_text_skip(&ours, OUR_THREAD)) {
 		const struct prof_thread *thread = prof_thread_parse(ours);
 		give_thread(track, thread);
 		if (prof_thread_without_lane(thread) == thread && thread->tid->text.len)
