@@ -11,17 +11,22 @@ enum prof_hint {
 	PROF_HINT_BLOCKS = 2, /* the send may last until its receive has begun */
 	/* Of a collective's mark: the member may finish before some others have begun. */
 	PROF_HINT_LOOSE = 4,
-	/* Of an enter. A cause sets off the later effects in its input that have its key. */
-	PROF_HINT_CAUSE = 8,
-	PROF_HINT_EFFECT = 16,
-	PROF_HINT_LAUNCH = 32,	  /* that key is a launch's, which are numbered apart */
+	PROF_HINT_SENT = 8, /* of any mark: the thread's send with this request is complete */
+	/* The rest are of an enter. A launch sets off the work in its input that has its key. */
+	PROF_HINT_LAUNCHES = 16,
+	PROF_HINT_LAUNCHED = 32,
 	PROF_HINT_ON_DEVICE = 64, /* its thread is a stream of a GPU */
+	/* An operator of a model in training. The thread of the forward ones sleeps while another
+	 * thread runs the backward ones. */
+	PROF_HINT_FORWARD = 128,
+	PROF_HINT_BACKWARD = 256,
 };
 
 /* What a source tells of who waits for whom, beyond its flows and collectives. */
 struct prof_hints {
 	unsigned bits;
 	struct prof_text key;
+	struct prof_text request; /* of a send that does not block */
 };
 
 /* Any of these may be NULL. They are shown every format's records, since lines stand alone. */
@@ -50,6 +55,6 @@ bool prof_forget_times(struct prof_record *rec, struct prof_buf *attrs);
 /* Puts a meta of a stream that an earlier release may have written, in today's form. */
 int prof_put_upgraded(struct prof_sink *sink, const struct prof_record *meta,
 		      struct prof_error *err);
-/* For an enter, or a mark of a flow or collective. The key points into its attrs. */
+/* For an enter or a mark. The texts point into its attrs. */
 struct prof_hints prof_hints_of(const struct prof_record *rec);
 #endif

@@ -138,7 +138,6 @@ static int solve_with_slack(const struct prof_leads *leads, struct prof_num slac
 int prof_leads_settle(const struct prof_leads *leads, struct prof_num *shifts, uint32_t count,
 		      struct prof_num *slack, struct prof_error *err)
 {
-	memset(shifts, 0, count * sizeof *shifts);
 	struct prof_paradox paradox;
 	int result;
 	/* Each round spreads a cycle's excess over its messages, which mends that cycle. */

@@ -22,7 +22,7 @@ struct prof_leads {
 /* A prof_message_visit, whose context is the leads. */
 int prof_leads_add(void *context, struct prof_endpoint send, struct prof_endpoint receive,
 		   struct prof_error *err);
-/* Sets the shifts. Where clocks drift none can mend every message: then *slack is raised to the
+/* Raises the shifts. Where clocks drift none can mend every message: then *slack is raised to the
  * least by which some must still arrive early. */
 int prof_leads_settle(const struct prof_leads *leads, struct prof_num *shifts, uint32_t count,
 		      struct prof_num *slack, struct prof_error *err);

@@ -91,7 +91,7 @@ __attribute__((always_inline)) static inline struct prof_text number_after(struc
 }
 
 /* PyTorch's traces are often stripped of their flow events. A launch and its kernel still share a
- * correlation, and an operator and its gradient a sequence number. */
+ * correlation. */
 static struct prof_hints hints(const struct prof_record *rec)
 {
 	struct prof_text rest = rec->attrs;
@@ -100,18 +100,18 @@ static struct prof_hints hints(const struct prof_record *rec)
 		return found;
 	struct prof_text cat = prof_text_cut(&rest, ';');
 	if (prof_text_is(cat, "cpu_op")) {
-		found.key = number_after(rest, "\"Sequence number\":");
-		found.bits = prof_text_is(number_after(rest, "\"Fwd thread id\":"), "0")
-				     ? PROF_HINT_CAUSE
-				     : PROF_HINT_EFFECT;
-		return found.key.len ? found : (struct prof_hints){ 0 };
+		struct prof_text forward = number_after(rest, "\"Fwd thread id\":");
+		if (forward.len)
+			found.bits =
+				prof_text_is(forward, "0") ? PROF_HINT_FORWARD : PROF_HINT_BACKWARD;
+		return found;
 	}
 	if (prof_text_is(cat, "cuda_runtime") || prof_text_is(cat, "cuda_driver") ||
 	    prof_text_is(cat, "Runtime"))
-		found.bits = PROF_HINT_LAUNCH | PROF_HINT_CAUSE;
+		found.bits = PROF_HINT_LAUNCHES;
 	else if (prof_text_is(cat, "kernel") || prof_text_starts(cat, "gpu_mem") ||
 		 prof_text_is(cat, "Kernel") || prof_text_starts(cat, "Mem"))
-		found.bits = PROF_HINT_LAUNCH | PROF_HINT_EFFECT | PROF_HINT_ON_DEVICE;
+		found.bits = PROF_HINT_LAUNCHED | PROF_HINT_ON_DEVICE;
 	if (found.bits)
 		found.key = number_after(rest, "\"correlation\":");
 	return found.key.len ? found : (struct prof_hints){ 0 };

@@ -17,6 +17,16 @@ static bool binds_strictly(struct prof_text attrs)
 	return prof_text_is(operation, "BARRIER");
 }
 
+/* What follows a semicolon, the key and its sign. */
+__attribute__((always_inline)) static inline struct prof_text field(struct prof_text attrs,
+								    const char *key)
+{
+	const char *at = prof_find_word(attrs, key);
+	struct prof_text rest =
+		at ? prof_text_between(at + strlen(key), attrs.data + attrs.len) : PROF_TEXT("");
+	return prof_text_cut(&rest, ';');
+}
+
 static struct prof_hints hints(const struct prof_record *rec)
 {
 	struct prof_hints found = { 0 };
@@ -27,15 +37,16 @@ static struct prof_hints hints(const struct prof_record *rec)
 			found.bits = PROF_HINT_ON_DEVICE;
 	} else if (prof_text_is(name, "MpiRecv") || prof_text_is(name, "MpiIrecv")) {
 		found.bits = PROF_HINT_MESSAGE;
-	} else if (prof_text_is(name, "MpiSend") || prof_text_is(name, "MpiIsend")) {
-		found.bits =
-			PROF_HINT_MESSAGE | (prof_text_is(name, "MpiSend") ? PROF_HINT_BLOCKS : 0);
-		const char *peer = prof_find_word(rec->attrs, ";peer=");
-		if (peer) {
-			struct prof_text rest = prof_text_between(peer + strlen(";peer="),
-								  rec->attrs.data + rec->attrs.len);
-			found.key = prof_text_cut(&rest, ';');
-		}
+	} else if (prof_text_is(name, "MpiSend")) {
+		found.bits = PROF_HINT_MESSAGE | PROF_HINT_BLOCKS;
+		found.key = field(rec->attrs, ";peer=");
+	} else if (prof_text_is(name, "MpiIsend")) {
+		found = (struct prof_hints){ PROF_HINT_MESSAGE, field(rec->attrs, ";peer="),
+					     field(rec->attrs, ";request:=") };
+	} else if (prof_text_is(name, "MpiIsendComplete")) {
+		struct prof_text rest = rec->attrs;
+		found.bits = prof_text_skip(&rest, "request:=") ? PROF_HINT_SENT : 0;
+		found.request = prof_text_cut(&rest, ';');
 	} else if ((prof_text_is(name, "MpiCollectiveEnd") ||
 		    prof_text_is(name, "NonBlockingCollectiveComplete")) &&
 		   !binds_strictly(rec->attrs)) {
