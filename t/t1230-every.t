@@ -76,6 +76,20 @@ test_expect_success 'what was within a span without the counter is not the next 
 	0|1|0|main|10
 	EOF
 '
+test_expect_success 'a sample of time on the clock is shared out, and one of processor time is not' '
+	for metric in time off-cpu wait critical; do
+		printf "sample|%s|1/1/|%s|$metric:ns|%s\n" 0 2 a 5 17.5 b 7 -4 c | stream >$metric &&
+		says --every 10ns $metric <<-EOF || return 1
+		5|5|-|b|0
+		-4|-4|-|c|0
+		2|2|-|a|0
+		10|10|-|b|10
+		2.5|2.5|-|b|20
+		EOF
+	done &&
+	sed s/wait/cpu/ wait >cpu && echo "17.5|17.5|-|b|0" | says --every 10ns -n 1 cpu &&
+	echo "sample|0|-|1000000000000|wait:ns|f" | stream | fails_with "limit of" prof-topcall --every 1ns
+'
 test_expect_success 'the limit holds for each interval, and shares are of the interval' '
 	prof-topcall --every 20ns -n 1 spans >actual &&
 	cat >expect <<-EOF &&

@@ -192,9 +192,9 @@ static int sweep(const struct measure *self, const struct group *group, struct p
 {
 	struct prof_sort_reader reader;
 	const struct prof_sort_entry *entry;
-	int result = prof_sort_open(&reader, &self->stretches, group, err);
-	if (result == 0)
-		result = prof_sort_next(&reader, &entry, err);
+	int result = prof_sort_open(&reader, &self->stretches, group, err) < 0
+			     ? -1
+			     : prof_sort_next(&reader, &entry, err);
 	prof_wide first = result > 0 ? prof_num_to_wide(entry->key.major) : 0;
 	struct cover all = { 0, first }, matched = all, other = all;
 	for (; result > 0; result = prof_sort_next(&reader, &entry, err)) {

@@ -157,22 +157,36 @@ static int share_calls(struct sharing *self, struct prof_timed_costs *costs, siz
 	return more;
 }
 
+static int share_sample(struct sharing *self, const struct prof_timed_sample *sample, bool lasts,
+			struct prof_error *err)
+{
+	const struct prof_intervals *now = self->intervals;
+	struct prof_num from = sample->time, rest = sample->amount;
+	for (; !prof_num_is_zero(rest); from = now->end) {
+		if (prof_intervals_seek(self->intervals, from, err) < 0 ||
+		    prof_series_move(self->series, now->index, err) < 0)
+			return -1;
+		struct prof_num room = less(now->end, from);
+		struct prof_num amount = lasts && prof_num_less(room, rest) ? room : rest;
+		struct prof_series_cell cell = { .self = amount, .total = amount };
+		for (uint32_t i = 0; i < sample->node_count; i++, cell.self = prof_num_of(0)) {
+			cell.node = sample->nodes[i];
+			if (prof_series_add(self->series, &cell, err) < 0)
+				return -1;
+		}
+		rest = less(rest, amount);
+	}
+	return 0;
+}
+
 static int share_samples(struct sharing *self, struct prof_timed_costs *costs,
 			 struct prof_error *err)
 {
 	struct prof_timed_sample sample;
 	int more;
-	while ((more = prof_timed_take_sample(costs, &sample, err)) > 0) {
-		if (prof_intervals_seek(self->intervals, sample.time, err) < 0 ||
-		    prof_series_move(self->series, self->intervals->index, err) < 0)
+	while ((more = prof_timed_take_sample(costs, &sample, err)) > 0)
+		if (share_sample(self, &sample, costs->samples_last, err) < 0)
 			return -1;
-		struct prof_series_cell cell = { .self = sample.amount, .total = sample.amount };
-		for (uint32_t i = 0; i < sample.node_count; i++, cell.self = prof_num_of(0)) {
-			cell.node = sample.nodes[i];
-			if (prof_series_add(self->series, &cell, err) < 0)
-				return -1;
-		}
-	}
 	return more;
 }
 
@@ -194,6 +208,8 @@ static int check_count(const struct prof_intervals *intervals, struct prof_error
 int prof_share_out(struct prof_timed_costs *costs, struct prof_intervals *intervals,
 		   struct prof_series *series, struct prof_error *err)
 {
+	if (costs->ends.known && prof_num_less(intervals->range.last, costs->ends.last))
+		intervals->range.last = costs->ends.last;
 	if (check_count(intervals, err) < 0 ||
 	    prof_series_start(series, costs->graph.node_count, err) < 0)
 		return -1;

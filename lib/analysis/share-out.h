@@ -1,5 +1,5 @@
-/* Deals costs out to intervals of time. A sample goes to the one that holds its time. A call's self
- * cost is spread evenly over the time in which it was the innermost span. */
+/* Deals costs out to intervals of time. A call's self cost is spread evenly over the time in which
+ * it was the innermost span. A sample goes to the interval that holds its time, unless it lasts. */
 #ifndef PROF_ANALYSIS_SHARE_OUT_H
 #define PROF_ANALYSIS_SHARE_OUT_H
 #include "analysis/intervals.h"

@@ -73,9 +73,7 @@ static int add_call(struct prof_timed_costs *costs, const struct prof_record *re
 	enum prof_timed_total total = rec->group  ? total_in_group(graph, rec)
 				      : has_total ? PROF_TIMED_ALL
 						  : PROF_TIMED_NOTHING;
-	if (!costs->time)
-		costs->time = prof_metric_time();
-	bool is_time = rec->values[0].metric == costs->time;
+	bool is_time = costs->is_time;
 	struct prof_num length = *call->end;
 	prof_num_subtract(&length, rec->time);
 
@@ -96,6 +94,12 @@ static int add_sample(struct prof_timed_costs *costs, const struct prof_record *
 		      struct prof_error *err)
 {
 	struct prof_graph *graph = &costs->graph;
+	if (costs->samples_last) {
+		struct prof_record end = *rec;
+		if (!prof_num_add(&end.time, rec->values[0].amount))
+			return prof_fail_overflow(err);
+		prof_time_range_add(&costs->ends, &end);
+	}
 	char *to = begin_entry(&costs->samples, rec->time, (size_t)rec->depth + 3);
 	if (!to || !PROF_GROW(costs->stamps, costs->stamp_capacity, graph->node_count))
 		return prof_fail_memory(err);
@@ -112,11 +116,26 @@ static int add_sample(struct prof_timed_costs *costs, const struct prof_record *
 	return end_entry(costs, &costs->samples, to, err);
 }
 
+/* Processor time is not among these: it need not be spent at a stretch, nor after it is sampled. */
+static bool is_on_the_clock(const struct prof_metric *metric)
+{
+	static const char *const names[] = { "time:ns", "off-cpu:ns", "wait:ns", "critical:ns" };
+	for (size_t i = 0; i < PROF_COUNT_OF(names); i++)
+		if (prof_text_is(metric->column, names[i]))
+			return true;
+	return false;
+}
+
 int prof_timed_add(struct prof_timed_costs *costs, const struct prof_record *rec,
 		   struct prof_error *err)
 {
 	if (prof_graph_add(&costs->graph, rec, err) < 0)
 		return -1;
+	if (!costs->metric) {
+		costs->metric = rec->values[0].metric;
+		costs->is_time = costs->metric == prof_metric_time();
+		costs->samples_last = is_on_the_clock(costs->metric);
+	}
 	return rec->call ? add_call(costs, rec, err) : add_sample(costs, rec, err);
 }
 

@@ -3,6 +3,7 @@
 #ifndef PROF_ANALYSIS_TIMED_COSTS_H
 #define PROF_ANALYSIS_TIMED_COSTS_H
 #include "analysis/graph.h"
+#include "analysis/time-range.h"
 #include "base/tape.h"
 
 /* What a call adds to the total of its node. */
@@ -36,9 +37,13 @@ struct prof_timed_costs {
 		int64_t written, read; /* the last times */
 	} samples, *threads; /* each thread has its calls in the order in which they closed */
 	size_t thread_capacity;
+	/* The metric is one whose samples last for their amount, from their time on. */
+	bool samples_last;
+	struct prof_time_range ends; /* of such samples */
 
 	struct prof_store store;
-	const struct prof_metric *time;
+	const struct prof_metric *metric;
+	bool is_time;
 	uint64_t *stamps, stamp; /* the sample that each node was last listed for */
 	uint32_t *nodes;
 	size_t stamp_capacity, node_capacity;
