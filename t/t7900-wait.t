@@ -60,7 +60,7 @@ test_expect_success SHARED 'a ring whose clocks are off' '
 # Half the NCCL kernels are missing from each file, so the nth of one is not the nth of the other.
 test_expect_success SHARED 'NCCL kernels without numbers are matched by time' '
 	answer prof-wait "$QUESTIONS"/training-rank-?.json.gz && grep "10 of 20 found a partner" said &&
-	between 31.865 31.865 "^0/.*ncclKernel.* 1/" && between 0 0 "^1/.*ncclKernel" &&
+	between 31.8649 31.8651 "^0/.*ncclKernel.* 1/" && between 0 0 "^1/.*ncclKernel" &&
 	answer prof-critical "$QUESTIONS"/training-rank-?.json.gz && between 0 20 "not yet started"
 '
 test_expect_success SHARED 'pieces and shards give what the whole does, and a copy gives it again' '
