@@ -150,6 +150,15 @@ test_expect_success 'a host waits for its GPU, and the path follows launches and
 	1/1/ step;cudaStreamSynchronize 3000
 	EOF
 '
+test_expect_success 'a GPU whose clock is behind is moved until no kernel precedes its launch' '
+	spans >behind.json <<-\EOF &&
+	1/1 1000 1002 cudaLaunchKernel "correlation":1 cuda_runtime
+	1/1 1002 1100 cudaDeviceSynchronize "correlation":2 cuda_runtime
+	0/7 10 100 work "stream":7,"correlation":1 kernel
+	EOF
+	echo "1/1/ cudaDeviceSynchronize 0/7/ 88000" | answers prof-wait behind.json &&
+	grep "1 process was moved later; process 0.* by 990 us" said
+'
 test_expect_success 'numbered NCCL kernels meet across files, and a GPU moves with its host' '
 	kernel="\"stream\":7,\"correlation\":1,\"Seq\":5,\"Process_Group_Name\":\"0\" kernel" &&
 	spans <<-EOF | sed "s/_\([GN]\)/ \1/g" >early.json &&

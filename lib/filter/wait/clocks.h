@@ -11,10 +11,13 @@ struct prof_clocks {
 	bool holds; /* nothing in this pass has called for another */
 
 	struct prof_leads leads;
-	struct prof_num *shifts, slack; /* the first by process, as are the next two */
-	struct prof_num
-		*margins; /* the least time from a collective's last arrival to its own end */
-	uint32_t *hosts;  /* plus one; 0 if it is no device */
+	struct prof_num *shifts, slack; /* the first by process */
+	struct prof_process_clock {
+		struct prof_num
+			margin; /* the least time from a collective's last arrival to its end */
+		uint32_t host;	/* plus one; 0 if it is no device */
+		struct prof_num offset; /* a device's from its host; a host's largest such */
+	} * processes;
 	unsigned passes, alignments;
 	uint64_t early;		  /* effects that come before their cause, in this pass */
 	struct prof_num earliest; /* by how much at most */

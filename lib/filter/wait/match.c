@@ -43,6 +43,8 @@ static int pair(struct matcher *self, const struct prof_tie *start, const struct
 	bool is_launch = start->flags & PROF_TIE_LAUNCHES;
 	if (giver == taker)
 		return 0;
+	if (is_launch && !end->depth)
+		return 0; /* an arrow to what is drawn on a stream, and is no work */
 	if (is_launch && taker->is_on_device)
 		prof_clocks_see_launch(&self->clocks, giver, taker);
 	if (prof_clocks_see(&self->clocks, giver, start->at, end, err) < 0 ||

@@ -25,6 +25,7 @@ struct prof_strand {
 	uint32_t order, process; /* neither depends on the order of reading */
 	uint32_t host;		 /* the process that a device works for; else its own */
 	struct prof_num shift;	 /* corrects its clock */
+	struct prof_num leeway;	 /* by so much its devices were moved against it */
 	const struct prof_name *label;
 };
 

@@ -224,8 +224,12 @@ static int take(struct sweeper *self, const struct prof_tie *tie, struct prof_er
 int prof_wait_add_timed(struct prof_wait_model *model, const struct prof_tie *tie,
 			struct prof_error *err)
 {
+	struct prof_num time = prof_corrected(tie->strand, tie->at);
+	/* The work that a call waited for may have been moved past its end. */
+	if (tie->kind == PROF_TIE_SYNC && !prof_num_add(&time, tie->strand->leeway))
+		return prof_fail_overflow(err);
 	const struct prof_sort_key key = {
-		prof_corrected(tie->strand, tie->at),
+		time,
 		prof_num_of((int64_t)prof_map_pair(tie->kind, tie->strand->order)),
 	};
 	return prof_sorter_add(&model->timed, model, &key,
