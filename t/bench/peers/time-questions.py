@@ -1,4 +1,4 @@
-"""time-questions.py pipit-intervals|pipit-idle|hta-overlap DIRECTORY: the peers' answers."""
+"""time-questions.py pipit-intervals|pipit-idle|hta-overlap|hta-critical DIRECTORY: the peers' answers."""
 
 import sys
 
@@ -16,5 +16,9 @@ else:
     from hta.trace_analysis import TraceAnalysis
 
     analysis = TraceAnalysis(trace_dir=directory, include_last_profiler_step=True)
-    print(analysis.get_temporal_breakdown(visualize=False).to_string())
-    print(analysis.get_comm_comp_overlap(visualize=False))
+    if question == "hta-critical":
+        graph, _ = analysis.critical_path_analysis(1, "ProfilerStep", (0, 1))
+        print(graph.get_critical_path_breakdown().groupby("bound_by").duration.sum())
+    else:
+        print(analysis.get_temporal_breakdown(visualize=False).to_string())
+        print(analysis.get_comm_comp_overlap(visualize=False))
