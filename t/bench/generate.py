@@ -90,6 +90,28 @@ def perf_script(p: Profile) -> Iterator[str]:
                f"{''.join(map(line, stack[::-1]))}\n")
 
 
+def ftrace(p: Profile) -> Iterator[str]:
+    yield "# tracer: nop\n"
+    last = "0"
+    for line in stream_spans(p):
+        kind, time, thread, _, _, name = line.split("\t")
+        tid = thread.split("/")[1]
+        when = f"[000] .... {int(time) / 1e9:.6f}:"
+        if tid != last:
+            yield (f"worker-{last} {when} sched_switch: prev_comm=worker prev_pid={last} prev_prio=120 "
+                   f"prev_state=S ==> next_comm=worker next_pid={tid} next_prio=120\n")
+            last = tid
+        yield f"worker-{tid} {when} tracing_mark_write: " + (f"B|1|{name}" if kind == "enter" else "E|1\n")
+
+
+def ninja(p: Profile) -> Iterator[str]:
+    yield "# ninja log v5\n"
+    starts: dict[int, int] = {}
+    for i, (thread, stack) in enumerate(p.samples, 1):
+        yield f"{starts.get(thread, 0)}\t{i}\t0\t{p.names[stack[-1]]}.{i}.o\t{i:x}\n"
+        starts[thread] = i
+
+
 def ptrace_sampler(p: Profile) -> Iterator[str]:
     word = p.spell(lambda i, _: f"{address(i):08x} ")
     yield f"# samples taken every {PERIOD_US} usec\nT: 1\nM: 00400000-40000000 r-xp 00000000 08:01 1 /opt/app\n"
@@ -167,7 +189,7 @@ def tensorflow(p: Profile) -> Iterator[bytes]:
 
 def main(shape: str, count: str, directory: str) -> None:
     profile = Profile(SHAPES[shape], int(count))
-    for writer in (stream_samples, stream_spans, perf_script, ptrace_sampler, speedscope, cpuprofile,
+    for writer in (stream_samples, stream_spans, perf_script, ftrace, ninja, ptrace_sampler, speedscope, cpuprofile,
                    gperftools, perf_data, tensorflow):
         with open(pathlib.Path(directory, writer.__name__.replace("_", "-")), "wb") as file:
             file.writelines(part.encode() if isinstance(part, str) else part for part in writer(profile))
