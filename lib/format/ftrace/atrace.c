@@ -43,7 +43,8 @@ static bool read_mark(struct prof_text rest, struct prof_kernel_event *event)
 {
 	if (!rest.len || (rest.len > 1 && rest.data[1] != '|'))
 		return false;
-	char phase = *next_field(&rest).data;
+	char phase = *rest.data;
+	next_field(&rest);
 	uint64_t pid;
 	struct prof_text digits = next_field(&rest);
 	if (digits.len && prof_parse_uint(digits, &pid) && pid <= INT32_MAX)

@@ -41,12 +41,10 @@ static void start_record(struct costs *costs, enum prof_kind kind, int64_t time,
 }
 
 /* A counter is its process's, whichever thread writes it. */
-static int put_counter(struct costs *costs, struct prof_kernel_task *task,
-		       const struct prof_kernel_event *event, struct prof_error *err)
+static int put_counter(struct costs *costs, const struct prof_kernel_event *event,
+		       struct prof_error *err)
 {
-	start_record(costs, PROF_MARK, event->time,
-		     task->pid == event->subject ? prof_kernel_task_thread(task)
-						 : prof_kernel_process(event->subject));
+	start_record(costs, PROF_MARK, event->time, prof_kernel_process(event->subject));
 	const struct prof_metric *metric = prof_metric(event->name->text, PROF_TEXT("count"));
 	return put(costs, event->name, (struct prof_value){ metric, event->value }, err);
 }
@@ -82,13 +80,10 @@ static int put_event(void *context, const struct prof_kernel_event *event,
 	/* If another thread leaves than had come, nobody knows how long either ran. */
 	bool ends_slice = (event->kind == PROF_KERNEL_SWITCH || event->kind == PROF_KERNEL_STOP) &&
 			  cpu->is_known && cpu->tid && cpu->tid == event->tid;
-	if (!ends_slice && event->kind != PROF_KERNEL_COUNTER)
-		return 0;
+	if (!ends_slice)
+		return event->kind == PROF_KERNEL_COUNTER ? put_counter(costs, event, err) : 0;
 	struct prof_kernel_task *task = prof_kernel_task(&costs->kernel->tasks, event->tid);
-	if (!task)
-		return prof_fail_memory(err);
-	return ends_slice ? put_slice(costs, task, event, cpu, err)
-			  : put_counter(costs, task, event, err);
+	return task ? put_slice(costs, task, event, cpu, err) : prof_fail_memory(err);
 }
 
 int prof_kernel_put_rest(struct prof_kernel *kernel, const struct prof_timeline *timeline,

@@ -1,7 +1,6 @@
 /* Recognises ftrace's text, and takes it out of what atrace prints around it. */
 #include "base/find.h"
 #include "base/unpack.h"
-#include "base/words.h"
 #include "format/ftrace/ftrace.h"
 #include "format/ftrace/line.h"
 #include "format/ftrace/page.h"
@@ -9,7 +8,6 @@
 
 /* atrace's messages before its text are within so many bytes. */
 #define MOST_PREAMBLE 1024
-#define PROBED_LINES 100
 /* adb and Windows each put a CR before every LF, even in packed data. */
 #define MOST_RETURNS 2
 
@@ -22,7 +20,7 @@ struct atrace {
 static bool find_atrace(struct prof_text window, struct atrace *atrace)
 {
 	struct prof_text rest = { window.data, PROF_MIN(window.len, MOST_PREAMBLE) };
-	for (atrace->lines = 1; rest.data; atrace->lines++) {
+	for (atrace->lines = 1; rest.len; atrace->lines++) {
 		struct prof_text line = prof_text_cut(&rest, '\n');
 		if (rest.data && prof_text_skip(&line, "TRACE:") && line.len <= MOST_RETURNS &&
 		    !prof_text_trim(line).len) {
@@ -62,40 +60,12 @@ static ptrdiff_t read_packed(void *context, char *to, size_t len, struct prof_er
 	return got;
 }
 
-/* perf script can print "pool-3 [000] 1.5: cycles:" too, but has no flags and no such events. */
-static bool is_sure_event(const struct prof_ftrace_line *line)
-{
-	return line->flags.len || prof_text_is(line->event, "tracing_mark_write") ||
-	       prof_text_is(line->event, "print") ||
-	       (prof_text_starts(line->event, "sched_") && !prof_text_holds(line->event, ":"));
-}
-
-static bool is_heading(struct prof_text line)
-{
-	line = prof_text_trim(line);
-	return prof_text_starts(line, "# tracer: ") ||
-	       (prof_text_skip(&line, "cpus=") && prof_is_digits(line));
-}
-
-/* Text from trace_pipe or grep has no heading, and after tail its first line may be a part. */
 static bool probe(const struct prof_input *in)
 {
-	struct prof_text rest = prof_input_window(in);
+	struct prof_text start = prof_input_window(in);
 	struct atrace atrace;
-	if (prof_is_systrace_page(rest) || find_atrace(rest, &atrace))
-		return true;
-	bool has_events = false;
-	for (int count = 0, others = 0; rest.len && count < PROBED_LINES; count++) {
-		struct prof_text text = prof_text_cut(&rest, '\n');
-		struct prof_ftrace_line line;
-		enum prof_ftrace_line_kind kind = prof_ftrace_read_line(text, &line);
-		if (kind <= PROF_FTRACE_TICKS ? is_sure_event(&line) : is_heading(text))
-			return true;
-		has_events |= kind <= PROF_FTRACE_TICKS;
-		if (kind == PROF_FTRACE_OTHER && others++ && !has_events)
-			break;
-	}
-	return false;
+	return prof_is_systrace_page(start) || find_atrace(start, &atrace) ||
+	       prof_is_ftrace_text(start);
 }
 
 static int read_input(struct prof_ftrace *ftrace, struct prof_input *in, struct prof_map *processes,
@@ -115,6 +85,8 @@ static int read_input(struct prof_ftrace *ftrace, struct prof_input *in, struct 
 		}
 		ftrace->lines = atrace.lines;
 	}
+	if (prof_text_starts(prof_input_window(in), "# tracer: function_graph"))
+		return prof_fail_line(err, ftrace->lines + 1, PROF_FTRACE_NO_GRAPH);
 	return prof_ftrace_read(ftrace, in, err);
 }
 

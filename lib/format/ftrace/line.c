@@ -6,7 +6,9 @@
 
 /* A name has 15 bytes, but trace-cmd may put a buffer's before it. */
 #define LONGEST_COMM 128
+#define COMM_WIDTH 16
 #define FEWEST_FLAGS 4
+#define PROBED_LINES 100
 
 static inline const char *pass(const char *p, const char *end, char byte)
 {
@@ -139,7 +141,7 @@ enum prof_ftrace_line_kind prof_ftrace_read_line(struct prof_text text,
 	const char *end = text.data + text.len;
 	while (end > text.data && (end[-1] == '\r' || end[-1] == ' '))
 		end--;
-	const char *start = pass(text.data, end, ' ');
+	const char *start = pass(pass(text.data, end, '\t'), end, ' ');
 	const char *limit = start + PROF_MIN(end - start, LONGEST_COMM);
 	/* A thread's name may start with a #, but then it is indented. */
 	bool is_comment = start == text.data && start < end && *start == '#';
@@ -152,4 +154,41 @@ enum prof_ftrace_line_kind prof_ftrace_read_line(struct prof_text text,
 		}
 	}
 	return read_remark(prof_text_between(start, end), line);
+}
+
+/* perf script can print "pool-3 [000] 1.5: cycles:" too. But it has no flags and no such events,
+ * and its name ends where ftrace puts the hyphen. */
+static bool is_sure_event(const struct prof_ftrace_line *line, const char *start)
+{
+	return line->flags.len || line->comm.data + line->comm.len - start >= COMM_WIDTH ||
+	       prof_text_is(line->event, "tracing_mark_write") ||
+	       prof_text_is(line->event, "print") ||
+	       (prof_text_starts(line->event, "sched_") && !prof_text_holds(line->event, ":"));
+}
+
+static bool is_heading(struct prof_text line)
+{
+	line = prof_text_trim(line);
+	return prof_text_starts(line, "# tracer: ") ||
+	       (prof_text_skip(&line, "cpus=") && prof_is_digits(line));
+}
+
+/* Text from trace_pipe or grep has no heading, and after tail its first line may be a part. */
+bool prof_is_ftrace_text(struct prof_text start)
+{
+	struct prof_text rest = start;
+	bool has_events = false;
+	for (int count = 0, others = 0; rest.len && count < PROBED_LINES; count++) {
+		const char *start_of_line = rest.data;
+		struct prof_text text = prof_text_cut(&rest, '\n');
+		struct prof_ftrace_line line;
+		enum prof_ftrace_line_kind kind = prof_ftrace_read_line(text, &line);
+		if (kind <= PROF_FTRACE_TICKS ? is_sure_event(&line, start_of_line)
+					      : is_heading(text))
+			return true;
+		has_events |= kind <= PROF_FTRACE_TICKS;
+		if (kind == PROF_FTRACE_OTHER && others++ && !has_events)
+			break;
+	}
+	return false;
 }

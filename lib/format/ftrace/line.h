@@ -20,7 +20,8 @@ enum prof_ftrace_line_kind {
 	PROF_FTRACE_OTHER,
 };
 
-/* The text needs padding behind it. */
+/* For both, the text needs padding behind it. */
+bool prof_is_ftrace_text(struct prof_text start);
 enum prof_ftrace_line_kind prof_ftrace_read_line(struct prof_text text,
 						 struct prof_ftrace_line *line);
 #endif

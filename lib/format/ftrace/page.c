@@ -45,7 +45,7 @@ static int next_line(struct block *block, struct prof_error *err)
 		line->len = (size_t)(trimmed.data - line->data) + trimmed.len - strlen("\";");
 		line->len -= prof_text_ends(*line, "\\n") ? strlen("\\n") : 0;
 		block->has_ended = block->is_closed = true;
-	} else if (!block->is_old && prof_text_ends(trimmed, BLOCK_END)) {
+	} else if (prof_text_ends(trimmed, BLOCK_END)) {
 		line->len = (size_t)(trimmed.data - line->data) + trimmed.len - strlen(BLOCK_END);
 		block->has_ended = block->is_closed = true;
 	}

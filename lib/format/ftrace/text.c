@@ -170,6 +170,8 @@ static bool add_known(struct block *block, struct prof_kernel_event *event,
 		 prof_text_is(line->event, "sched_wakeup") ||
 		 prof_text_is(line->event, "sched_wakeup_new"))
 		add_wake(block, event, line->text);
+	else if (prof_text_starts(line->event, "funcgraph_"))
+		skip_line(block, PROF_FTRACE_NO_GRAPH);
 	else
 		return is_print(line) && prof_kernel_batch_mark(&block->batch, event, line->text);
 	return true;

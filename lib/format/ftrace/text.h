@@ -4,6 +4,8 @@
 #include "base/input.h"
 #include "format/ftrace/kernel.h"
 
+#define PROF_FTRACE_NO_GRAPH "the calls of the tracer function_graph are not read"
+
 /* Zeroed but for the kernel's first members, `wants` and `where`. */
 struct prof_ftrace {
 	struct prof_kernel kernel;

@@ -61,7 +61,7 @@ static bool starts_hash(uint64_t start, uint64_t hash)
 static int read_line(struct decoder *decoder, const struct prof_input *in, struct prof_text line,
 		     struct prof_error *err)
 {
-	struct prof_ninja_step step;
+	struct prof_ninja_step step = { 0 };
 	struct prof_text output;
 	if (read_step(line, decoder->version, &step, &output)) {
 		/* A hash that is cut would make a command of one more output. */
