@@ -99,7 +99,7 @@ test_expect_success 'every kind of atrace mark' '
 	enter|1000009000|5/7/t7|-|-|(unnamed)
 	mark|1000010000|5/7/t7|-|-|tracing_mark_write|cpu:=0;text=B|five|no begin
 	leave|1000010000|5/7/t7|1000|time:ns|(unnamed)|end.unclosed:=true
-	mark|1000006000|5/7/t7|-1.5|x|y:count|x|y
+	mark|1000006000|5//|-1.5|x|y:count|x|y
 	mark|1000007000|1//|2|foreign:count|foreign
 	EOF
 	test_cmp expect actual && test_must_be_empty said
@@ -136,7 +136,7 @@ test_expect_success 'a slice has the name of its time, and a wake-up in an inter
 	ls-5 [000] 1.000000: sched_switch: swapper/0:0 [120] R ==> sh:5 [120]
 	ls-5 [000] 1.000001: sched_switch: sh:5 [120] D ==> a b:c:6 [120]
 	x-6 [000] d.h2 1.000002: sched_wakeup: sh:5 [120] success=1 CPU:000
-	x-6 [000] 1.000003: sched_switch: prev_comm=a b:c prev_pid=6 prev_prio=120 prev_state=0x82 ==> next_comm=sh next_pid=5 next_prio=120
+	x-6 [000] 1.000003: sched_switch: prev_comm=a b:c prev_pid=6 prev_prio=120 prev_state=130 next_comm=sh next_pid=5 next_prio=120
 	ls-5 [000] 1.000007: sched_switch: ls:5 [120] Z ==> swapper/0:0 [120]
 	EOF
 	prof-emit-folded --strict in >actual &&
@@ -222,7 +222,11 @@ test_expect_success 'a malformed line is named, and no event is an error' '
 	sed "16s/next_pid/pid/" "$EXAMPLE" >in &&
 	prof-topcall in 2>said && grep "warning: in: line 16: a sched_switch without" said &&
 	sed "s/100\./100/" "$EXAMPLE" >in &&
-	fails_with "in:7: the clock counts ticks" prof-topcall in
+	fails_with "in:7: the clock counts ticks" prof-topcall in &&
+	printf "%s\n" "# tracer: function_graph" " 0)   0.5 us |  f();" >in &&
+	fails_with "in:1: the calls of the tracer function_graph are not read" prof-topcall in &&
+	printf "%s\n" cpus=1 "a-1 [000] 1.5: funcgraph_entry: 0.5 us | f();" >in &&
+	prof-topcall in 2>said && grep "warning: in: line 2: the calls of the tracer" said
 '
 test_expect_success 'perf script and ftrace are told apart, also from a slow pipe' '
 	format() { prof-decode | sed -n "s/^meta.*format${TAB}name=//p"; } &&
@@ -231,7 +235,8 @@ test_expect_success 'perf script and ftrace are told apart, also from a slow pip
 		test "$(echo "$start 1.000001: sched:sched_switch: $fields" | format)" != ftrace &&
 		test "$(echo "$start 1.000001: 5 cycles: 4005d0 main+0x1 (/app)" | format)" != ftrace || return 1
 	done &&
-	for start in "pool 3-77 [000]" "a-1 [000] d..2"; do
+	test "$(echo "           <...>-1297  [001]  1.5: ext4_da_write_end:    dev 8,13" | format)" = ftrace &&
+	for start in "pool 3-77 [000]" "${TAB}a-1 [000] d..2"; do
 		line="$start 1.000001: sched_switch: $fields" &&
 		test "$(echo "$line" | format)" = ftrace &&
 		test "$({ echo "$line" && sleep 0.1; } | format)" = ftrace || return 1
@@ -244,5 +249,32 @@ test_expect_success 'many blocks give one result, in any memory and on any numbe
 	prof-decode --strict -j1 large >expect && test "$(grep -c "text==> a.x0a => b$" expect)" = 12000 &&
 	prof-decode -j3 --sort-memory 64K large >actual && test_cmp expect actual &&
 	dd bs=999 <large 2>/dev/null | prof-decode >actual && same_stream expect actual
+'
+
+# in_chrome MEMBERS: a Chrome trace with standard input as its ftrace text, and then those members.
+in_chrome() {
+	jq -Rs "{systemTraceEvents: ., $1}"
+}
+
+test_expect_success 'in a Chrome trace, its spans nest with the others, and it is written back' '
+	sed "s/(.......)//; s/B|400|layout/B|400|\"lay\\out\" é😀/" "$EXAMPLE" >text &&
+	events="[{ph: \"X\", name: \"task\", pid: 400, tid: 400, ts: 100000050, dur: 9100},
+		{ph: \"i\", pid: 9, tid: 22, ts: 1}]" &&
+	in_chrome "traceEvents: $events" <text | jq -a . >trace.json &&
+	{ echo "task 100000" && prof-emit-folded text | sed "s/^frame/task;&/"; } | sort >expect &&
+	prof-emit-folded --strict trace.json >actual && sort actual | test_cmp expect - &&
+	records trace.json | grep "^sample.*|9/22/.*|500000|sched:ns|" &&
+	prof-decode trace.json | prof-emit-chrome >again.json &&
+	prof-emit-folded again.json >actual && sort actual | test_cmp expect - &&
+	prof-filter --hide draw trace.json | prof-emit-chrome >edited.json &&
+	! grep "draw\|systemTraceEvents" edited.json && grep "\"wait\"" edited.json
+'
+test_expect_success 'a long string, one that is cut, and one that is something else' '
+	in_chrome "" <large >large.json &&
+	prof-emit-folded large >expect && prof-emit-folded --strict large.json >actual && test_cmp expect actual &&
+	head -c -20 large.json >cut.json &&
+	prof-emit-folded cut.json >actual 2>said && test_cmp expect actual && grep "cut off at byte" said &&
+	echo other | in_chrome "traceEvents: []" | prof-rename --simplify >other.prof &&
+	grep "^meta.*trace${TAB}systemTraceEvents=other" other.prof
 '
 test_done

@@ -36,6 +36,11 @@ static struct prof_timeline_thread *thread_of(struct prof_timeline *timeline,
 	return &timeline->threads[number - 1];
 }
 
+const struct prof_thread *prof_timeline_thread(const struct prof_timeline *timeline, size_t index)
+{
+	return timeline->threads[index].named;
+}
+
 const struct prof_thread *prof_timeline_named(const struct prof_timeline *timeline,
 					      const struct prof_thread *thread)
 {

@@ -63,6 +63,8 @@ int prof_timeline_start(struct prof_timeline *timeline, struct prof_error *err);
 int prof_timeline_finish(struct prof_timeline *timeline, struct prof_error *err);
 void prof_timeline_free(struct prof_timeline *timeline);
 
+/* One of the thread_count that the batches taken so far had. */
+const struct prof_thread *prof_timeline_thread(const struct prof_timeline *timeline, size_t index);
 /* These two are for a timeline that has been started. */
 const struct prof_thread *prof_timeline_named(const struct prof_timeline *timeline,
 					      const struct prof_thread *thread);

@@ -8,6 +8,7 @@
 #include "format/chrome/dialect.h"
 #include "format/chrome/inputs.h"
 #include "format/chrome/links.h"
+#include "format/chrome/systrace.h"
 #include "format/chrome/vocabulary.h"
 #include "record/meta.h"
 
@@ -88,6 +89,11 @@ static int read_other_member(struct decoder *decoder, struct prof_text key, stru
 {
 	decoder->key.len = decoder->attrs.len = 0;
 	prof_buf_put_text(&decoder->key, key);
+	int is_done = prof_text_is(key, PROF_CHROME_SYSTRACE_KEY)
+			      ? prof_chrome_read_systrace(&decoder->trace, &decoder->json, err)
+			      : 0;
+	if (is_done)
+		return PROF_MIN(is_done, 0);
 	struct prof_text value;
 	if (prof_json_raw_if_short(&decoder->json, &value, err) < 0)
 		return -1;
@@ -100,7 +106,7 @@ static int read_other_member(struct decoder *decoder, struct prof_text key, stru
 	    *value.data <= '9')
 		return 0;
 	key = prof_buf_text(&decoder->key);
-	int is_done = prof_chrome_read_input_member(decoder->sink, key, value, err);
+	is_done = prof_chrome_read_input_member(decoder->sink, key, value, err);
 	if (is_done)
 		return PROF_MIN(is_done, 0);
 	if (prof_text_is(key, PROF_CHROME_SAMPLES))
@@ -162,7 +168,7 @@ static int read_object(struct decoder *decoder, struct prof_error *err)
 	}
 	if (decoder->is_cut)
 		return 0;
-	if (!decoder->has_events)
+	if (!decoder->has_events && !decoder->trace.systrace.events)
 		return prof_json_fail(&decoder->json, err,
 				      "this JSON has no traceEvents, and is no other known format");
 	return prof_json_end(&decoder->json, err);

@@ -8,6 +8,12 @@ extern const struct prof_dialect prof_chrome_dialect;
 /* The attrs of the `unended` meta. */
 #define PROF_CHROME_UNENDED "remedy=if it is whole, add the ] that closes its events"
 
+/* The member that may hold ftrace's text; the meta that keeps such text, which is verbatim; and the
+ * first attr of the records that were made of it. */
+#define PROF_CHROME_SYSTRACE_KEY "systemTraceEvents"
+#define PROF_CHROME_SYSTRACE_META "systrace"
+#define PROF_CHROME_FROM_SYSTRACE "systrace:=true"
+
 /* Members of the outermost object that give samples. */
 static inline bool prof_chrome_is_verbatim_member(struct prof_text key)
 {

@@ -2,6 +2,7 @@
 
 #include "base/note.h"
 #include "format/chrome/cpu-profile.h"
+#include "format/chrome/systrace.h"
 #include "record/meta.h"
 
 /* The whole `cat` attr, which is the first but for `ph`; empty if there is none. */
@@ -57,7 +58,7 @@ int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error 
 	/* Chromium records a window of time, so spans that are open at its end are no sign of a
 	 * cut. */
 	timeline->is_window = trace->is_whole && trace->tally.is_from_chromium;
-	if (prof_timeline_start(timeline, err) < 0)
+	if (prof_chrome_add_systrace(trace, err) < 0 || prof_timeline_start(timeline, err) < 0)
 		return -1;
 	/* The first metric is the default. So samples come last, unless no span has a length, as
 	 * with Hermes. */
@@ -66,7 +67,8 @@ int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error 
 		prof_note("%s: its only spans are async pairs, which --async counts", trace->file);
 	if ((list_leads && prof_chrome_put_sample_list(trace, err) < 0) ||
 	    prof_timeline_finish(timeline, err) < 0 || prof_chrome_put_profiles(trace, err) < 0 ||
-	    (!list_leads && prof_chrome_put_sample_list(trace, err) < 0))
+	    (!list_leads && prof_chrome_put_sample_list(trace, err) < 0) ||
+	    prof_ftrace_put_rest(&trace->systrace, timeline, err) < 0)
 		return -1;
 	return put_warnings(trace, err);
 }
@@ -74,6 +76,7 @@ int prof_chrome_trace_replay(struct prof_chrome_trace *trace, struct prof_error 
 void prof_chrome_trace_free(struct prof_chrome_trace *trace)
 {
 	prof_timeline_free(&trace->timeline);
+	prof_kernel_free(&trace->systrace.kernel);
 	prof_buf_free(&trace->samples);
 	prof_buf_free(&trace->stack_frames);
 }

@@ -2,6 +2,7 @@
 #ifndef PROF_FORMAT_CHROME_TRACE_H
 #define PROF_FORMAT_CHROME_TRACE_H
 #include "format/chrome/convert.h"
+#include "format/ftrace/text.h"
 
 struct prof_chrome_trace {
 	struct prof_timeline timeline;
@@ -11,6 +12,7 @@ struct prof_chrome_trace {
 	struct prof_chrome_tally tally;
 	struct prof_chrome_flow_events *flow_events; /* to be set before the first event */
 	struct prof_buf samples, stack_frames;	     /* the JSON of these members of the object */
+	struct prof_ftrace systrace;
 };
 
 void prof_chrome_trace_init(struct prof_chrome_trace *trace, const char *file,
