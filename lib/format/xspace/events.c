@@ -219,6 +219,25 @@ static struct prof_num in_nanoseconds(int64_t picoseconds)
 					  (PROF_BILLION / PICOSECONDS) };
 }
 
+/* A core or a host's thread does one thing at a time, so nothing there may take an extra lane and
+ * count again. An annotation starts within Python's `__init__`, whose name has a `$` before it, and
+ * clips that. */
+static unsigned flags_of(const struct reader *reader, const struct prof_frame *frame)
+{
+	switch (reader->line->role) {
+	case PROF_XLINE_STREAM:
+		return PROF_INTERVAL_LEAF;
+	case PROF_XLINE_MODULES:
+	case PROF_XLINE_OPS:
+		return PROF_INTERVAL_FIRM;
+	case PROF_XLINE_THREAD:
+		return reader->is_on_device || *frame->name->text.data == '$' ? 0
+									      : PROF_INTERVAL_FIRM;
+	default:
+		return 0;
+	}
+}
+
 static void add_interval(struct reader *reader, const struct prof_xevent_kind *kind,
 			 struct prof_interval *span)
 {
@@ -241,11 +260,7 @@ static void add_interval(struct reader *reader, const struct prof_xevent_kind *k
 	} else if (is_async) {
 		prof_ride_add_async(reader->batch, span, (uint64_t)reader->line->id);
 	} else {
-		/* Nothing on a core may take an extra lane, where its time would count again. */
-		span->flags = role == PROF_XLINE_STREAM ? PROF_INTERVAL_LEAF
-			      : role == PROF_XLINE_MODULES || role == PROF_XLINE_OPS
-				      ? PROF_INTERVAL_FIRM
-				      : 0;
+		span->flags = flags_of(reader, span->frame);
 		prof_ride_add(reader->batch, span);
 	}
 }
