@@ -32,8 +32,9 @@ static int check(struct prof_run *run, struct prof_error *err)
 		return prof_fail(
 			err,
 			"--timeline sums nothing, so it takes no --keep, --scale or --no-sites");
-	if (!timeline && format == prof_format_named("chrome"))
-		return prof_fail(err, "sums have no times, so a Chrome trace needs --timeline");
+	if (!timeline &&
+	    (format == prof_format_named("chrome") || format == prof_format_named("perfetto")))
+		return prof_fail(err, "sums have no times, so a trace needs --timeline");
 	return 0;
 }
 

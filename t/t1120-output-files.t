@@ -55,6 +55,8 @@ while read -r name emitter; do
 done <<'EOF'
 x.json prof-emit-chrome
 x.json.gz prof-emit-chrome
+x.pftrace prof-emit-perfetto
+x.perfetto-trace.gz prof-emit-perfetto
 x.pb.gz prof-emit-pprof
 x.folded prof-emit-folded
 callgrind.out.7 prof-emit-callgrind

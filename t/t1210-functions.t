@@ -134,7 +134,7 @@ test_expect_success 'pictures, trees, annotations and LNT have both' '
 	prof-emit-flame --by name calls >shown && ! grep -F "work (a.c)" shown
 '
 test_expect_success SHARED 'and so have traces' '
-	for writer in prof-emit-chrome prof-emit-otf2; do
+	for writer in prof-emit-chrome prof-emit-perfetto prof-emit-otf2; do
 		$writer "$CASES/faults/namesakes.cpuprofile" -o trace-of-$writer &&
 		prof-topcall --format tsv trace-of-$writer | sed 1d | cut -f 1,4 | tr "\t" " " >actual &&
 		printf "%s\n" "4000000 render" "3000000 get (cache.js)" "3000000 get (db.js)" |

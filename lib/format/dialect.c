@@ -59,3 +59,14 @@ struct prof_hints prof_hints_of(const struct prof_record *rec)
 			hints = (*row)->hints(rec);
 	return hints;
 }
+
+struct prof_mark_sense prof_sense_of(const struct prof_record *mark)
+{
+	struct prof_mark_sense sense = { 0 };
+	if (!mark->attrs.len || !mark->depth)
+		return sense;
+	for (const struct prof_dialect *const *row = prof_dialects; *row && !sense.kind; row++)
+		if ((*row)->sense)
+			sense = (*row)->sense(mark);
+	return sense;
+}

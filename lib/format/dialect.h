@@ -29,6 +29,22 @@ struct prof_hints {
 	struct prof_text request; /* of a send that does not block */
 };
 
+/* What a mark is, for a viewer that can draw more than instants. */
+struct prof_mark_sense {
+	enum prof_sense {
+		PROF_SENSE_PLAIN,
+		PROF_SENSE_ONLY_FLOW,  /* no event of its own: it puts a span into a flow */
+		PROF_SENSE_OF_PROCESS, /* a counter's reading, whichever thread took it */
+		/* Of an asynchronous operation. */
+		PROF_SENSE_BEGIN,
+		PROF_SENSE_STEP,
+		PROF_SENSE_END,
+	} kind;
+	uint64_t operation; /* its id within its `cat`, and unless is_global its process */
+	bool is_global;
+	bool has_bare_end; /* which need not repeat the name and `cat` */
+};
+
 /* Any of these may be NULL. They are shown every format's records, since lines stand alone. */
 struct prof_dialect {
 	bool (*is_verbatim)(const struct prof_record *rec);
@@ -37,6 +53,7 @@ struct prof_dialect {
 	bool (*forget_times)(struct prof_record *rec, struct prof_buf *attrs);
 	const char *(*upgrade)(const struct prof_record *meta, struct prof_buf *attrs);
 	struct prof_hints (*hints)(const struct prof_record *rec);
+	struct prof_mark_sense (*sense)(const struct prof_record *mark);
 };
 
 /* Ends in NULL. */
@@ -57,4 +74,5 @@ int prof_put_upgraded(struct prof_sink *sink, const struct prof_record *meta,
 		      struct prof_error *err);
 /* For an enter or a mark. The texts point into its attrs. */
 struct prof_hints prof_hints_of(const struct prof_record *rec);
+struct prof_mark_sense prof_sense_of(const struct prof_record *mark);
 #endif

@@ -4,6 +4,7 @@
 #include "format/cpuprofile/cpuprofile.h"
 #include "format/folded/folded.h"
 #include "format/format.h"
+#include "format/ftrace/dialect.h"
 #include "format/ftrace/ftrace.h"
 #include "format/gperftools/gperftools.h"
 #include "format/lnt/lnt.h"
@@ -13,6 +14,7 @@
 #include "format/perf-data/perf-data.h"
 #include "format/perf-event.h"
 #include "format/perf-script/perf-script.h"
+#include "format/perfetto/dialect.h"
 #include "format/perfetto/perfetto.h"
 #include "format/pprof/pprof.h"
 #include "format/ptrace-sampler/ptrace-sampler.h"
@@ -31,7 +33,13 @@ const struct prof_format *const prof_formats[] = {
 };
 
 const struct prof_dialect *const prof_dialects[] = {
-	&prof_chrome_dialect, &prof_otf2_dialect, &prof_perf_dialect, &prof_pprof_dialect, NULL,
+	&prof_chrome_dialect,
+	&prof_ftrace_dialect,
+	&prof_otf2_dialect,
+	&prof_perfetto_dialect,
+	&prof_perf_dialect,
+	&prof_pprof_dialect,
+	NULL,
 };
 
 const struct prof_format *prof_format_named(const char *name)

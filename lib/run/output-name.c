@@ -23,7 +23,6 @@ static const struct name_rule other_rules[] = {
 	{ "*.@(dot|gv)", "dot", "a Graphviz graph" },
 	{ "*.@(png|pdf)", "", "a PNG or PDF picture" },
 	{ "*.@(xz|bz2|lz4|zip)", "", "data that is packed, and not by gzip or zstd" },
-	{ "*.pftrace", "perfetto", "a Perfetto trace" },
 };
 
 static bool find_rule(const char *name, struct name_rule *rule)

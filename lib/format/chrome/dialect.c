@@ -1,6 +1,8 @@
 #include "format/chrome/dialect.h"
 
 #include "base/find.h"
+#include "base/hash.h"
+#include "format/chrome/flow-events.h"
 #include "format/chrome/vocabulary.h"
 #include "trace/clock.h"
 
@@ -117,7 +119,29 @@ static struct prof_hints hints(const struct prof_record *rec)
 	return found.key.len ? found : (struct prof_hints){ 0 };
 }
 
+/* The older phases, which do not nest, know an operation by its name too. */
+static struct prof_mark_sense sense(const struct prof_record *mark)
+{
+	struct prof_mark_sense sense = { 0 };
+	char phase = prof_chrome_phase_of(mark->attrs);
+	if (phase ? strchr("stf", phase) != NULL : prof_text_starts(mark->attrs, PROF_CHROME_BOUND))
+		sense.kind = PROF_SENSE_ONLY_FLOW;
+	else if (phase == 'C')
+		sense.kind = PROF_SENSE_OF_PROCESS;
+	if (!phase || !strchr("benSTpF", phase) ||
+	    !prof_chrome_async_id(mark, &sense.operation, &sense.is_global))
+		return sense;
+	struct prof_text name = mark->stack[0]->name->text;
+	if (!strchr("ben", phase))
+		sense.operation ^= prof_hash(name.data, name.len);
+	sense.kind = strchr("bS", phase)   ? PROF_SENSE_BEGIN
+		     : strchr("eF", phase) ? PROF_SENSE_END
+					   : PROF_SENSE_STEP;
+	return sense;
+}
+
 const struct prof_dialect prof_chrome_dialect = {
+	.sense = sense,
 	.is_verbatim = is_verbatim,
 	.describes_process = describes_process,
 	.describes_file = describes_file,

@@ -82,9 +82,7 @@ static bool is_left_out(const struct prof_attr *attr, unsigned manner)
 	struct prof_text key = attr->key;
 	return prof_text_is(key, "ph") || (attr->is_json && prof_text_is(attr->value, "null")) ||
 	       (manner & PROF_PFTRACE_WITHOUT_FLOW && prof_text_starts(key, "flow") &&
-		prof_is_flow_key(key)) ||
-	       (manner & PROF_PFTRACE_WITHOUT_ID &&
-		(prof_text_is(key, "id") || prof_text_is(key, "id2")));
+		prof_is_flow_key(key));
 }
 
 static void put_attr(struct prof_pftrace_attrs *attrs, const struct prof_attr *attr,

@@ -8,8 +8,7 @@
 /* Bits. */
 enum prof_pftrace_manner {
 	PROF_PFTRACE_WITHOUT_FLOW = 1,	/* its attrs, since it is drawn */
-	PROF_PFTRACE_WITHOUT_ID = 2,	/* Chrome's, since the event has a field for that */
-	PROF_PFTRACE_UNCATEGORISED = 4, /* `cat` is an annotation like any other */
+	PROF_PFTRACE_UNCATEGORISED = 2, /* `cat` is an annotation like any other */
 };
 
 struct prof_pftrace_attrs {

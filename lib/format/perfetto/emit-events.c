@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/chrome/flow-events.h"
-#include "format/chrome/vocabulary.h"
+#include "format/dialect.h"
 #include "trace/counter.h"
 
 /* Perfetto 47 drops the slices from the first depth on, and later versions from the second. */
@@ -15,7 +14,7 @@ void prof_pftrace_events_init(struct prof_pftrace_events *events, struct prof_ou
 {
 	events->packets.out = out;
 	events->attrs.packets = &events->packets;
-	events->cpu_time = prof_chrome_cpu_time();
+	events->cpu_time = prof_metric(PROF_TEXT("cpu_time"), PROF_TEXT("ns"));
 	prof_pftrace_tracks_init(&events->tracks, &events->packets);
 }
 
@@ -128,11 +127,11 @@ void prof_pftrace_put_leave(struct prof_pftrace_events *events, struct prof_pftr
 	put_edge(events, row, leave, TYPE_SLICE_END);
 }
 
-/* Chrome's counters belong to a process, whichever of its threads reads them. */
-static bool put_counters(struct prof_pftrace_events *events, const struct prof_record *mark)
+static bool put_counters(struct prof_pftrace_events *events, const struct prof_record *mark,
+			 bool of_process)
 {
 	uint32_t parent;
-	if (!mark->thread || !mark->thread->tid->text.len || prof_chrome_phase_of(mark->attrs)) {
+	if (of_process || !mark->thread || !mark->thread->tid->text.len) {
 		parent = prof_pftrace_process_track(&events->tracks, mark->thread);
 	} else {
 		const struct prof_pftrace_row *row =
@@ -151,51 +150,54 @@ static bool put_counters(struct prof_pftrace_events *events, const struct prof_r
 	return true;
 }
 
-/* Perfetto pairs Chrome's asynchronous events itself. False if the mark is none. */
-static bool put_async(struct prof_pftrace_events *events, const struct prof_record *mark,
-		      char phase)
+/* Perfetto pairs these itself, by their id and category, and gives each operation a track. */
+static void put_async(struct prof_pftrace_events *events, const struct prof_record *mark,
+		      struct prof_mark_sense sense, unsigned manner)
 {
-	uint64_t id;
-	bool is_global;
-	if (!phase || !strchr("benSTpF", phase) || !prof_chrome_async_id(mark, &id, &is_global))
-		return false;
 	struct prof_buf *to = &events->attrs.fields;
-	prof_pftrace_render(&events->attrs, mark, PROF_PFTRACE_WITHOUT_ID);
+	struct prof_record event = *mark;
+	if (sense.has_bare_end) {
+		manner |= PROF_PFTRACE_UNCATEGORISED;
+		event.depth = sense.kind == PROF_SENSE_END ? 0 : event.depth;
+	}
+	prof_pftrace_render(&events->attrs, &event, manner);
 	size_t legacy = open_message(to, EVENT_LEGACY);
-	put_uint(to, LEGACY_PHASE, (uint64_t)phase);
-	put_uint(to, is_global ? LEGACY_GLOBAL_ID : LEGACY_LOCAL_ID, id);
+	put_uint(to, LEGACY_PHASE, (uint64_t) "bne"[sense.kind - PROF_SENSE_BEGIN]);
+	put_uint(to, sense.is_global ? LEGACY_GLOBAL_ID : LEGACY_LOCAL_ID, sense.operation);
 	close_message(to, legacy);
 	put_event(events, 0);
-	return true;
 }
 
-/* True if the mark is no event of its own, and only says that a span is in a flow. */
-static bool is_only_flow(const struct prof_record *mark, char phase)
+/* True if the arrow can hold on to the mark's span, and the mark has nothing else to say.
+ * Perfetto's topmost slice is an instant until the next begin or end. */
+static bool needs_no_instant(const struct prof_pftrace_row *row, const struct prof_record *mark,
+			     enum prof_sense sense, const struct prof_flow *flow, int64_t time)
 {
-	return (phase && strchr("stf", phase)) ||
-	       prof_text_starts(mark->attrs, PROF_CHROME_BOUND) ||
-	       prof_text_starts(mark->attrs, "flow=");
+	bool is_bare = prof_text_starts(mark->attrs, "flow=");
+	if (flow->binds_next)
+		return is_bare || sense == PROF_SENSE_ONLY_FLOW;
+	return row->depth && !row->after_instant &&
+	       (sense == PROF_SENSE_ONLY_FLOW ? time >= row->latest
+					      : is_bare && time == row->latest);
 }
 
 bool prof_pftrace_put_mark(struct prof_pftrace_events *events, const struct prof_record *mark)
 {
+	struct prof_mark_sense sense = prof_sense_of(mark);
 	if (mark->value_count)
-		return put_counters(events, mark);
+		return put_counters(events, mark, sense.kind == PROF_SENSE_OF_PROCESS);
 	struct prof_pftrace_row *row = prof_pftrace_row(&events->tracks, mark->thread);
 	if (!row)
 		return false;
 	int64_t time = prof_pftrace_time(events, mark->time);
 	prof_pftrace_aim(&events->packets, row->track, time);
-	char phase = prof_chrome_phase_of(mark->attrs);
-	if (put_async(events, mark, phase))
-		return true;
-	struct prof_flow flow = { 0 };
-	bool has_flow = prof_flow_of(mark, &flow);
-	/* Perfetto's topmost slice is an instant until the next begin or end. */
-	bool has_span =
-		flow.binds_next || (row->depth && !row->after_instant && time >= row->latest);
-	if (!has_flow || !has_span || !is_only_flow(mark, phase)) {
-		prof_pftrace_render(&events->attrs, mark, has_flow ? PROF_PFTRACE_WITHOUT_FLOW : 0);
+	struct prof_flow flow;
+	bool has_flow = prof_flow_of(mark, &flow), is_async = sense.kind >= PROF_SENSE_BEGIN;
+	unsigned manner = has_flow ? PROF_PFTRACE_WITHOUT_FLOW : 0;
+	if (is_async)
+		put_async(events, mark, sense, manner);
+	if (has_flow ? !needs_no_instant(row, mark, sense.kind, &flow, time) : !is_async) {
+		prof_pftrace_render(&events->attrs, mark, manner);
 		put_event(events, TYPE_INSTANT);
 		row->after_instant = true;
 	}

@@ -1,7 +1,7 @@
 #include "format/perfetto/emit-packets.h"
 
 #define STATELESS_SEQUENCE 1
-#define MOST_STRING_BYTES PROF_BUFFER_SIZE(32 << 20)
+#define MOST_STRING_BYTES PROF_BUFFER_SIZE(16 << 20)
 /* Rough sizes, in bytes. */
 #define SEQUENCE_COST 256
 #define STRING_COST 32 /* besides its text */

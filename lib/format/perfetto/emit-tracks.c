@@ -7,7 +7,7 @@
 struct prof_pftrace_process {
 	uint32_t track; /* 0 until something is drawn in it */
 	uint32_t pid;
-	const struct prof_name *name; /* or NULL */
+	const struct prof_name *name, *old_pid; /* or NULL */
 };
 
 void prof_pftrace_tracks_init(struct prof_pftrace_tracks *tracks,
@@ -42,19 +42,33 @@ static uint32_t number_or_id(uint32_t new_number, const struct prof_name *id)
 	return (uint32_t)number;
 }
 
+/* Says which thread of ours the track is, for when the trace is read back. */
+static void put_origin(struct prof_buf *to, const struct prof_thread *thread)
+{
+	size_t description = open_message(to, TRACK_DESCRIPTION);
+	prof_buf_puts(to, OUR_THREAD);
+	prof_buf_put_text(to, thread->column);
+	close_message(to, description);
+}
+
+/* An id that is replaced is the name, if there is no other. */
 static void describe_process(struct prof_pftrace_tracks *tracks,
-			     const struct prof_pftrace_process *process, struct prof_text name)
+			     const struct prof_pftrace_process *process, bool is_final)
 {
 	struct prof_buf *to = open_track(tracks, process->track, 0);
+	struct prof_text name = prof_name_text(process->name ? process->name : process->old_pid);
 	size_t message = open_message(to, TRACK_PROCESS);
 	put_uint(to, PROCESS_PID, process->pid);
-	if (name.len)
+	if (is_final && name.len)
 		prof_wire_put_bytes(to, PROCESS_NAME, name);
 	close_message(to, message);
+	if (process->old_pid)
+		put_origin(to, prof_thread(process->old_pid->text, PROF_TEXT(""),
+					   prof_name_text(process->name)));
 	close_track(tracks);
 }
 
-/* Valid until the next call. An id that is replaced is the name, until a better one comes. */
+/* Valid until the next call. */
 static struct prof_pftrace_process *process_of(struct prof_pftrace_tracks *tracks,
 					       const struct prof_name *pid, bool needs_track)
 {
@@ -67,12 +81,12 @@ static struct prof_pftrace_process *process_of(struct prof_pftrace_tracks *track
 		uint32_t number = prof_number_process(&tracks->numbering, pid, &(bool){ 0 });
 		tracks->processes[place - 1] =
 			(struct prof_pftrace_process){ .pid = number_or_id(number, pid),
-						       .name = number ? pid : NULL };
+						       .old_pid = number ? pid : NULL };
 	}
 	struct prof_pftrace_process *process = &tracks->processes[place - 1];
 	if (needs_track && !process->track) {
 		process->track = ++tracks->count;
-		describe_process(tracks, process, PROF_TEXT(""));
+		describe_process(tracks, process, false);
 	}
 	return process;
 }
@@ -92,15 +106,6 @@ void prof_pftrace_name_process(struct prof_pftrace_tracks *tracks, const struct 
 		process_of(tracks, (thread ? thread : tracks->no_thread)->pid, false);
 	if (process && name)
 		process->name = name;
-}
-
-/* Says which thread of ours the track is, for when the trace is read back. */
-static void put_origin(struct prof_buf *to, const struct prof_thread *thread)
-{
-	size_t description = open_message(to, TRACK_DESCRIPTION);
-	prof_buf_puts(to, OUR_THREAD);
-	prof_buf_put_text(to, thread->column);
-	close_message(to, description);
 }
 
 static void describe_thread(struct prof_pftrace_tracks *tracks, const struct prof_pftrace_row *row,
@@ -278,8 +283,8 @@ void prof_pftrace_tracks_finish(struct prof_pftrace_tracks *tracks)
 {
 	for (size_t i = 0; i < tracks->by_pid.count; i++) {
 		const struct prof_pftrace_process *process = &tracks->processes[i];
-		if (process->track && prof_name_text(process->name).len)
-			describe_process(tracks, process, process->name->text);
+		if (process->track && (process->name || process->old_pid))
+			describe_process(tracks, process, true);
 	}
 }
 

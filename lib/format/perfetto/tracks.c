@@ -214,6 +214,8 @@ bool prof_perfetto_read_track(struct prof_perfetto_tracks *tracks, struct prof_t
 		give_thread(track, thread);
 		if (prof_thread_without_lane(thread) == thread && thread->tid->text.len)
 			set_name(tracks, thread, thread->name->text, true);
+		else if (fields[TRACK_PROCESS].number)
+			prof_perfetto_name_process(tracks, thread->pid->text, thread->name->text);
 	} else if (fields[TRACK_THREAD].number) {
 		if (!read_thread(tracks, fields[TRACK_THREAD].bytes, name, writer))
 			return false;
