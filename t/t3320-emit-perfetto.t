@@ -49,20 +49,26 @@ test_expect_success PERFETTO 'the timed profiles are shown' '
 		"$CORPUS"/speedscope/two-sampled.json "$CORPUS"/cpuprofile/head-tree-timestamps.cpuprofile
 '
 
-if test_have_prereq PERFETTO; then
-	for folder in "$SHARED"/corpus-more/*/; do
-		format=$(basename "$folder")
-		prof-decode --from "$format" --help >/dev/null 2>&1 || continue
-		test_expect_success "the $format files are shown" 'shows "$folder"*'
+# shows_timed FILE...: the same for those that have times.
+shows_timed() {
+	for path; do
+		shift
+		lacks "$path" times || set -- "$@" "$path"
 	done
-fi
+	test $# = 0 || shows "$@"
+}
+
+for format in $(prof-decode --help | sed -n 's/^Formats: //p'); do
+	test ! -d "$CORPUS_MORE/$format" ||
+		test_expect_success PERFETTO "the $format files are shown" 'shows_timed "$CORPUS_MORE/$format"/*'
+done
 
 test_expect_success 'make a stream with something of every kind' '
 	stream >all <<-\EOF &&
 	meta|-|-|-|-|clock|name=unix;base:=1700000000000000000
 	meta|-|7/7/|-|-|process|name=first name
 	enter|1000|7/7/main|-|-|load|cat=io;args:={"path":"a\"b","n":-3,"x":0.5,"ok":true,"in":{"k":[1]}};text=1;+cpu_time:ns=50
-	mark|1100|7/7/main|-|-|launch|flow=t:a;flow.role=start
+	mark|1000|7/7/main|-|-|launch|flow=t:a;flow.role=start
 	mark|1200|7/7/main|-|-|note|bytes:=4096
 	mark|1300|7/7/main|-|-|Send|tag:=1;flow=t:b;flow.role=start
 	leave|2000.5|7/7/main|-|-|load|cat=io;end.args:={"status":404};end.cat=other;+cpu_time:ns=450
@@ -76,12 +82,16 @@ test_expect_success 'make a stream with something of every kind' '
 	leave|1800|gpu/stream 1/|-|-|kernel 1
 	enter|1900|gpu/stream 1/|-|-|kernel 2
 	mark|1900|gpu/stream 1/|-|-|launch|flow=t:a;flow.role=end
-	mark|1910|gpu/stream 1/|-|-|lost|flow=t:c;flow.role=end
+	mark|1910|gpu/stream 1/|-|-|half|flow=t:c;flow.role=end
 	leave|1950|gpu/stream 1/|-|-|kernel 2
 	enter|1750|gpu/stream 1/|-|-|backwards
 	leave|1920|gpu/stream 1/|-|-|backwards
 	mark|1000|7/7/main|-|-|fetch|ph=b;cat=net;id=0x2a
 	mark|3000|7/8/|-|-|fetch|ph=e;cat=net;id:=42
+	mark|3100|7/7/main|-|-|lock|async=begin;cookie:=1;track=locks
+	mark|3300|7/8/|-|-|locks|async=end;cookie:=1;track=locks
+	mark|3400|7/t1/frames|-|-|frame|cat=gpu;slice=begin;track:=99
+	mark|3450|7/t1/frames|-|-|(end)|slice=end;track:=99
 	mark|1000|7/8/|2.5|heap: used:count|heap|ph=C
 	mark|2000|7/7/main|-4|heap: used:count|heap|ph=C
 	mark|2000|7/7/main|9|power:W|Metric|scope=GPU 0
@@ -96,6 +106,7 @@ test_expect_success 'make a stream with something of every kind' '
 	mark|9000|7/9/worker|-|-|SwitchOut|cpu:=1;sched=exited
 	sample|4000|7/9/worker|1000|sched:ns|worker|cpu:=1
 	meta|-|7/7/|-|-|process|name=server
+	meta|-|0/0/|-|-|process|name=MPI Rank 0
 	EOF
 	awk "BEGIN { for (i = 0; i < 600; i++) print (i < 300 ? \"enter|\" : \"leave|\") 10000 + i \"|7/5/deep|-|-|f\" }" |
 	stream >>all &&
@@ -135,19 +146,22 @@ test_expect_success PERFETTO 'its slices are on the right tracks, in a second in
 	left join thread w on w.utid = waker_utid where t.tid = 9 and ts < 6900 order by ts" "
 	select $(q date), ts, clock_value from clock_snapshot where clock_name = $(q REALTIME)" &&
 	answers slice <<-\EOF
-	server|7|main|main (samples of 7)|1000|300|||b
-	server|7|main|main (samples of 7)|1000|600|||a
+	server|7|main|main (cpu of 7)|1000|300|||b
+	server|7|main|main (cpu of 7)|1000|600|||a
 	server|7|main||1000|1001|400|io|load
 	server|||fetch|1000|2000||net|fetch
 	server|7|main||1200|0|||note
 	server|7|main||1300|0|||Send
-	0|2000000001|rank||1400|0|||Recv
+	MPI Rank 0|2000000001|rank||1400|0|||Recv
 	server|7|main|main (lane 7~1)|1500|1000|||crossing
 	gpu|2000000002|stream 1||1700|100|||kernel 1
 	gpu|2000000002|stream 1|(overlap 1 of stream 1)|1750|170|||backwards
 	gpu|2000000002|stream 1||1900|50|||kernel 2
-	(second, pid 7)|2000000003|main||10000|5|||get (a.c)
-	(second, pid 7)|2000000003|main||10010|7|||get (b.c)
+	gpu|2000000002|stream 1||1910|0|||half
+	server|||lock|3100|200|||lock
+	server|||frame|3400|50|||frame
+	(second, pid 7)|2000000004|main||10000|5|||get (a.c)
+	(second, pid 7)|2000000004|main||10010|7|||get (b.c)
 	EOF
 '
 
@@ -211,6 +225,38 @@ test_expect_success PERFETTO 'a thread has its states and its waker' '
 test_expect_success PERFETTO 'the trace has its date' '
 	answers date <<-\EOF
 	0|1700000000000000000
+	EOF
+'
+
+test_expect_success 'read back, it has its threads, their costs and the names of processes' '
+	prof-emit-perfetto all -o back.pftrace &&
+	for metric in time cpu; do
+		prof-topcall --format tsv -n 0 -m $metric --by thread back.pftrace | sed 1d | cut -f 1,4 || return 1
+	done | sed "s/^/back$TAB/" >rows &&
+	answers back <<-\EOF &&
+	1001|7/7/main
+	1000|7/7~1/main
+	599|7/5/deep
+	170|gpu/stream 1 (overlap 1)/
+	150|gpu/stream 1/
+	600|7/7/main
+	EOF
+	prof-decode back.pftrace | grep "^meta$TAB-${TAB}0//$TAB.*process${TAB}name=MPI Rank 0"
+'
+
+test_expect_success SHARED 'spans, samples and time on a CPU come back with their costs, and apart' '
+	while read -r file metrics; do
+		prof-emit-perfetto "$SHARED/$file" -o back.pftrace &&
+		for metric in $metrics; do
+			folded -m "$metric" "$SHARED/$file" >expect && test -s expect &&
+			folded -m "$metric" back.pftrace >actual && test_cmp expect actual || return 1
+		done || return 1
+	done <<-\EOF
+	corpus/chrome/devtools-116.json.gz time cpu_time cpu
+	corpus/chrome/kineto-cuda-alexnet.json.gz time
+	corpus/otf2/mpi-openmp-cuda time
+	corpus/perf-data/callgraph.data cycles
+	corpus-more/ftrace/systrace-surfaceflinger.html.gz time sched
 	EOF
 '
 

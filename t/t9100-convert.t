@@ -13,6 +13,7 @@ holds_total() {
 	options='' slack=1 total=$wanted
 	case $1 in
 	chrome) need=times options=${metric:+--metric $metric} ;;
+	perfetto) need=times slack=$(prof-decode "$2" 2>/dev/null | grep -c .) ;; # each time is rounded
 	otf2) need=times slack=$(prof-decode "$2" 2>/dev/null | grep -c -v '^sample') ;; # each time is rounded
 	lnt) need=plus ;;
 	folded) need=- total=$(jq .total top.json) ;; # it has no unit to convert
@@ -40,7 +41,7 @@ converts() {
 	prof-topcall --format json "$1" >top.json 2>/dev/null && jq -e 'has("total")' top.json &&
 		metric=$(jq -r '.metric // ""' top.json) && unit=$(jq -r .unit top.json) &&
 		wanted=$(prof-merge "$1" 2>/dev/null | prof-topcall --format json ${metric:+--metric "$metric"} | jq .total) &&
-		for format in folded pprof callgrind lnt chrome otf2; do
+		for format in folded pprof callgrind lnt chrome perfetto otf2; do
 			holds_total "$format" "$1" && continue
 			echo "$format: $wanted became $(totals converted)"
 			return 1

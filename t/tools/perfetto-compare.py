@@ -67,6 +67,7 @@ class Thread:
 
 threads, no_work, latest = defaultdict(Thread), set(), 0
 has_profile = is_from_chrome = False
+last_names = {}
 for line in open(sys.argv[1], encoding='utf-8'):
     kind, time, where, value, metric, stack, attrs = (line.rstrip('\n').split('\t') + ['-'] * 7)[:7]
     attrs = re.sub('^@input=[^;]*;', '', attrs)
@@ -85,7 +86,7 @@ for line in open(sys.argv[1], encoding='utf-8'):
     pid, tid, name = (where.split('/', 2) + ['', ''])[:3]
     thread = threads[pid, tid, metric if kind == 'sample' else '']
     thread.name, thread.is_from_chrome, time = unescape(name), is_from_chrome, Decimal(time)
-    latest = max(latest, int(time))
+    latest, last_names[pid, tid] = max(latest, int(time)), thread.name
     if kind == 'enter':
         parent = thread.open[-1][2] if thread.open else 0
         thread.open.append((stack, time, extend(parent, unescape(stack))))
@@ -128,6 +129,8 @@ for key, thread in sorted(threads.items(), key=lambda item: (not item[1].is_time
     if thread.is_timed and not any(thread.times.values()):
         continue
     compared += 1
+    if not is_json:  # its charts are tracks of one thread
+        thread.name = last_names[key[:2]]
     alike = sorted(left, key=lambda seen: (len(seen.times.keys() ^ thread.times.keys()),
                                            abs(sum(seen.times.values()) - sum(thread.times.values()))))
     same = next((seen for seen in alike if not thread.differences(seen, slack)), None)

@@ -11,7 +11,7 @@ static struct prof_mark_sense sense(const struct prof_record *mark)
 	if (!is_begin && !prof_find_word(mark->attrs, "slice=end;")) {
 		if (prof_find_word(mark->attrs, "flow.role=") &&
 		    (prof_text_is(mark->stack[0]->name->text, "(end)") ||
-		     (prof_find_word(mark->attrs, "id=0x") &&
+		     (prof_attrs_uint(mark->attrs, "id", &sense.operation) &&
 		      !prof_text_starts(mark->attrs, "ph="))))
 			sense.kind = PROF_SENSE_ONLY_FLOW;
 		return sense;

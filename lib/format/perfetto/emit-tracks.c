@@ -146,23 +146,58 @@ static bool add_thread(struct prof_pftrace_tracks *tracks, struct prof_pftrace_r
 	return true;
 }
 
-/* A new track under the row's thread, named like "main (lane 7~1)". Newer Perfetto would merge
- * tracks of one name, and then finds no slice on them for an arrow. */
-static uint32_t add_side_track(struct prof_pftrace_tracks *tracks,
-			       const struct prof_pftrace_row *row, const char *purpose,
-			       const struct prof_thread *origin)
+/* A thread beside this one, with a tid like "7 (overlap 1)". */
+static const struct prof_thread *make_up_thread(struct prof_pftrace_tracks *tracks,
+						const struct prof_thread *thread,
+						const char *purpose, uint32_t number)
 {
-	struct prof_buf *to = open_track(tracks, ++tracks->count, row->owner->first_track);
+	struct prof_buf *tid = &tracks->name;
+	tid->len = 0;
+	prof_buf_put_text(tid, thread->tid->text);
+	prof_buf_printf(tid, " (%s %" PRIu32 ")", purpose, number);
+	return prof_thread(thread->pid->text, prof_buf_text(tid), thread->name->text);
+}
+
+static void put_side_name(struct prof_buf *to, const struct prof_pftrace_row *row)
+{
 	size_t name = open_message(to, TRACK_NAME);
 	prof_buf_put_text(to, row->thread->name->text);
-	prof_buf_printf(to, "%s(%s ", row->thread->name->text.len ? " " : "", purpose);
+	prof_buf_puts(to, row->thread->name->text.len ? " (" : "(");
+	if (row->moves)
+		prof_buf_printf(to, "overlap %" PRIu32 " of ", row->moves);
+	if (row->metric) {
+		prof_buf_put_text(to, row->metric->name->text);
+		prof_buf_puts(to, " of ");
+	} else if (row->owner != row) {
+		prof_buf_puts(to, "lane ");
+	}
 	prof_buf_put_text(to, row->thread->tid->text);
 	prof_buf_putc(to, ')');
 	close_message(to, name);
+}
+
+/* Puts the row on a new track under its thread. Newer Perfetto would merge tracks of one name, and
+ * then finds no slice on them for an arrow. */
+static void add_side_track(struct prof_pftrace_tracks *tracks, struct prof_pftrace_row *row)
+{
+	const struct prof_thread *thread = row->thread;
+	row->track = ++tracks->count;
+	struct prof_buf *to = open_track(tracks, row->track, row->owner->first_track);
+	put_side_name(to, row);
 	put_uint(to, TRACK_SIBLING_MERGE, NEVER_MERGED);
-	put_origin(to, origin);
+	if (row->metric) {
+		size_t description = open_message(to, TRACK_DESCRIPTION);
+		prof_buf_puts(to, OUR_SAMPLES);
+		prof_buf_put_text(to, row->metric->column);
+		prof_buf_putc(to, '\t');
+		if (thread != tracks->no_thread)
+			prof_buf_put_text(to, thread->column);
+		close_message(to, description);
+	} else {
+		put_origin(to, row->moves ? make_up_thread(tracks, thread, "overlap", row->moves)
+					  : thread);
+	}
 	close_track(tracks);
-	return tracks->count;
 }
 
 static struct prof_pftrace_row *add_row(struct prof_pftrace_tracks *tracks,
@@ -202,47 +237,40 @@ struct prof_pftrace_row *prof_pftrace_describe_row(struct prof_pftrace_tracks *t
 	if (!owner && (!(owner = add_row(tracks, whole)) || !add_thread(tracks, owner)))
 		return NULL;
 	row->owner = owner->owner;
-	row->track = row->first_track = add_side_track(tracks, row, "lane", thread);
+	add_side_track(tracks, row);
+	row->first_track = row->track;
 	return row;
-}
-
-/* A thread beside this one that has no row, with a tid like "7 (samples)". */
-static const struct prof_thread *make_up_thread(struct prof_pftrace_tracks *tracks,
-						const struct prof_thread *thread,
-						const char *purpose)
-{
-	struct prof_buf *tid = &tracks->name;
-	tid->len = 0;
-	prof_buf_put_text(tid, thread->tid->text);
-	const struct prof_thread *made;
-	do {
-		prof_buf_printf(tid, " (%s)", purpose);
-		made = prof_thread(thread->pid->text, prof_buf_text(tid), thread->name->text);
-	} while (known_row(tracks, made) && made->tid->text.len);
-	return made;
 }
 
 void prof_pftrace_move_row(struct prof_pftrace_tracks *tracks, struct prof_pftrace_row *row)
 {
-	char purpose[sizeof "overlap  of" + PROF_NUMBER_ROOM];
-	snprintf(purpose, sizeof purpose, "overlap %" PRIu32, ++row->moves);
-	const struct prof_thread *origin = make_up_thread(tracks, row->thread, purpose);
-	snprintf(purpose, sizeof purpose, "overlap %" PRIu32 " of", row->moves);
-	row->track = add_side_track(tracks, row, purpose, origin);
+	row->moves++;
+	add_side_track(tracks, row);
 }
 
-const struct prof_thread *prof_pftrace_aside(struct prof_pftrace_tracks *tracks,
-					     struct prof_pftrace_row *row)
+const struct prof_thread *prof_pftrace_chart(struct prof_pftrace_tracks *tracks,
+					     const struct prof_thread *thread,
+					     const struct prof_metric *metric)
 {
-	if (row->aside)
-		return row->aside;
-	row->aside = make_up_thread(tracks, row->thread, "samples");
-	struct prof_pftrace_row *aside = add_row(tracks, row->aside);
-	if (!aside)
+	const struct prof_pftrace_row *sampled = prof_pftrace_row(tracks, thread);
+	if (!sampled)
 		return NULL;
-	aside->owner = row->owner;
-	aside->track = aside->first_track = add_side_track(tracks, row, "samples of", row->aside);
-	return row->aside;
+	uint64_t key = prof_map_pair(sampled->first_track, metric->id);
+	const struct prof_thread *made = prof_map_get_pointer(&tracks->charts, key);
+	if (made)
+		return made;
+	uint32_t number = tracks->count;
+	do
+		made = make_up_thread(tracks, sampled->thread, "chart", number++);
+	while (known_row(tracks, made) && made->tid->text.len);
+	struct prof_pftrace_row *row = add_row(tracks, made);
+	if (!row || !prof_map_put(&tracks->charts, key, (uintptr_t)made))
+		return NULL;
+	row->thread = sampled->thread;
+	row->owner = sampled->owner;
+	row->metric = metric;
+	add_side_track(tracks, row);
+	return made;
 }
 
 static void put_unit(struct prof_buf *to, struct prof_text unit)
@@ -295,6 +323,7 @@ void prof_pftrace_tracks_free(struct prof_pftrace_tracks *tracks)
 	free(tracks->processes);
 	prof_map_free(&tracks->by_pid);
 	prof_map_free(&tracks->counters);
+	prof_map_free(&tracks->charts);
 	prof_arena_free(&tracks->arena);
 	prof_buf_free(&tracks->message);
 	prof_buf_free(&tracks->name);

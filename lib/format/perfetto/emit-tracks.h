@@ -16,8 +16,9 @@ struct prof_pftrace_row {
 	const struct prof_thread *thread; /* as last named */
 	struct prof_pftrace_row *owner;	  /* the row of the whole thread, which may be this one */
 	uint32_t first_track, pid, tid, moves;
-	bool shares_tid;		 /* with an earlier thread of another process */
-	const struct prof_thread *aside; /* for its samples, once it has some beside spans */
+	bool shares_tid; /* with an earlier thread of another process */
+	const struct prof_metric
+		*metric; /* if this is the flame chart of the samples of `thread` */
 };
 
 struct prof_pftrace_tracks {
@@ -28,7 +29,7 @@ struct prof_pftrace_tracks {
 	struct prof_pftrace_row **rows; /* by the id of the thread's identity */
 	struct prof_pftrace_process *processes;
 	size_t row_capacity, process_capacity;
-	struct prof_map by_pid, counters;
+	struct prof_map by_pid, counters, charts;
 	uint32_t count;
 	struct prof_arena arena;
 	struct prof_buf message, name;
@@ -47,14 +48,17 @@ static inline struct prof_pftrace_row *prof_pftrace_row(struct prof_pftrace_trac
 	thread = thread ? thread : tracks->no_thread;
 	uint32_t id = thread->identity->id;
 	struct prof_pftrace_row *row = id < tracks->row_capacity ? tracks->rows[id] : NULL;
-	return row && row->thread == thread ? row : prof_pftrace_describe_row(tracks, thread);
+	return row && (row->thread == thread || row->metric)
+		       ? row
+		       : prof_pftrace_describe_row(tracks, thread);
 }
 
 /* Gives the row a new track, for slices that would overlap those that it has. */
 void prof_pftrace_move_row(struct prof_pftrace_tracks *tracks, struct prof_pftrace_row *row);
-/* A made-up thread, whose row lies under this one's. NULL if memory ran out. */
-const struct prof_thread *prof_pftrace_aside(struct prof_pftrace_tracks *tracks,
-					     struct prof_pftrace_row *row);
+/* A made-up thread that stands for the row of such samples. NULL if memory ran out. */
+const struct prof_thread *prof_pftrace_chart(struct prof_pftrace_tracks *tracks,
+					     const struct prof_thread *thread,
+					     const struct prof_metric *metric);
 /* The track of the thread's process, or 0 if it has no pid. */
 uint32_t prof_pftrace_process_track(struct prof_pftrace_tracks *tracks,
 				    const struct prof_thread *thread);

@@ -21,7 +21,7 @@ struct emitter {
 	struct prof_upgrade upgrade;
 	struct prof_inputs inputs;
 	struct prof_pftrace_sched sched;
-	const struct prof_thread *span_thread; /* the last that had a span */
+	const struct prof_record *sample; /* that is being drawn, or NULL */
 	struct prof_buf scratch;
 	struct prof_pftrace_events events;
 };
@@ -49,10 +49,6 @@ static int open_span(void *context, struct prof_track *track, const struct prof_
 		     struct prof_error *err)
 {
 	struct emitter *emitter = context;
-	if ((track->thread != emitter->span_thread || !track->thread) &&
-	    prof_charts_make_way(&emitter->charts, track->thread, err) < 0)
-		return -1;
-	emitter->span_thread = track->thread;
 	struct prof_pftrace_row *row = prof_pftrace_row(&emitter->events.tracks, track->thread);
 	if (!row)
 		return prof_fail_memory(err);
@@ -72,21 +68,23 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	return 0;
 }
 
+/* Each chart has a side track, whether or not the thread has spans. */
 static const struct prof_thread *place_chart(void *context, const struct prof_thread *thread,
 					     bool is_beside_spans, struct prof_num time)
 {
+	(void)is_beside_spans;
 	(void)time;
-	struct prof_pftrace_events *events = context;
-	struct prof_pftrace_row *row = prof_pftrace_row(&events->tracks, thread);
-	if (!row)
-		return NULL;
-	return is_beside_spans ? prof_pftrace_aside(&events->tracks, row) : row->thread;
+	struct emitter *emitter = context;
+	const struct prof_record *sample = emitter->sample;
+	return sample ? prof_pftrace_chart(&emitter->events.tracks, sample->thread,
+					   sample->values[0].metric)
+		      : thread;
 }
 
 static void draw_chart(void *context, const struct prof_record *edge, bool reopens)
 {
 	(void)reopens;
-	struct prof_pftrace_events *events = context;
+	struct prof_pftrace_events *events = &((struct emitter *)context)->events;
 	struct prof_pftrace_row *row = prof_pftrace_row(&events->tracks, edge->thread);
 	if (row)
 		(edge->kind == PROF_ENTER ? prof_pftrace_put_enter
@@ -125,9 +123,12 @@ static int put_other(struct emitter *emitter, const struct prof_record *rec,
 	int is_done = prof_pftrace_sched_add(&emitter->sched, rec, input ? input->index : 0, err);
 	if (is_done)
 		return PROF_MIN(is_done, 0);
-	return rec->kind == PROF_SAMPLE
-		       ? prof_charts_add(&emitter->charts, rec, err)
-		       : put_mark(emitter, prof_upgrade_mark(&emitter->upgrade, rec), err);
+	if (rec->kind == PROF_MARK)
+		return put_mark(emitter, prof_upgrade_mark(&emitter->upgrade, rec), err);
+	emitter->sample = rec;
+	int result = prof_charts_add(&emitter->charts, rec, err);
+	emitter->sample = NULL;
+	return result;
 }
 
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
@@ -202,7 +203,7 @@ struct prof_sink *prof_perfetto_emitter_new(struct prof_output *out)
 					    .release = release_binding,
 					    .open = open_span,
 					    .close = close_span };
-	emitter->charts.pen = (struct prof_chart_pen){ &emitter->events, place_chart, draw_chart };
+	emitter->charts.pen = (struct prof_chart_pen){ emitter, place_chart, draw_chart };
 	return prof_by_label(
 		prof_one_clock_new(prof_inputs_apart_new(PROF_APART_NAME_MOVED, &emitter->sink)));
 }

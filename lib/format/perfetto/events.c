@@ -61,20 +61,22 @@ static int take_extra_values(trace_type *trace, event_type *event, bool is_doubl
 	for (const field_type *field = trace->fields; field < trace->fields_end; field++)
 		if (field->number == tracks)
 			prof_perfetto_add_extras(sequence, &own, *field, &trace->tracks);
-	const struct prof_perfetto_extras *extras = own.count  ? &own
+	const struct prof_perfetto_extras *extras = own.count	? &own
 						    : is_double ? &sequence->double_extras
 								: &sequence->extras;
 	size_t place = 0;
 	if (!is_double && trace->packet->has & HAS_EXTRA_VALUE &&
-	    take_extra_value(trace, event, extras, place++, trace->packet->extra_value, false, err) < 0)
+	    take_extra_value(trace, event, extras, place++, trace->packet->extra_value, false,
+			     err) < 0)
 		return -1;
 	for (const field_type *field = trace->fields; field < trace->fields_end; field++) {
 		field_type rest = *field;
 		for (uint64_t bits;
 		     field->number == values &&
-		     prof_perfetto_next_number(&rest, is_double ? PROF_WIRE_FIXED64 : PROF_WIRE_VARINT,
-					       &bits);)
-			if (take_extra_value(trace, event, extras, place++, bits, is_double, err) < 0)
+		     prof_perfetto_next_number(
+			     &rest, is_double ? PROF_WIRE_FIXED64 : PROF_WIRE_VARINT, &bits);)
+			if (take_extra_value(trace, event, extras, place++, bits, is_double, err) <
+			    0)
 				return -1;
 	}
 	return 0;
@@ -91,7 +93,8 @@ static bool read_fields(trace_type *trace, event_type *event)
 			event->name = prof_name_or_null(prof_perfetto_bytes(field));
 			break;
 		case EVENT_TIME_DELTA_US:
-			trace->time = prof_perfetto_monotonic(trace, writer->time += field->value * NS_PER_US);
+			trace->time = prof_perfetto_monotonic(trace, writer->time +=
+								     field->value * NS_PER_US);
 			trace->time.is_known = writer->track && trace->sequence->has_state;
 			break;
 		case EVENT_TIME_US:
@@ -107,8 +110,8 @@ static bool read_fields(trace_type *trace, event_type *event)
 			event->location = prof_perfetto_bytes(field);
 			break;
 		case EVENT_SOURCE_LOCATION_IID:
-			event->location =
-				prof_perfetto_text(trace->sequence, TABLE_SOURCE_LOCATIONS, field->value);
+			event->location = prof_perfetto_text(trace->sequence,
+							     TABLE_SOURCE_LOCATIONS, field->value);
 			break;
 		case EVENT_COUNTER_VALUE:
 		case EVENT_DOUBLE_COUNTER_VALUE:
@@ -148,7 +151,8 @@ static void note_flows(trace_type *trace)
 {
 	for (const field_type *field = trace->fields; field < trace->fields_end; field++) {
 		uint32_t number = field->number ^ IN_EVENT;
-		bool is_old = number == EVENT_OLD_FLOW_IDS || number == EVENT_OLD_TERMINATING_FLOW_IDS;
+		bool is_old =
+			number == EVENT_OLD_FLOW_IDS || number == EVENT_OLD_TERMINATING_FLOW_IDS;
 		bool ends = number == EVENT_TERMINATING_FLOW_IDS ||
 			    number == EVENT_OLD_TERMINATING_FLOW_IDS;
 		if (!is_old && !ends && number != EVENT_FLOW_IDS)
@@ -204,7 +208,8 @@ static int add_counter(trace_type *trace, const event_type *event, struct prof_e
 	/* A writer that leaves out default values has none for 0. */
 	return add_reading(trace, prof_perfetto_tally(trace->sequence, event->track),
 			   event->value ? event->value->value : 0,
-			   event->value && event->value->number == (IN_EVENT | EVENT_DOUBLE_COUNTER_VALUE),
+			   event->value &&
+				   event->value->number == (IN_EVENT | EVENT_DOUBLE_COUNTER_VALUE),
 			   prof_buf_text(&trace->attrs), err);
 }
 
@@ -235,7 +240,8 @@ int prof_perfetto_take_event(trace_type *trace, struct prof_error *err)
 	trace->attrs.len = 0;
 	trace->unread_arguments += !!(packet->has & HAS_UNREAD_ARGUMENTS);
 	if (packet->name_iid) {
-		event.name = prof_perfetto_name(trace->sequence, TABLE_EVENT_NAMES, packet->name_iid);
+		event.name =
+			prof_perfetto_name(trace->sequence, TABLE_EVENT_NAMES, packet->name_iid);
 		trace->flaws[FLAW_NO_NAME] += !event.name;
 	}
 	bool has_extras = packet->has & HAS_EVENT_FIELDS && read_fields(trace, &event);
@@ -245,6 +251,8 @@ int prof_perfetto_take_event(trace_type *trace, struct prof_error *err)
 	}
 	if (!find_track(trace, &event))
 		return prof_fail_memory(err);
+	if (event.track->chart)
+		return prof_perfetto_take_chart_event(trace, &event, err);
 	if (has_extras ? take_extra_values(trace, &event, false, err) < 0 ||
 				 take_extra_values(trace, &event, true, err) < 0
 		       : packet->has & HAS_EXTRA_VALUE &&

@@ -27,4 +27,7 @@ void prof_perfetto_add_attrs(struct prof_perfetto_trace *trace, bool with_catego
 /* Returns an annotation's name, and replaces trace->json with its value. */
 struct prof_text prof_perfetto_annotation(struct prof_perfetto_trace *trace,
 					  struct prof_text annotation);
+/* charts.c: for an event on a track that has a chart. */
+int prof_perfetto_take_chart_event(struct prof_perfetto_trace *trace,
+				   const struct prof_perfetto_event *event, struct prof_error *err);
 #endif

@@ -149,6 +149,8 @@ enum { /* DebugAnnotation */
 
 /* Starts the description of a track that we wrote. The thread column follows. */
 #define OUR_THREAD "prof thread "
+/* The same for a flame chart. The metric column, a tab and any thread column follow. */
+#define OUR_SAMPLES "prof samples "
 
 enum { /* TrackDescriptor */
 	TRACK_UUID = 1,

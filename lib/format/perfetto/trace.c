@@ -3,7 +3,10 @@
 #include "format/perfetto/events.h"
 #include "trace/clock.h"
 
-enum { STATS_BUFFERS = 1, BUFFER_CHUNKS_DISCARDED = 18 };
+enum {
+	STATS_BUFFERS = 1,
+	BUFFER_CHUNKS_DISCARDED = 18
+};
 
 typedef struct prof_perfetto_trace trace_type;
 
@@ -60,7 +63,8 @@ static int take_state(trace_type *trace, bool *has_snapshot)
 			is_sound &= prof_perfetto_read_defaults(sequence, bytes, &trace->clocks,
 								&trace->tracks);
 		if (field->number == PACKET_CLOCK_SNAPSHOT) {
-			is_sound &= prof_perfetto_read_snapshot(&trace->clocks, sequence->id, bytes);
+			is_sound &=
+				prof_perfetto_read_snapshot(&trace->clocks, sequence->id, bytes);
 			*has_snapshot = true;
 		}
 	}
@@ -155,7 +159,8 @@ static inline int take_packet(trace_type *trace, const struct prof_perfetto_pack
 	for (const struct prof_perfetto_field *field = trace->fields;
 	     has & HAS_PACKET_FIELDS && result >= 0 && field < trace->fields_end; field++)
 		result |= take_field(trace, field, err);
-	return has & HAS_EVENT && result >= 0 ? result | prof_perfetto_take_event(trace, err) : result;
+	return has & HAS_EVENT && result >= 0 ? result | prof_perfetto_take_event(trace, err)
+					      : result;
 }
 
 int prof_perfetto_take_packets(trace_type *trace, const struct prof_perfetto_packets *packets,
@@ -189,8 +194,8 @@ static void each_sequence(trace_type *trace,
 static int put_clock(trace_type *trace, struct prof_error *err)
 {
 	int64_t offset;
-	if (!prof_perfetto_clocks_offset(&trace->clocks, BUILTIN_REALTIME, &offset) || offset >= 0 ||
-	    offset == INT64_MIN)
+	if (!prof_perfetto_clocks_offset(&trace->clocks, BUILTIN_REALTIME, &offset) ||
+	    offset >= 0 || offset == INT64_MIN)
 		return 0;
 	return prof_put_clock(trace->sink, NULL, prof_unix_clock(prof_num_of(-offset)), err);
 }
@@ -211,7 +216,8 @@ int prof_perfetto_trace_finish(trace_type *trace, struct prof_error *err)
 	    prof_timeline_finish(timeline, err) < 0)
 		return -1;
 	timeline->sink = trace->sink;
-	if (prof_perfetto_put_counters(trace, err) < 0 || prof_perfetto_put_samples(trace, err) < 0 ||
+	if (prof_perfetto_put_counters(trace, err) < 0 ||
+	    prof_perfetto_put_samples(trace, err) < 0 || prof_perfetto_put_charts(trace, err) < 0 ||
 	    prof_perfetto_put_heap(trace, err) < 0 ||
 	    prof_kernel_put_rest(&trace->kernel, timeline, err) < 0)
 		return -1;

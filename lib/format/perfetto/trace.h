@@ -94,9 +94,12 @@ bool prof_perfetto_final_time(struct prof_perfetto_trace *trace, struct prof_per
 /* samples.c */
 int prof_perfetto_take_perf_sample(struct prof_perfetto_trace *trace, struct prof_text message,
 				   struct prof_error *err);
-int prof_perfetto_take_streaming_profile(struct prof_perfetto_trace *trace, struct prof_text message,
-					 struct prof_error *err);
+int prof_perfetto_take_streaming_profile(struct prof_perfetto_trace *trace,
+					 struct prof_text message, struct prof_error *err);
 int prof_perfetto_put_samples(struct prof_perfetto_trace *trace, struct prof_error *err);
+
+/* charts.c */
+int prof_perfetto_put_charts(struct prof_perfetto_trace *trace, struct prof_error *err);
 
 /* heap.c */
 int prof_perfetto_take_heap_profile(struct prof_perfetto_trace *trace, struct prof_text message);
@@ -111,7 +114,8 @@ int prof_perfetto_put_findings(struct prof_perfetto_trace *trace, struct prof_er
 static inline struct prof_perfetto_time prof_perfetto_monotonic(struct prof_perfetto_trace *trace,
 								uint64_t time)
 {
-	return (struct prof_perfetto_time){ prof_perfetto_clock(&trace->clocks, 0, BUILTIN_MONOTONIC),
-					    time, true, false };
+	return (struct prof_perfetto_time){
+		prof_perfetto_clock(&trace->clocks, 0, BUILTIN_MONOTONIC), time, true, false
+	};
 }
 #endif

@@ -209,6 +209,9 @@ bool prof_perfetto_read_track(struct prof_perfetto_tracks *tracks, struct prof_t
 		track->parent = prof_perfetto_track(tracks, fields[TRACK_PARENT_UUID].value);
 	if (fields[TRACK_COUNTER].number)
 		return track->counter || read_counter(tracks, fields[TRACK_COUNTER].bytes, track);
+	if (prof_text_skip(&ours, OUR_SAMPLES))
+		return track->chart ||
+		       (track->chart = prof_perfetto_chart_new(&tracks->charts, ours));
 	if (prof_text_skip(&ours, OUR_THREAD)) {
 		const struct prof_thread *thread = prof_thread_parse(ours);
 		give_thread(track, thread);
@@ -367,6 +370,7 @@ int prof_perfetto_add_names(struct prof_perfetto_tracks *tracks, struct prof_tim
 
 void prof_perfetto_tracks_free(struct prof_perfetto_tracks *tracks)
 {
+	prof_perfetto_charts_free(tracks->charts);
 	prof_map_free(&tracks->by_uuid);
 	prof_map_free(&tracks->by_thread);
 	prof_map_free(&tracks->shared);

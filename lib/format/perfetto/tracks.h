@@ -25,6 +25,7 @@ struct prof_perfetto_track {
 	struct prof_perfetto_track *parent;
 	const struct prof_name *name;	       /* or NULL */
 	struct prof_perfetto_counter *counter; /* or NULL */
+	struct prof_perfetto_chart *chart;     /* or NULL */
 };
 
 /* Zeroed but for the kernel, which is told of each thread. */
@@ -33,6 +34,7 @@ struct prof_perfetto_tracks {
 
 	struct prof_map by_uuid, by_thread;
 	struct prof_arena arena;
+	struct prof_perfetto_chart *charts; /* a list */
 
 	struct prof_map shared, counter_counts; /* by owner and name */
 	uint64_t made_up_threads;
@@ -87,4 +89,9 @@ bool prof_perfetto_threads_have_slices(const struct prof_perfetto_tracks *tracks
 int prof_perfetto_add_names(struct prof_perfetto_tracks *tracks, struct prof_timeline *timeline,
 			    struct prof_error *err);
 void prof_perfetto_tracks_free(struct prof_perfetto_tracks *tracks);
+
+/* charts.c: adds a chart to the list, given what follows OUR_SAMPLES. NULL if memory ran out. */
+struct prof_perfetto_chart *prof_perfetto_chart_new(struct prof_perfetto_chart **all,
+						    struct prof_text description);
+void prof_perfetto_charts_free(struct prof_perfetto_chart *all);
 #endif
