@@ -25,7 +25,7 @@ BUILD_PACKAGES = gcc libc6-dev binutils pkg-config lowdown libisal-dev zlib1g-de
 TEST_PACKAGES = perl sharness libcmocka-dev g++ python3 python3-yaml jq zstd mawk gawk valgrind \
 	linux-perf ninja-build otf2-tools protobuf-compiler graphviz libxml2-utils chromium parallel time \
 	lld clang dwz xz-utils strace nodejs sqlite3
-LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc
+LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc libopenmpi-dev
 FUZZ_PACKAGES = clang libclang-rt-14-dev
 BENCH_PACKAGES = clang uftrace nodejs python3-otf2
 

@@ -80,7 +80,7 @@ static int close_operation(struct sweeper *self, struct operation *operation,
 static struct operation *operation_named(struct sweeper *self, uint64_t name)
 {
 	size_t place = prof_map_get(&self->by_name, name), count = self->by_name.count;
-	if (place)
+	if (place && self->operations)
 		return self->operations[place - 1];
 	if (!PROF_GROW(self->operations, self->operation_capacity, count + 1) ||
 	    !prof_map_put(&self->by_name, name, count + 1))

@@ -2,7 +2,7 @@
  *
  *	mpicc plants.c -o plants && mpirun -np 4 eztrace -t openmpi ./plants NAME
  */
-#include <mpi.h>
+#include <mpi/mpi.h>
 #include <string.h>
 #include <unistd.h>
 
