@@ -3,8 +3,8 @@
 #include "record/escape.h"
 #include "record/interned.h"
 
-_Static_assert(PROF_FRAME_KEY_SIZE == 5 * sizeof(void *) + 28,
-	       "a frame's key must have no padding");
+#define FRAME_KEY_SIZE offsetof(struct prof_frame, id)
+_Static_assert(FRAME_KEY_SIZE == 5 * sizeof(void *) + 28, "a frame's key must have no padding");
 
 /* Padded like any other name, for those who copy by whole vectors. */
 static const char lost_text[PROF_PADDING + 1] = "?";
@@ -51,7 +51,6 @@ static struct prof_pool names = { .item_size = sizeof(struct prof_name),
 				  .key_offset = sizeof(struct prof_name),
 				  .complete = complete_name };
 struct prof_pool prof_frame_pool = { .item_size = sizeof(struct prof_frame),
-				     .key_offset = PROF_FRAME_KEY,
 				     .complete = complete_frame };
 
 const struct prof_name *prof_name(struct prof_text text)
@@ -100,12 +99,10 @@ const struct prof_frame *prof_frame_of_function(const struct prof_frame *frame)
 const struct prof_frame *prof_frame(const struct prof_frame *frame)
 {
 	const struct prof_frame *bare = &frame->name->bare;
-	const char *key = (const char *)frame + PROF_FRAME_KEY;
-	const struct prof_frame plain = { .name = frame->name };
-	if (memcmp(key, (const char *)&plain + PROF_FRAME_KEY, PROF_FRAME_KEY_SIZE) == 0)
+	if (memcmp(frame, &(struct prof_frame){ .name = frame->name }, FRAME_KEY_SIZE) == 0)
 		return bare;
 	const struct prof_frame *interned =
-		prof_pool_intern(&prof_frame_pool, key, PROF_FRAME_KEY_SIZE);
+		prof_pool_intern(&prof_frame_pool, frame, FRAME_KEY_SIZE);
 	return interned ? interned : bare;
 }
 

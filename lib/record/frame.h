@@ -17,23 +17,19 @@ enum prof_frame_flag {
 
 /* A function's name and a site in it. NULL and 0 mean unknown. */
 struct prof_frame {
-	/* Interning sets these two. They lie beside the name, so that a stack's frames cost one
-	 * cache line each. */
-	const struct prof_site_text *_Atomic site_text;
-	uint32_t id;
-
-	int32_t serial; /* parts functions that agree in name, home and start line */
-	const struct prof_name *name;
 	const struct prof_name *file, *module, *linkage_name;
 	const struct prof_name *home; /* declares the function, if `file` does not */
 	uint64_t address;
 	int32_t line, start_line, column;
 	uint32_t flags;
-};
+	/* From here on is all that most sinks read of a stack's frames: one cache line of each. */
+	const struct prof_name *name;
+	int32_t serial; /* parts functions that agree in name, home and start line */
 
-/* Frames that agree in these bytes are equal. */
-#define PROF_FRAME_KEY offsetof(struct prof_frame, serial)
-#define PROF_FRAME_KEY_SIZE (sizeof(struct prof_frame) - PROF_FRAME_KEY)
+	/* Interning sets these. */
+	uint32_t id;
+	const struct prof_site_text *_Atomic site_text;
+};
 
 /* Any interned string: a function, a path, a thread's name. */
 struct prof_name {
@@ -59,8 +55,7 @@ const struct prof_frame *prof_frame(const struct prof_frame *frame);
 static inline struct prof_frame prof_frame_draft(const struct prof_frame *frame)
 {
 	struct prof_frame draft = { 0 };
-	memcpy((char *)&draft + PROF_FRAME_KEY, (const char *)frame + PROF_FRAME_KEY,
-	       PROF_FRAME_KEY_SIZE);
+	memcpy(&draft, frame, offsetof(struct prof_frame, id));
 	return draft;
 }
 
