@@ -23,6 +23,8 @@ enum prof_interval_flag {
 	 * flag make such a span, among the thread's own. */
 	PROF_INTERVAL_FIRM = 1 << 5,
 	PROF_INTERVAL_AS_ADDED = 1 << 6, /* a group's begin or end, paired regardless of its time */
+	/* The mark of a flow, for one whose attrs do not yet say so: it goes to its span's lane. */
+	PROF_INTERVAL_IN_SPAN = 1 << 9,
 	/* Only the timeline sets these. */
 	PROF_INTERVAL_UNCLOSED = 1 << 7, /* a span that gets no leave; its end is the latest time */
 	PROF_INTERVAL_CHILD_FIRST = 1 << 8, /* spans with equal times came innermost first */

@@ -1,6 +1,7 @@
 #include "trace/lanes.h"
 
 #include "record/meta.h"
+#include "trace/flow.h"
 
 /* A span looks for its parent on this many lanes, and for an empty lane on as many more, so that
  * thousands of overlapping spans do not take quadratic time. */
@@ -265,6 +266,40 @@ static bool is_over(const struct prof_interval *span, const struct prof_interval
 					       : prof_num_less(span->times.end, next->times.start);
 }
 
+static int leave_over(struct prof_lanes *lanes, struct prof_lane *lane,
+		      const struct prof_interval *next, struct prof_error *err)
+{
+	while (lane->depth && is_over(innermost(lane), next))
+		if (leave_innermost(lanes, lane, err) < 0)
+			return -1;
+	return 0;
+}
+
+static bool belongs_to_open_span(const struct prof_interval *point)
+{
+	struct prof_flow flow;
+	const struct prof_record mark = { .kind = PROF_MARK, .attrs = point->attrs };
+	return point->kind == PROF_INTERVAL_POINT &&
+	       (point->flags & PROF_INTERVAL_IN_SPAN ||
+		(prof_flow_of(&mark, &flow) && !flow.binds_next));
+}
+
+/* Of spans that overlap, as kernels do, a flow's mark belongs to the one that began last. */
+static int find_bound_lane(struct prof_lanes *lanes, const struct prof_interval *mark,
+			   struct prof_lane **chosen, struct prof_error *err)
+{
+	for (uint32_t n = 1; n < PROF_MIN(lanes->count, SEARCHED_LANES); n++) {
+		struct prof_lane *lane = &lanes->lanes[n];
+		if (leave_over(lanes, lane, mark, err) < 0)
+			return -1;
+		if (lane->depth &&
+		    (!(*chosen)->depth ||
+		     prof_times_before(&innermost(*chosen)->times, &innermost(lane)->times)))
+			*chosen = lane;
+	}
+	return 0;
+}
+
 static int place(void *context, const struct prof_interval *interval, struct prof_error *err)
 {
 	struct prof_lanes *lanes = context;
@@ -273,9 +308,10 @@ static int place(void *context, const struct prof_interval *interval, struct pro
 	if (enter_newest(lanes, err) < 0)
 		return -1;
 	struct prof_lane *lane = lanes->lanes;
-	while (lane->depth && is_over(innermost(lane), interval))
-		if (leave_innermost(lanes, lane, err) < 0)
-			return -1;
+	if (leave_over(lanes, lane, interval, err) < 0 ||
+	    (lanes->count > 1 && belongs_to_open_span(interval) &&
+	     find_bound_lane(lanes, interval, &lane, err) < 0))
+		return -1;
 	return prof_outlet_put(lanes->outlet, lane->thread, interval, err);
 }
 

@@ -271,6 +271,9 @@ static int convert_mark(struct conversion *job, char phase, struct prof_error *e
 	}
 	if (interval->flags & PROF_INTERVAL_UNTIMED)
 		return deliver(job, err);
+	if (phase == 's' || phase == 't' ||
+	    (phase == 'f' && prof_text_is(prof_chrome_event_other(job->event, "bp"), "\"e\"")))
+		interval->flags |= PROF_INTERVAL_IN_SPAN;
 	bool is_begin = phase == 'b' || phase == 'S';
 	if (is_begin || phase == 'e' || phase == 'F') {
 		bool is_header =

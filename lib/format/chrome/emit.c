@@ -86,14 +86,19 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec,
 		emitter->writer.axis.untimed++;
 		return 0;
 	}
+	/* A flow goes back from an extra lane, as its span does. */
+	bool is_flow = prof_chrome_is_flow_phase(prof_chrome_phase_of(rec->attrs));
+	bool is_on_lane =
+		is_flow && rec->thread && prof_thread_without_lane(rec->thread) != rec->thread;
 	const struct prof_thread *thread =
 		prof_chrome_use_thread(&emitter->writer, rec->thread,
-				       is_from_chrome ? PROF_CHROME_NO_TRACK : PROF_CHROME_OWN_LANE,
+				       is_on_lane	? PROF_CHROME_FIRST_LANE
+				       : is_from_chrome ? PROF_CHROME_NO_TRACK
+							: PROF_CHROME_OWN_LANE,
 				       rec->has_time ? &rec->time : NULL);
 	if (!thread)
 		return prof_fail_memory(err);
-	if (prof_chrome_is_flow_phase(prof_chrome_phase_of(rec->attrs)) &&
-	    !is_in_span(emitter, rec->thread))
+	if (is_flow && !is_in_span(emitter, rec->thread))
 		prof_chrome_arrows_anchor(&emitter->arrows, &emitter->writer, rec, thread);
 	if (is_from_chrome || !rec->value_count)
 		put_event(emitter, rec, thread, form == PROF_CHROME_PAIR ? 'i' : '\0');
