@@ -153,4 +153,49 @@ test_expect_success 'a decoder that is told the window gives what its stream giv
 	done
 '
 
+test_expect_success '--slowest goes by whole outermost calls, and ranks what lies in them' '
+	stream >calls <<-\EOF &&
+	enter|0|1/1/|-|-|get
+	enter|1|1/1/|-|-|get|cat=inner
+	sample|2|1/1/|1|cpu:ns|get
+	leave|29|1/1/|28|time:ns|get|cat=inner;end.ok:=1
+	leave|30|1/1/|30|time:ns|get
+	enter|25|1/2/|-|-|get
+	leave|35|1/2/|10|time:ns|get
+	enter|50|1/2/|-|-|get
+	leave|70|1/2/|20|time:ns|get
+	EOF
+	gives prof-cut --during get --slowest 2 calls <<-\EOF &&
+	enter|0|1/1/|-|-|get|slowest:=1
+	enter|1|1/1/|-|-|get|cat=inner;slowest:=1
+	sample|2|1/1/|1|cpu:ns|get|slowest:=1
+	leave|29|1/1/|28|time:ns|get|cat=inner;slowest:=1;end.ok:=1
+	leave|30|1/1/|30|time:ns|get|slowest:=1
+	enter|25|1/2/|-|-|get
+	leave|30|1/2/|5|time:ns|get
+	enter|50|1/2/|-|-|get|slowest:=2
+	leave|70|1/2/|20|time:ns|get|slowest:=2
+	EOF
+	prof-cut --during get --slowest 2 --start +1ns --end 69ns calls >out 2>err &&
+	grep "found only 1" err && test "$(grep slowest out | cut -f 2 | paste -sd " ")" = "25 35" &&
+	test_expect_code 2 prof-cut --during get --slowest 0 calls &&
+	test_expect_code 2 prof-cut --end 1s --slowest 1 calls
+'
+
+test_expect_success 'the slow calls less the rest are the plant, among threads that overlap' '
+	awk -v OFS="\t" "BEGIN {
+		for (i = 0; i < 40; i++) {
+			thread = \"1/\" i % 4 \"/\"; t = 100 * int(i / 4) + i % 4; slow = i % 17 == 5 ? 60 : 0
+			print \"enter\", t, thread, \"-\", \"-\", \"serve\"
+			print \"enter\", t + 20, thread, \"-\", \"-\", \"lock\"
+			print \"leave\", t + 25 + slow, thread, \"-\", \"-\", \"lock\"
+			print \"leave\", t + 30 + slow, thread, \"-\", \"-\", \"serve\"
+		}
+	}" >server &&
+	prof-cut --during serve --slowest 3 server | prof-filter --attr slowest=. -o slow.prof &&
+	prof-filter --show-from serve server | prof-diff --format stream slow.prof - |
+		prof-merge --scale 1/37 -o rest.prof &&
+	prof-merge --scale 1/3 slow.prof | prof-diff --format stream rest.prof - | prof-emit-folded >actual &&
+	echo "serve;lock 60" >expect && test_cmp expect actual
+'
 test_done

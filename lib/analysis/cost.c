@@ -51,7 +51,7 @@ uint32_t *prof_call_memo(const struct prof_call *call, const void *owner)
 
 struct prof_text prof_call_attrs(const struct prof_call *call, uint32_t level)
 {
-	return prof_track_enter(call->track, level).attrs;
+	return prof_track_attrs(call->track, level);
 }
 
 bool prof_call_has_counter(const struct prof_call *call, uint32_t level,
@@ -139,7 +139,7 @@ static int open_span(void *context, struct prof_track *track, const struct prof_
 PROF_OUT_OF_LINE static struct prof_text
 attrs_of_call(struct cost *cost, const struct prof_track *track, struct prof_text rest)
 {
-	struct prof_text entered = prof_track_enter(track, track->depth - 1).attrs;
+	struct prof_text entered = prof_track_attrs(track, track->depth - 1);
 	if (prof_text_equal(entered, rest))
 		return entered;
 	cost->attrs.len = 0;
@@ -362,4 +362,9 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 struct prof_sink *prof_cost_of_all(struct prof_sink *next)
 {
 	return prof_cost_of_one(NULL, next);
+}
+
+struct prof_spans *prof_cost_spans(struct prof_sink *cost)
+{
+	return &((struct cost *)cost)->spans;
 }

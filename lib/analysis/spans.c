@@ -67,12 +67,10 @@ struct prof_record prof_track_enter(const struct prof_track *track, uint32_t lev
 		.depth = 1,
 		.stack = &track->stack[level],
 		.value_count = span->value_count,
+		.attrs = prof_track_attrs(track, level),
 	};
 	if (span->value_count)
 		enter.values = track->values + span->first_value;
-	if (span->attrs_len)
-		enter.attrs = (struct prof_text){ track->attrs.data + span->attrs_start,
-						  span->attrs_len };
 	return enter;
 }
 

@@ -70,6 +70,14 @@ struct prof_track *prof_spans_track(struct prof_spans *spans, const struct prof_
 int prof_spans_end_input(struct prof_spans *spans, struct prof_error *err);
 void prof_spans_free(struct prof_spans *spans);
 
+/* Those that an open span was entered with, if they are kept. Valid until the track changes. */
+static inline struct prof_text prof_track_attrs(const struct prof_track *track, uint32_t level)
+{
+	const struct prof_span *span = &track->spans[level];
+	return (struct prof_text){ span->attrs_len ? track->attrs.data + span->attrs_start : NULL,
+				   span->attrs_len };
+}
+
 /* The enter of an open span, valid until the track changes. */
 struct prof_record prof_track_enter(const struct prof_track *track, uint32_t level);
 /* A leave for it at the given time. */

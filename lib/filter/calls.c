@@ -3,6 +3,9 @@
 #include "analysis/cost.h"
 #include "record/attrs.h"
 
+#define TOTAL "total:="
+#define DEPTH ";depth:="
+
 struct calls {
 	struct prof_sink sink;
 	struct prof_buf attrs, key;
@@ -14,8 +17,13 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	if (!rec->call)
 		return prof_sink_put(sink->next, rec, err);
 	self->attrs.len = 0;
-	prof_attrs_add_num(&self->attrs, PROF_TEXT("total"), rec->call->totals[0]);
-	prof_attrs_add_uint(&self->attrs, PROF_TEXT("depth"), rec->depth);
+	char *to =
+		prof_buf_reserve(&self->attrs, sizeof TOTAL DEPTH + (size_t)2 * PROF_NUMBER_ROOM);
+	if (!to)
+		return prof_fail_memory(err);
+	to = prof_format_num(stpcpy(to, TOTAL), rec->call->totals[0]);
+	to = prof_format_uint(stpcpy(to, DEPTH), rec->depth);
+	self->attrs.len = (size_t)(to - self->attrs.data);
 	for (uint32_t i = 1; i < rec->value_count; i++) {
 		self->key.len = 0;
 		prof_buf_puts(&self->key, "total.");
@@ -37,8 +45,13 @@ static void release(struct prof_sink *sink)
 	prof_buf_free(&self->key);
 }
 
-struct prof_sink *prof_calls_new(struct prof_sink *next)
+struct prof_sink *prof_call_attrs_new(struct prof_sink *next)
 {
 	const struct prof_sink methods = { .put = put, .release = release };
-	return prof_cost_of_all(prof_filter_new(sizeof(struct calls), &methods, next));
+	return prof_filter_new(sizeof(struct calls), &methods, next);
+}
+
+struct prof_sink *prof_calls_new(struct prof_sink *next)
+{
+	return prof_cost_of_all(prof_call_attrs_new(next));
 }

@@ -5,4 +5,6 @@
 #include "record/sink.h"
 
 struct prof_sink *prof_calls_new(struct prof_sink *next);
+/* Its second half, which stands behind analysis/cost.h. */
+struct prof_sink *prof_call_attrs_new(struct prof_sink *next);
 #endif

@@ -2,6 +2,7 @@
 
 #include "filter/edges.h"
 #include "record/queue.h"
+#include "trace/binding.h"
 #include "trace/sched.h"
 
 struct clip {
@@ -9,6 +10,7 @@ struct clip {
 	struct prof_windows windows;
 	struct prof_spans spans;
 	struct prof_store store;
+	int (*is_whole)(void *context, struct prof_error *err); /* or NULL */
 };
 
 struct thread_state {
@@ -19,6 +21,9 @@ struct thread_state {
 	/* Marks and samples need not be in step with spans, so they cannot move `now`. Those for a
 	 * later window wait here until the next enter or leave shows what is open at their time. */
 	struct prof_queue waiting;
+
+	uint32_t whole_depth;	     /* of the open span that is kept whole, or 0 */
+	struct prof_binding dropped; /* marks that are needed after all if the next span is so */
 };
 
 int prof_clip_check(const struct prof_record *rec, struct prof_error *err)
@@ -118,16 +123,61 @@ static int let_go(struct clip *self, struct prof_track *track, uint32_t depth,
 	return 0;
 }
 
+static int put_mark(void *context, struct prof_track *track, const struct prof_record *mark,
+		    const struct prof_flow *flow, struct prof_error *err)
+{
+	(void)track;
+	(void)flow;
+	return prof_sink_put(((struct clip *)context)->sink.next, mark, err);
+}
+
+static int begin_if_whole(struct clip *self, struct prof_track *track,
+			  const struct prof_record *enter, struct prof_error *err)
+{
+	struct thread_state *state = track->state;
+	int is_whole = self->is_whole(self->windows.context, err);
+	if (is_whole <= 0 || state->whole_depth) {
+		prof_binding_free(&state->dropped);
+		return is_whole < 0 ? -1 : 0;
+	}
+	state->whole_depth = track->depth;
+	if (!state->inside) {
+		state->window = (struct prof_window){ enter->time, enter->time, self->sink.next };
+		if (cross_edge(track, track->depth - 1, enter, err))
+			return -1;
+	}
+	return prof_binding_open(&state->dropped, track, put_mark, self, err);
+}
+
+/* The span's parents go on in the window that it ends in, or else end with it. */
+static int end_whole(struct clip *self, struct thread_state *state, const struct prof_record *leave,
+		     struct prof_error *err)
+{
+	struct prof_window window;
+	int found = window_of(self, leave, &window, err);
+	state->whole_depth = 0;
+	state->now = state->window.end = leave->time;
+	if (found > 0)
+		state->window = window;
+	return found < 0 ? -1 : 0;
+}
+
 static int put_span(void *context, struct prof_track *track, const struct prof_record *rec,
 		    struct prof_error *err)
 {
+	struct clip *self = context;
 	struct thread_state *state = track->state;
 	uint32_t depth = track->depth - (rec->kind == PROF_ENTER);
-	if (let_go(context, track, depth, rec, err) || advance(context, track, depth, rec, err) ||
-	    prof_edges_read(&state->edges, rec, err))
+	if (!state->whole_depth &&
+	    (let_go(self, track, depth, rec, err) || advance(self, track, depth, rec, err)))
 		return -1;
-	return state->inside ? prof_put_edge(state->window.sink, track, track->depth - 1, rec, err)
-			     : 0;
+	if ((self->is_whole && rec->kind == PROF_ENTER && begin_if_whole(self, track, rec, err)) ||
+	    prof_edges_read(&state->edges, rec, err) ||
+	    (state->inside && prof_put_edge(state->window.sink, track, track->depth - 1, rec, err)))
+		return -1;
+	return rec->kind == PROF_LEAVE && state->whole_depth == depth
+		       ? end_whole(self, state, rec, err)
+		       : 0;
 }
 
 static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
@@ -143,6 +193,23 @@ static void release_thread(void *context, struct prof_track *track)
 	struct thread_state *state = track->state;
 	prof_edges_free(&state->edges);
 	prof_queue_free(&state->waiting);
+	prof_binding_free(&state->dropped);
+}
+
+/* For one that lies in no window. */
+static int put_outside(struct clip *self, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
+	if (!track)
+		return prof_fail_memory(err);
+	struct thread_state *state = track->state;
+	struct prof_flow flow;
+	if (state->whole_depth &&
+	    !prof_num_less(rec->time, track->spans[state->whole_depth - 1].start))
+		return prof_sink_put(self->sink.next, rec, err);
+	return prof_flow_of(rec, &flow) && flow.binds_next
+		       ? prof_binding_mark(&state->dropped, track, rec, &flow, put_mark, self, err)
+		       : 0;
 }
 
 static int put_point(struct clip *self, const struct prof_record *rec, struct prof_error *err)
@@ -150,14 +217,14 @@ static int put_point(struct clip *self, const struct prof_record *rec, struct pr
 	struct prof_window window;
 	int found = window_of(self, rec, &window, err);
 	if (found <= 0)
-		return found;
+		return found || !self->is_whole ? found : put_outside(self, rec, err);
 	const struct prof_track *track = prof_spans_track(&self->spans, rec->thread);
 	if (!track)
 		return prof_fail_memory(err);
 	struct thread_state *state = track->state;
 	bool in_step = state->inside && prof_num_less(rec->time, state->window.end) &&
 		       prof_queue_is_empty(&state->waiting);
-	if (track->depth && !in_step)
+	if (track->depth && !in_step && !state->whole_depth)
 		return prof_queue_add(&self->store, &state->waiting, rec, err);
 	return prof_sink_put(window.sink, rec, err);
 }
@@ -200,4 +267,9 @@ struct prof_sink *prof_clip_new(struct prof_windows windows, struct prof_sink *n
 							  .close = close_span,
 							  .release = release_thread };
 	return &self->sink;
+}
+
+void prof_clip_keep_whole(struct prof_sink *clip, int (*ask)(void *context, struct prof_error *err))
+{
+	((struct clip *)clip)->is_whole = ask;
 }

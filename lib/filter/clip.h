@@ -23,6 +23,11 @@ struct prof_windows {
 
 /* `next` gets what only describes: metas, and marks without a time. */
 struct prof_sink *prof_clip_new(struct prof_windows windows, struct prof_sink *next);
+/* From now on it asks at each enter, with the windows' context, whether to keep that span whole
+ * wherever it lies: 1, 0 or -1. Outside the windows such a span goes to `next`, with its parents
+ * for as long as it lasts. */
+void prof_clip_keep_whole(struct prof_sink *clip,
+			  int (*ask)(void *context, struct prof_error *err));
 
 /* Fails for a sample or arc without a time, which belongs to no window. */
 int prof_clip_check(const struct prof_record *rec, struct prof_error *err);

@@ -59,6 +59,17 @@ int prof_patterns_match(struct prof_patterns *patterns, struct prof_text text,
 	return any;
 }
 
+int prof_patterns_match_name(struct prof_patterns *patterns, const struct prof_name *name,
+			     struct prof_error *err)
+{
+	if (!PROF_GROW(patterns->by_name, patterns->name_capacity, (size_t)name->id + 1))
+		return prof_fail_memory(err);
+	uint8_t *known = &patterns->by_name[name->id];
+	if (!*known)
+		*known = (uint8_t)(prof_patterns_match(patterns, name->text, err) + 1);
+	return *known - 1;
+}
+
 void prof_patterns_report(const struct prof_patterns *patterns)
 {
 	for (size_t i = 0; i < patterns->count; i++)

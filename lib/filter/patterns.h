@@ -2,6 +2,7 @@
 #ifndef PROF_FILTER_PATTERNS_H
 #define PROF_FILTER_PATTERNS_H
 #include "base/pattern.h"
+#include "record/frame.h"
 
 struct prof_patterns {
 	const char *option; /* its name, for messages */
@@ -12,6 +13,8 @@ struct prof_patterns {
 		bool matched;
 	} * items;
 	size_t count, capacity;
+	uint8_t *by_name; /* what prof_patterns_match_name found, plus one */
+	size_t name_capacity;
 };
 
 PROF_OPTION_PARSER(prof_option_patterns);	/* struct prof_patterns, from RE */
@@ -25,6 +28,9 @@ int prof_given_pattern_match(struct prof_given_pattern *given, struct prof_text 
 /* 1 if any of them matches, or 0. */
 int prof_patterns_match(struct prof_patterns *patterns, struct prof_text text,
 			struct prof_error *err);
+/* The same, but each name is matched only once. */
+int prof_patterns_match_name(struct prof_patterns *patterns, const struct prof_name *name,
+			     struct prof_error *err);
 /* Warns of those that never matched. */
 void prof_patterns_report(const struct prof_patterns *patterns);
 #endif

@@ -1,8 +1,9 @@
 /* Where decoded records go. */
 #include "analysis/estimate.h"
 #include "filter/calls.h"
-#include "filter/cut.h"
+#include "filter/cut/cut.h"
 #include "filter/flatten.h"
+#include "filter/link/link.h"
 #include "filter/merge/merge.h"
 #include "filter/rename/rename.h"
 #include "filter/select/min-duration.h"
@@ -41,7 +42,9 @@ enum {
 	MERGE,
 	FLATTEN,
 	CALLS,
+	LINK,
 	CUT,
+	CUT_FOLLOWING,
 	SHIFT,
 	SHIFT_CAUSAL,
 	FILTER,
@@ -129,7 +132,11 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 		return prof_flatten_new((struct prof_cell_size){ { 100, 0 }, { 10, 0 } }, next);
 	case CALLS:
 		return prof_calls_new(next);
+	case LINK:
+		return prof_link_new(&cut.links, next);
 	case CUT:
+	case CUT_FOLLOWING:
+		cut.follow = choice == CUT_FOLLOWING;
 		return prof_cut_new(&cut, next);
 	case SHIFT:
 	case SHIFT_CAUSAL:

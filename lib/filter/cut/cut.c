@@ -1,21 +1,18 @@
 /* Any later record may have an earlier time, or be a span that --during names. So where a window
  * depends on those, what can still fall inside it is queued, and cut when all has been read:
  *
- *   cut -> clip to the bounds so far -> gather -> queue;  queue -> clip to the windows -> gather */
-#include "filter/cut.h"
+ *   cut -> clip to the bounds so far -> [causes] -> [slowest] -> gather -> queue
+ *   queue -> [slowest] -> clip to the windows -> gather */
+#include "filter/cut/cut.h"
 
 #include "analysis/time-range.h"
 #include "base/note.h"
 #include "base/unit.h"
 #include "filter/clip.h"
+#include "filter/cut/slowest.h"
+#include "filter/link/refusal.h"
 #include "format/one-clock.h"
 #include "record/queue.h"
-
-enum {
-	UNJUDGED,
-	OTHER,
-	NAMED
-};
 
 struct cut {
 	struct prof_sink sink;
@@ -29,8 +26,9 @@ struct cut {
 	struct prof_window bounds;
 	struct prof_window *windows; /* of --during */
 	size_t window_count, window_capacity;
-	uint8_t *by_name;
-	size_t name_capacity;
+	struct prof_slowest slowest;
+	struct prof_causes causes;
+	uint64_t span_count;
 };
 
 /* It has no `next`: what ends and finishes the output depends on whether records are queued. */
@@ -89,26 +87,92 @@ static int find_during(void *context, struct prof_num time, struct prof_window *
 	return low < self->window_count;
 }
 
-static int add_window(struct cut *self, const struct prof_record *leave, struct prof_error *err)
+static int find_window(void *context, struct prof_num time, struct prof_window *window,
+		       struct prof_error *err)
 {
-	const struct prof_name *name = leave->stack[0]->name;
-	if (!PROF_GROW(self->by_name, self->name_capacity, (size_t)name->id + 1))
-		return prof_fail_memory(err);
-	if (self->by_name[name->id] == UNJUDGED) {
-		int found = prof_patterns_match(&self->options->during, name->text, err);
-		if (found < 0)
-			return -1;
-		self->by_name[name->id] = found ? NAMED : OTHER;
-	}
-	if (self->by_name[name->id] == OTHER)
-		return 0;
+	const struct cut *self = context;
+	return (self->options->during.count ? find_during : find_bounds)(context, time, window,
+									 err);
+}
+
+static int add_window(struct cut *self, struct prof_num start, struct prof_num end,
+		      struct prof_error *err)
+{
 	if (!PROF_GROW(self->windows, self->window_capacity, self->window_count + 1))
 		return prof_fail_memory(err);
-	struct prof_window window = { leave->time, leave->time, self->gather };
-	if (!leave->has_duration || !prof_num_subtract(&window.start, leave->duration))
-		return prof_fail_overflow(err);
-	self->windows[self->window_count++] = window;
+	self->windows[self->window_count++] = (struct prof_window){ .start = start, .end = end };
 	return 0;
+}
+
+static int see_leave(struct cut *self, const struct prof_record *leave, struct prof_error *err)
+{
+	int found = prof_patterns_match_name(&self->options->during, leave->stack[0]->name, err);
+	if (found <= 0)
+		return found;
+	struct prof_num start = leave->time;
+	if (!leave->has_duration || !prof_num_subtract(&start, leave->duration))
+		return prof_fail_overflow(err);
+	return add_window(self, start, leave->time, err);
+}
+
+static int add_slowest(struct cut *self, struct prof_error *err)
+{
+	struct prof_slowest *slowest = &self->slowest;
+	if (prof_slowest_choose(slowest, self->options->slowest, self->bounds.start,
+				self->bounds.end, err))
+		return -1;
+	for (size_t i = 0; i < slowest->count; i++)
+		if (add_window(self, slowest->chosen[i].start, slowest->chosen[i].end, err))
+			return -1;
+	if (slowest->count < self->options->slowest)
+		prof_note("--slowest %ju found only %zu to choose from",
+			  (uintmax_t)self->options->slowest, slowest->count);
+	return 0;
+}
+
+/* True if a window launched the linked span, itself or by way of others. Some tracers put a launch
+ * at the very end of its span, and so of that span's window. */
+static bool is_launched(struct cut *self, const struct prof_link *link)
+{
+	struct prof_num time = link->cause.time, before = time;
+	if (link->cause.is_past_start)
+		prof_num_subtract(&before, (struct prof_num){ 0, 1 });
+	struct prof_window window;
+	return (link->via && link->via->notes[0]) ||
+	       (find_window(self, before, &window, NULL) && !prof_num_less(time, window.start));
+}
+
+static int note_relay(void *context, struct prof_relay *relay, struct prof_error *err)
+{
+	(void)err;
+	relay->notes[0] = is_launched(context, &relay->link);
+	return 0;
+}
+
+static int is_followed(void *context, struct prof_error *err)
+{
+	struct cut *self = context;
+	struct prof_links *links = &self->causes.links;
+	if (links->next.place.opened != self->span_count++ || !links->has_next)
+		return 0;
+	bool is_kept = is_launched(self, &links->next);
+	return prof_links_advance(links, err) < 0 ? -1 : is_kept;
+}
+
+static int settle_links(struct cut *self, struct prof_error *err)
+{
+	int has_links = prof_causes_pair(&self->causes, err);
+	if (has_links)
+		return has_links < 0
+			       ? -1
+			       : prof_links_settle(&self->causes.links, note_relay, self, err);
+	struct prof_sink *refusal = prof_link_refusal_new(&self->causes);
+	if (!refusal)
+		return prof_fail_memory(err);
+	if (prof_queue_drain(&self->store, &self->queue, refusal, err) == 0)
+		prof_sink_finish(refusal, err);
+	prof_sink_destroy(refusal);
+	return -1;
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -126,6 +190,7 @@ static void settle_windows(struct cut *self)
 	size_t count = 0;
 	for (size_t i = 0; i < self->window_count; i++) {
 		struct prof_window window = self->windows[i];
+		window.sink = self->bounds.sink;
 		if (prof_num_less(window.start, self->bounds.start))
 			window.start = self->bounds.start;
 		if (prof_num_less(self->bounds.end, window.end))
@@ -147,7 +212,8 @@ static int gather_put(struct prof_sink *sink, const struct prof_record *rec, str
 		self->kept_any |= rec->kind != PROF_META;
 		return prof_sink_put(self->out, rec, err);
 	}
-	if (rec->kind == PROF_LEAVE && self->options->during.count && add_window(self, rec, err))
+	if (rec->kind == PROF_LEAVE && self->options->during.count && !self->options->slowest &&
+	    see_leave(self, rec, err))
 		return -1;
 	return prof_queue_add(&self->store, &self->queue, rec, err);
 }
@@ -174,19 +240,29 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	struct cut *self = (struct cut *)sink;
 	bool may_move = !self->range.known || prof_num_less(rec->time, self->range.first);
 	prof_time_range_add(&self->range, rec);
-	if (may_move)
+	if (may_move && !prof_cut_needs_all(self->options))
 		self->bounds.end = time_of(self, self->options->end, PROF_LATEST);
 	return prof_sink_put(sink->next, rec, err);
 }
 
 static int cut_queue(struct cut *self, struct prof_error *err)
 {
+	const struct prof_cut_options *options = self->options;
 	self->queueing = false;
-	self->bounds.start = time_of(self, self->options->start, PROF_EARLIEST);
+	self->bounds.start = time_of(self, options->start, PROF_EARLIEST);
+	self->bounds.end = time_of(self, options->end, PROF_LATEST);
+	self->bounds.sink = self->gather;
+	if (options->slowest && add_slowest(self, err))
+		return -1;
 	settle_windows(self);
-	struct prof_windows windows = { self,
-					self->options->during.count ? find_during : find_bounds };
+	if (options->follow && settle_links(self, err))
+		return -1;
+	struct prof_windows windows = { self, find_window };
 	struct prof_sink *clip = prof_clip_new(windows, gather_new(self));
+	if (clip && options->follow)
+		prof_clip_keep_whole(clip, is_followed);
+	if (options->slowest)
+		clip = prof_slowest_new(&self->slowest, clip);
 	int result = clip ? prof_queue_drain(&self->store, &self->queue, clip, err)
 			  : prof_fail_memory(err);
 	prof_sink_destroy(clip);
@@ -222,12 +298,14 @@ static void release(struct prof_sink *sink)
 	prof_queue_free(&self->queue);
 	prof_store_free(&self->store);
 	free(self->windows);
-	free(self->by_name);
+	prof_slowest_free(&self->slowest);
+	prof_causes_free(&self->causes);
 }
 
 struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sink *next)
 {
-	const struct prof_sink methods = { .allows = PROF_ALLOW_SPELLED_STACKS,
+	const struct prof_sink methods = { .wants = options->follow ? PROF_CAUSES_WANTS : 0,
+					   .allows = PROF_ALLOW_SPELLED_STACKS,
 					   .put = put,
 					   .finish = finish,
 					   .release = release };
@@ -236,13 +314,19 @@ struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sin
 		return NULL;
 	self->options = options;
 	self->out = next;
-	self->queueing = options->start.relative || options->end.relative || options->during.count;
-	self->gather = gather_new(self);
-	self->bounds = (struct prof_window){ options->start.relative
-						     ? PROF_EARLIEST
-						     : time_of(self, options->start, PROF_EARLIEST),
-					     PROF_LATEST, self->gather };
-	self->sink.next = prof_clip_new((struct prof_windows){ self, find_bounds }, self->gather);
+	self->slowest.names = &options->during;
+	self->causes.options = &options->links;
+	self->queueing = options->start.relative || options->end.relative ||
+			 options->during.count || options->follow;
+	struct prof_sink *survey = self->gather = gather_new(self);
+	if (options->slowest)
+		survey = prof_slowest_new(&self->slowest, survey);
+	if (options->follow)
+		survey = prof_causes_new(&self->causes, survey);
+	self->bounds = (struct prof_window){ PROF_EARLIEST, PROF_LATEST, survey };
+	if (!options->start.relative && !prof_cut_needs_all(options))
+		self->bounds.start = time_of(self, options->start, PROF_EARLIEST);
+	self->sink.next = prof_clip_new((struct prof_windows){ self, find_bounds }, survey);
 	if (self->sink.next)
 		return prof_one_clock_new(&self->sink);
 	prof_sink_destroy(&self->sink);
