@@ -88,9 +88,7 @@ heaptrack heaptrack_print
 jfr jfrconv
 jstack Java thread dump
 massif massif
-nsys Nsight Systems
 pstats pyprof2calltree
-xspace XSpace
 EOF
 test_expect_success 'a profile whose first name is such a signature is read' '
 	test "$(echo "gmon_start;f 2" | prof-emit-folded)" = "gmon_start;f 2"

@@ -9,6 +9,7 @@
 #include "format/gperftools/gperftools.h"
 #include "format/lnt/lnt.h"
 #include "format/ninja/ninja.h"
+#include "format/nsys/nsys.h"
 #include "format/otf2/dialect.h"
 #include "format/otf2/otf2.h"
 #include "format/perf-data/perf-data.h"
@@ -21,15 +22,20 @@
 #include "format/speedscope/speedscope.h"
 #include "format/stream/stream.h"
 #include "format/tensorflow/tensorflow.h"
+#include "format/xspace/xspace.h"
 
 /* The first probe to accept the leading bytes wins, so the looser a probe, the later its row. */
 const struct prof_format *const prof_formats[] = {
-	&prof_stream_format,	  &prof_otf2_format,	       &prof_perf_data_format,
-	&prof_gperftools_format,  &prof_perfetto_format,       &prof_lnt_format,
-	&prof_speedscope_format,  &prof_cpuprofile_format,     &prof_chrome_format,
-	&prof_tensorflow_format,  &prof_pprof_format,	       &prof_ninja_format,
-	&prof_ftrace_format,	  &prof_ptrace_sampler_format, &prof_callgrind_format,
-	&prof_perf_script_format, &prof_folded_format,	       NULL, /* the end */
+	&prof_stream_format,	 &prof_otf2_format,
+	&prof_perf_data_format,	 &prof_nsys_format,
+	&prof_xspace_format,	 &prof_gperftools_format,
+	&prof_perfetto_format,	 &prof_lnt_format,
+	&prof_speedscope_format, &prof_cpuprofile_format,
+	&prof_chrome_format,	 &prof_tensorflow_format,
+	&prof_pprof_format,	 &prof_ninja_format,
+	&prof_ftrace_format,	 &prof_ptrace_sampler_format,
+	&prof_callgrind_format,	 &prof_perf_script_format,
+	&prof_folded_format,	 NULL, /* the end */
 };
 
 const struct prof_dialect *const prof_dialects[] = {
