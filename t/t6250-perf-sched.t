@@ -183,6 +183,12 @@ test_expect_success SCHED 'the tracepoints of a recording that comes through a p
 	awk -F"\t" "\$4 >= 19000000 && \$7 == \"state=blocked;sleep=S\"" live.prof >long &&
 	test_line_count -ge 2 long
 '
+test_expect_success SCHED 'a cut of text keeps the stack of a thread that left before it' '
+	prof-offcpu own.txt | awk -F"\t" "\$6 ~ /sleep_once/ && \$4 > 1e7 { print \$2 }" >left &&
+	prof-cut --start $(($(cat left) + 1000))ns --for 1ms own.txt | prof-offcpu |
+		prof-topcall -n 0 --format tsv >top.tsv &&
+	test "$(total_of sleep_once)" = 1000000
+'
 test_expect_success SCHED 'the switches of some threads, without their returns, are refused' '
 	record half -e sched:sched_switch &&
 	fails_with "get a processor back; record with .*--switch-events" prof-offcpu half.data >out &&

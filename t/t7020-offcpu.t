@@ -122,6 +122,40 @@ trace --ignore read
 trace --show main|idle
 trace --thread disk
 EOF
+test_expect_success 'prof-filter does not lengthen a span that is never left' '
+	grep -v "^leave.*idle" trace >unclosed &&
+	prof-emit-folded unclosed >expect 2>err &&
+	prof-filter --thread . unclosed | prof-emit-folded >actual 2>err &&
+	test_cmp expect actual
+'
+test_expect_success 'a cut keeps the part of each absence that is in its window' '
+	prof-cut --start 50ns --end 120ns trace >cut &&
+	away prof-offcpu --strict cut <<-\EOF &&
+	50 1 50 main;read state=blocked;sleep=D;for=1/2/disk
+	100 1 20 main;read state=runnable;unended:=true
+	110 2 10 idle state=blocked;unended:=true
+	EOF
+	prof-cut --start 80ns --for 10ns samples >cut &&
+	away prof-offcpu --strict cut <<-\EOF &&
+	80 1 10 main;lock state=blocked;unended:=true
+	80 2 10 main;stuck state=blocked;unended:=true
+	EOF
+	test "$(prof-topcall --format json -m cs cut | jq .total)" = 0
+'
+test_expect_success 'no absence reaches from one window of --during into the next' '
+	cat samples >steps && stream >>steps <<-\EOF &&
+	enter|20|1/4/timer|-|-|step
+	leave|25|1/4/timer|-|-|step
+	enter|100|1/4/timer|-|-|step
+	leave|150|1/4/timer|-|-|step
+	EOF
+	sums prof-cut --during step steps >actual &&
+	test_cmp - actual <<-\EOF
+	state=blocked main;lock 15
+	state=blocked main;stuck 50
+	state=preempted main;spin 5
+	EOF
+'
 for input in trace samples; do
 	test_expect_success "the pieces of the $input add up to the whole" '
 		sums cat $input >expect &&
@@ -133,4 +167,28 @@ for input in trace samples; do
 		done
 	'
 done
+for name in ftrace/systrace-surfaceflinger.html.gz perfetto/android-startup.pftrace; do
+	test_expect_success SHARED "two cuts of $name add up to the whole" '
+		prof-decode "$CORPUS_MORE/$name" >whole 2>err &&
+		prof-cut --end +300ms whole >early 2>err && prof-cut --start +300ms whole >late 2>err &&
+		prof-offcpu whole 2>err | prof-topcall --by attr:state --format tsv >expect 2>err &&
+		prof-offcpu early late 2>err | prof-topcall --by attr:state --format tsv >actual 2>err &&
+		test_line_count -eq 4 expect && test_cmp expect actual
+	'
+done
+
+# Worked out from the files' sched_switch lines by a separate script.
+while read -r name ended preempted; do
+	test_expect_success SHARED "$name gives the times between its switches" '
+		prof-offcpu "$CORPUS_MORE/ftrace/$name" >corpus.prof 2>err &&
+		awk -F"\t" "\$1 == \"sample\" && !/unended/ { all += \$4; if (/=preempted/) some += \$4 }
+			END { printf \"%.0f %.0f\n\", all, some }" corpus.prof >actual &&
+		echo $ended $preempted | test_cmp - actual
+	'
+done <<'EOF'
+atrace-sched.txt 2550328000 1022000
+linux-tracefs.txt 317103000 456000
+systrace-surfaceflinger.html.gz 15530594000 18797000
+trace-cmd-report.txt 8996000 305000
+EOF
 test_done

@@ -196,6 +196,12 @@ static inline void pass_time(struct prof_track *track, struct prof_num time)
 		track->last_time = time;
 }
 
+static inline bool is_unknown_mark(const struct prof_record *rec)
+{
+	return rec->kind == PROF_MARK && rec->depth &&
+	       prof_text_is(rec->stack[0]->name->text, PROF_UNKNOWN_MARK);
+}
+
 /* Makes the track, or turns its clock back. */
 PROF_OUT_OF_LINE static struct prof_track *
 restart_track(struct prof_spans *spans, const struct prof_record *rec, struct prof_error *err)
@@ -219,7 +225,7 @@ int prof_spans_put(struct prof_spans *spans, const struct prof_record *rec, stru
 	    !(track = change_input(spans, track, rec)))
 		return prof_fail_memory(err);
 	if (!prof_is_span(rec)) {
-		if (track && track->depth && rec->has_time)
+		if (track && track->depth && rec->has_time && !is_unknown_mark(rec))
 			pass_time(track, rec->time);
 		return 0;
 	}

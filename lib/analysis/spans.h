@@ -6,6 +6,9 @@
 #define PROF_TRACK_BUCKETS 128
 /* The name of a leave whose span began before the recording did. Dropping it is no repair. */
 #define PROF_UNMATCHED_END "(unmatched end)"
+/* The name of a mark from which a thread's events are missing. It is no sign of life, and so does
+ * not move the thread's last time. */
+#define PROF_UNKNOWN_MARK "SwitchUnknown"
 
 struct prof_span {
 	struct prof_num start;

@@ -4,8 +4,8 @@
 #define PROF_FILTER_CARRY_H
 #include "filter/clip.h"
 
-/* As prof_clip_new. A thread that is away across a window's start leaves again there, and one that
- * is away across its end becomes unknown there. */
+/* Feeds a clip, which is its `next`. A thread that is away across a window's start leaves again
+ * there, and one that is away across its end becomes unknown there. */
 struct prof_sink *prof_carrying_clip_new(struct prof_windows windows, struct prof_sink *next);
 /* Only marks the input's last time on each thread that is still away then. */
 struct prof_sink *prof_carry_to_end_new(struct prof_sink *next);

@@ -1,5 +1,6 @@
 #include "trace/sched.h"
 
+#include "analysis/spans.h"
 #include "base/find.h"
 
 #define WORD(literal) literal, sizeof(literal) - 1
@@ -15,7 +16,7 @@ static const struct {
 	[PROF_SCHED_LEAVING] = { WORD("leaving"), "SwitchOut" },
 	[PROF_SCHED_WOKEN] = { WORD("woken"), "Wakeup" },
 	[PROF_SCHED_RUNNING] = { WORD("running"), "SwitchIn" },
-	[PROF_SCHED_UNKNOWN] = { WORD("unknown"), "SwitchUnknown" },
+	[PROF_SCHED_UNKNOWN] = { WORD("unknown"), PROF_UNKNOWN_MARK },
 };
 
 enum prof_sched_kind prof_sched_kind_of_state(struct prof_text letters)

@@ -5,6 +5,7 @@
 #include "filter/flatten.h"
 #include "filter/link/link.h"
 #include "filter/merge/merge.h"
+#include "filter/offcpu.h"
 #include "filter/rename/rename.h"
 #include "filter/select/min-duration.h"
 #include "filter/select/select.h"
@@ -42,6 +43,7 @@ enum {
 	MERGE,
 	FLATTEN,
 	CALLS,
+	OFFCPU,
 	LINK,
 	CUT,
 	CUT_FOLLOWING,
@@ -132,6 +134,8 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 		return prof_flatten_new((struct prof_cell_size){ { 100, 0 }, { 10, 0 } }, next);
 	case CALLS:
 		return prof_calls_new(next);
+	case OFFCPU:
+		return prof_offcpu_new(next);
 	case LINK:
 		return prof_link_new(&cut.links, next);
 	case CUT:

@@ -8,7 +8,7 @@
 #include "analysis/time-range.h"
 #include "base/note.h"
 #include "base/unit.h"
-#include "filter/clip.h"
+#include "filter/carry.h"
 #include "filter/cut/slowest.h"
 #include "filter/link/refusal.h"
 #include "format/one-clock.h"
@@ -258,9 +258,9 @@ static int cut_queue(struct cut *self, struct prof_error *err)
 	if (options->follow && settle_links(self, err))
 		return -1;
 	struct prof_windows windows = { self, find_window };
-	struct prof_sink *clip = prof_clip_new(windows, gather_new(self));
+	struct prof_sink *clip = prof_carrying_clip_new(windows, gather_new(self));
 	if (clip && options->follow)
-		prof_clip_keep_whole(clip, is_followed);
+		prof_clip_keep_whole(clip->next, is_followed);
 	if (options->slowest)
 		clip = prof_slowest_new(&self->slowest, clip);
 	int result = clip ? prof_queue_drain(&self->store, &self->queue, clip, err)
@@ -326,7 +326,8 @@ struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sin
 	self->bounds = (struct prof_window){ PROF_EARLIEST, PROF_LATEST, survey };
 	if (!options->start.relative && !prof_cut_needs_all(options))
 		self->bounds.start = time_of(self, options->start, PROF_EARLIEST);
-	self->sink.next = prof_clip_new((struct prof_windows){ self, find_bounds }, survey);
+	self->sink.next =
+		prof_carrying_clip_new((struct prof_windows){ self, find_bounds }, survey);
 	if (self->sink.next)
 		return prof_one_clock_new(&self->sink);
 	prof_sink_destroy(&self->sink);
