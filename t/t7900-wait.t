@@ -242,6 +242,33 @@ test_expect_success 'a scan that is left early says nothing of the clocks' '
 	done | stream >scan &&
 	echo "2/0/ MPI_Scan 1/0/ 30" | answers prof-wait scan && test_must_be_empty said
 '
+test_expect_success 'a blocked thread waits for its waker, and not for a timer' '
+	stream >wakes <<-\EOF &&
+	enter|0|1/1/ui|-|-|draw
+	mark|10|1/1/ui|-|-|SwitchOut|sched=blocked
+	mark|30|1/1/ui|-|-|Wakeup|sched=woken;sched.by=/2/db
+	mark|32|1/1/ui|-|-|SwitchIn|sched=running
+	mark|40|1/1/ui|-|-|SwitchOut|sched=blocked
+	mark|50|1/1/ui|-|-|Wakeup|sched=woken
+	mark|60|1/1/ui|-|-|SwitchOut|sched=blocked
+	mark|90|1/1/ui|-|-|Wakeup|sched=woken;sched.by=3/3/io
+	leave|100|1/1/ui|-|-|draw
+	enter|0|1/2/db|-|-|query
+	leave|35|1/2/db|-|-|query
+	mark|0|3/3/io|-|-|SwitchOut|sched=blocked
+	mark|70|3/3/io|-|-|Wakeup|sched=woken;sched.by=1/2/db
+	EOF
+	answers prof-wait wakes <<-\EOF &&
+	1/1/ui draw 1/2/db 20
+	1/1/ui draw 3/3/io 30
+	EOF
+	answers prof-critical wakes <<-\EOF
+	1/1/ui draw 10
+	1/2/db (outside any span) 35
+	1/2/db query 35
+	3/3/io (outside any span) 20
+	EOF
+'
 test_expect_success 'gaps have names, and a task that was set off has not waited' '
 	stream >posts <<-\EOF &&
 	enter|0|1/3/|-|-|other

@@ -174,14 +174,14 @@ static int put_leg(struct path *self, struct prof_num now, const struct leg *leg
 		if (prof_strand_seek(reader, now, err) < 0)
 			return -1;
 		struct prof_num end = prof_time_min(leg->until, reader->next_edge);
-		const struct prof_frame *gap = NULL;
-		if (!reader->depth && prof_num_less(now, leg->arrival))
+		const struct prof_frame *gap = reader->depth ? NULL : self->outside;
+		if (gap && prof_num_less(now, leg->arrival)) {
 			gap = self->in_flight;
-		else if (!reader->depth)
-			gap = reader->edges_left < reader->strand->edge_count ? self->outside
-									      : self->unstarted;
-		if (gap == self->in_flight)
 			end = prof_time_min(end, leg->arrival);
+		} else if (gap && prof_num_less(now, reader->strand->earliest)) {
+			gap = self->unstarted;
+			end = prof_time_min(end, reader->strand->earliest);
+		}
 		if (prof_wait_model_put(&self->model, now, end, gap, PROF_TEXT(""), err) < 0)
 			return -1;
 		now = end;

@@ -62,8 +62,9 @@ int prof_wait_refuse(const char *lack, struct prof_error *err)
 	return prof_fail(
 		err,
 		"%s; record a trace with MPI's messages and collectives (Score-P, EZTrace), "
-		"OpenMP's barriers, a GPU's kernels and runtime calls, or flow events, and give "
-		"all its ranks",
+		"OpenMP's barriers, a GPU's kernels and runtime calls, flow events or the "
+		"scheduler's "
+		"wake-ups, and give all its ranks",
 		lack);
 }
 

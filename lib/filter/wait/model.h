@@ -1,6 +1,7 @@
 /* What prof-wait and prof-critical share: every place where one thread depended on another.
  *
- *   gather.c   reads the records into strands, and into ties: the halves of dependencies
+ *   gather.c   reads the records into strands
+ *   ties.c     makes ties of them: the halves of dependencies
  *   match.c    joins the ties that share an id, which is what clocks.c goes by
  *   sweep.c    joins by time those that have none
  *   model.c    shows each dependency to the question, and writes its answer
@@ -31,6 +32,7 @@ enum prof_tie_kind {
 	PROF_TIE_SYNC,
 	PROF_TIE_GRADIENT_STARTS,
 	PROF_TIE_LULL_ENDS,
+	PROF_TIE_WOKEN,
 	PROF_TIE_COMPLETION, /* with no record of what it completed */
 };
 
@@ -55,7 +57,7 @@ struct prof_tie {
 	struct prof_num at;
 	struct prof_num after; /* the thread's next enter or leave, where that matters */
 	struct prof_strand *strand;
-	uint64_t key;	/* a hash of a send's peer, or of the name of an NCCL kernel; else 0 */
+	uint64_t key; /* a hash of a send's peer, a waker's TID or an NCCL kernel's name; else 0 */
 	uint32_t depth; /* of its span */
 	uint16_t flags;
 	uint8_t kind;

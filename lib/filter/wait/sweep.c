@@ -39,6 +39,7 @@ struct sweeper {
 	struct prof_map by_peer; /* a place among those, plus one */
 	struct operation **operations;
 	struct prof_map by_name; /* likewise */
+	struct prof_map by_tid;	 /* strands, once a wake-up needs one */
 	size_t peer_capacity, operation_capacity;
 
 	uint64_t kernels, matched_kernels, completions, matched_completions;
@@ -116,10 +117,31 @@ static int join_operation(struct sweeper *self, const struct prof_tie *kernel,
 	return prof_tie_group_add(&operation->members, kernel, err);
 }
 
+static uint64_t in_input_of(const struct prof_strand *strand, uint64_t hash)
+{
+	return hash ^ prof_hash_int(strand->owner.input->index + 1ull);
+}
+
+static int wake(struct sweeper *self, const struct prof_tie *woken, struct prof_error *err)
+{
+	for (size_t i = self->by_tid.count ? self->model->strand_count : 0;
+	     i < self->model->strand_count; i++) {
+		const struct prof_strand *strand = self->model->strands[i];
+		struct prof_text tid =
+			strand->owner.thread ? strand->owner.thread->tid->text : PROF_TEXT("");
+		prof_map_put(&self->by_tid, in_input_of(strand, prof_hash(tid.data, tid.len)),
+			     (uintptr_t)strand);
+	}
+	struct prof_strand *waker =
+		prof_map_get_pointer(&self->by_tid, in_input_of(woken->strand, woken->key));
+	return depend_on(self, woken,
+			 (struct sighting){ waker, prof_corrected(woken->strand, woken->at) }, err);
+}
+
 /* By a hash of PID/TID, within the strand's input. NULL if memory ran out. */
 static struct peer *find_peer(struct sweeper *self, const struct prof_strand *strand, uint64_t hash)
 {
-	uint64_t key = hash ^ prof_hash_int(strand->owner.input->index + 1ull);
+	uint64_t key = in_input_of(strand, hash);
 	size_t place = prof_map_get(&self->by_peer, key), count = self->by_peer.count;
 	if (place)
 		return &self->peers[place - 1];
@@ -214,6 +236,8 @@ static int take(struct sweeper *self, const struct prof_tie *tie, struct prof_er
 		return depend_on(self, tie, host->work, err);
 	case PROF_TIE_SYNC:
 		return depend_on(self, tie, host->work, err);
+	case PROF_TIE_WOKEN:
+		return wake(self, tie, err);
 	case PROF_TIE_LOST_SEND:
 		return note_lost_send(self, tie, err);
 	default:
@@ -298,6 +322,7 @@ int prof_wait_sweep(struct prof_wait_model *model, struct prof_error *err)
 	tell(&self);
 	prof_map_free(&self.by_peer);
 	prof_map_free(&self.by_name);
+	prof_map_free(&self.by_tid);
 	free(self.processes);
 	free(self.peers);
 	free(self.operations);

@@ -35,7 +35,7 @@ static int settle(struct prof_wait_model *model, struct prof_error *err)
 {
 	if (!((struct waits *)model)->could_wait)
 		return prof_wait_refuse(
-			"no span receives a message, meets others in a collective or "
+			"no span receives a message, is in a collective, is woken or "
 			"synchronises with a GPU",
 			err);
 	if (!model->found.held.track_count)
@@ -60,7 +60,8 @@ static int begin_stay(struct waits *self, struct prof_text bytes, struct prof_nu
 }
 
 /* What a span calls is not its own waiting, so a stay is cut at each edge. */
-static int put_stretch(struct waits *self, struct prof_num from, struct prof_error *err)
+static int put_stretch(struct waits *self, struct prof_num from, struct prof_num to,
+		       struct prof_error *err)
 {
 	const struct prof_strand_reader *reader = &self->model.reader;
 	const struct stay *stay =
@@ -69,8 +70,7 @@ static int put_stretch(struct waits *self, struct prof_num from, struct prof_err
 		return 0;
 	self->attrs.len = 0;
 	prof_attrs_add_text(&self->attrs, PROF_TEXT("for"), stay->cause->label->text);
-	return prof_wait_model_put(&self->model, from,
-				   prof_time_min(stay->until, reader->next_edge), NULL,
+	return prof_wait_model_put(&self->model, from, prof_time_min(stay->until, to), NULL,
 				   prof_buf_text(&self->attrs), err);
 }
 
@@ -87,10 +87,13 @@ static int put_stays(struct waits *self, struct prof_sort_reader *stays, struct 
 		     more = prof_sort_next(stays, &entry, err))
 			if (begin_stay(self, entry->bytes, &horizon, err) < 0)
 				return -1;
-		if (more < 0 || prof_strand_seek(reader, now, err) < 0 ||
-		    put_stretch(self, now, err) < 0)
+		if (more < 0 || prof_strand_seek(reader, now, err) < 0)
 			return -1;
-		now = reader->next_edge;
+		struct prof_num next = more ? prof_time_min(reader->next_edge, entry->key.major)
+					    : reader->next_edge;
+		if (put_stretch(self, now, next, err) < 0)
+			return -1;
+		now = next;
 	}
 	return more;
 }
