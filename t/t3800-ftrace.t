@@ -264,6 +264,9 @@ test_expect_success 'in a Chrome trace, its spans nest with the others, and it i
 	{ echo "task 100000" && prof-emit-folded text | sed "s/^frame/task;&/"; } | sort >expect &&
 	prof-emit-folded --strict trace.json >actual && sort actual | test_cmp expect - &&
 	records trace.json | grep "^sample.*|9/22/.*|500000|sched:ns|" &&
+	prof-decode trace.json | prof-emit-chrome >again.json &&
+	jq -j .systemTraceEvents again.json | test_cmp text - &&
+	prof-emit-folded again.json >actual && sort actual | test_cmp expect - &&
 	prof-filter --hide draw trace.json | prof-emit-chrome >edited.json &&
 	! grep "draw\|systemTraceEvents" edited.json && grep "\"wait\"" edited.json
 '

@@ -10,8 +10,9 @@ static bool is_verbatim(const struct prof_record *rec)
 {
 	struct prof_text rest = rec->attrs;
 	if (rec->kind == PROF_META)
-		return prof_meta_is(rec, PROF_CHROME_TRACE_META) &&
-		       prof_chrome_is_verbatim_member(prof_text_cut(&rest, ':'));
+		return prof_meta_is(rec, PROF_CHROME_SYSTRACE_META) ||
+		       (prof_meta_is(rec, PROF_CHROME_TRACE_META) &&
+			prof_chrome_is_verbatim_member(prof_text_cut(&rest, ':')));
 	return rec->kind == PROF_MARK && rec->depth == 1 && rec->attrs.len &&
 	       prof_chrome_is_profile_name(rec->stack[0]->name->text) &&
 	       prof_chrome_is_verbatim_event(prof_text_starts(rec->attrs, "ph=P;"), rec->attrs);

@@ -7,6 +7,7 @@
 #include "base/set.h"
 #include "format/chrome/arrows.h"
 #include "format/chrome/chrome.h"
+#include "format/chrome/dialect.h"
 #include "format/chrome/inputs.h"
 #include "format/chrome/overlays.h"
 #include "format/chrome/slices.h"
@@ -32,7 +33,8 @@ struct emitter {
 	struct prof_map process_names; /* as last written, by the pid's id */
 	struct prof_set trailer_keys, trailer_attrs;
 	struct prof_buf trailer, part, key, scratch;
-	bool has_own_profile; /* this input's CPU profile is written as it came */
+	bool has_own_profile;  /* this input's CPU profile is written as it came */
+	bool has_own_systrace; /* likewise */
 	uint64_t unshown_texts;
 };
 
@@ -166,7 +168,7 @@ static bool add_new(struct prof_set *set, struct prof_text text)
 static void keep_repeated(struct emitter *emitter, struct prof_attr attr)
 {
 	struct prof_buf *key = &emitter->key;
-	emitter->unshown_texts += prof_text_is(attr.key, "systemTraceEvents");
+	emitter->unshown_texts += prof_text_is(attr.key, PROF_CHROME_SYSTRACE_KEY);
 	uint64_t number = PROF_MAX(emitter->writer.ended_inputs + 1, 2);
 	do {
 		key->len = 0;
@@ -203,6 +205,13 @@ static int put_meta(struct emitter *emitter, const struct prof_record *rec, stru
 			prof_attrs_text(rec->attrs, "name", &emitter->scratch), "chrome");
 	if (prof_meta_is(rec, PROF_CHROME_TRACE_META))
 		keep_for_trailer(emitter, rec->attrs);
+	/* Viewers read one such text, so a later one is written as the records that it gave. */
+	struct prof_text key = PROF_TEXT(PROF_CHROME_SYSTRACE_KEY);
+	if (prof_meta_is(rec, PROF_CHROME_SYSTRACE_META) &&
+	    prof_set_find(&emitter->trailer_keys, key.data, key.len) == PROF_SET_NONE) {
+		keep_for_trailer(emitter, rec->attrs);
+		emitter->has_own_systrace = true;
+	}
 	bool is_event = prof_meta_is(rec, PROF_CHROME_EVENT_META);
 	if (!is_event && !prof_meta_is(rec, "process"))
 		return 0;
@@ -247,6 +256,9 @@ static int put_in_form(void *context, const struct prof_record *rec, enum prof_c
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
 	struct emitter *emitter = (struct emitter *)self;
+	if (emitter->has_own_systrace && rec->kind != PROF_META &&
+	    prof_find_word(rec->attrs, PROF_CHROME_FROM_SYSTRACE))
+		return 0;
 	if (rec->kind == PROF_MARK || emitter->arrows.bound_id)
 		rec = prof_chrome_arrows_screen(&emitter->arrows, rec);
 	if (!rec)
@@ -270,7 +282,7 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 	if (prof_chrome_slices_end_input(&emitter->slices, err) < 0)
 		return -1;
 	emitter->writer.ended_inputs++;
-	emitter->has_own_profile = false;
+	emitter->has_own_profile = emitter->has_own_systrace = false;
 	emitter->writer.numbering.is_from_chrome = false;
 	return prof_chrome_queue_drain(&emitter->writer.queue, true, err);
 }
