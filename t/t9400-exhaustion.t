@@ -39,6 +39,11 @@ for command in 'topcall --tree' 'topcall --latency' 'topcall --every 1ms' 'busy 
 	emit-folded emit-chrome emit-perfetto emit-lnt; do
 	test_expect_success PLAIN "prof-$command without enough memory" 'squeezed prof-$command in/stream-spans'
 done
+test_expect_success PLAIN 'linking without enough memory' '
+	awk -v OFS="\t" "1; /^enter/ { print \"mark\", \$2, \$3, \"-\", \"-\", \"m\",
+		\"flow=t:\" int(n / 2) \";flow.role=\" (n++ % 2 ? \"end\" : \"start\") }" in/stream-spans >flows &&
+	squeezed prof-link flows && squeezed prof-cut --during 7 --slowest 9 --follow flows
+'
 test_expect_success PLAIN 'memory did run out, in most of those' 'test $failures -gt 32'
 
 test_expect_success PLAIN 'a TMPDIR that is missing or full' '
