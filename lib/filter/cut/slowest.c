@@ -1,32 +1,44 @@
 #include "filter/cut/slowest.h"
 
-#include "filter/edges.h"
 #include "record/attrs.h"
 
 #define BUDGET_SHIFT 2
 
+/* Of one thread in one input. */
+struct call {
+	uint32_t depth; /* how many spans of those names are open */
+	uint64_t number;
+	struct prof_num start;
+	const struct prof_slow_call *chosen; /* or NULL */
+};
+
 struct pass {
 	struct prof_sink sink;
 	struct prof_slowest *slowest;
-	struct prof_spans spans;
+	struct prof_map places; /* in `calls`, plus one */
+	struct call *calls;
+	size_t capacity;
 	uint64_t call_count;
-	size_t next_chosen;
+	size_t next_chosen, open_chosen;
 	struct prof_buf attrs;
 };
 
-/* A track's state: the call that is open on it. */
-struct call {
-	uint32_t depth; /* 0 if there is none */
-	uint64_t number;
-	const struct prof_slow_call *chosen; /* or NULL */
-};
+/* NULL if memory ran out. */
+static struct call *call_of(struct pass *self, const struct prof_record *rec)
+{
+	uint64_t key = prof_map_pair(rec->thread ? rec->thread->identity->id + 1 : 0,
+				     rec->input ? rec->input->id + 1 : 0);
+	uint64_t place = prof_map_get(&self->places, key);
+	if (!place && (!PROF_GROW(self->calls, self->capacity, place = self->places.count + 1) ||
+		       !prof_map_put(&self->places, key, place)))
+		return NULL;
+	return &self->calls[place - 1];
+}
 
 /* The rank goes before a leave's own attrs, as the rest must repeat those of the enter. */
 static int put_ranked(struct pass *self, const struct call *call, const struct prof_record *rec,
 		      struct prof_error *err)
 {
-	if (!call->chosen)
-		return prof_sink_put(self->sink.next, rec, err);
 	self->attrs.len = 0;
 	struct prof_text rest = rec->attrs, own = rest;
 	for (struct prof_attr attr; prof_attrs_next(&rest, &attr); own = rest) {
@@ -42,24 +54,16 @@ static int put_ranked(struct pass *self, const struct call *call, const struct p
 	return prof_sink_put(self->sink.next, &ranked, err);
 }
 
-static int open_span(void *context, struct prof_track *track, const struct prof_record *enter,
-		     struct prof_error *err)
+static void begin_call(struct pass *self, struct call *call, struct prof_num start)
 {
-	struct pass *self = context;
 	const struct prof_slowest *slowest = self->slowest;
-	struct call *call = track->state;
-	int begins = call->depth
-			     ? 0
-			     : prof_patterns_match_name(slowest->names, enter->stack[0]->name, err);
-	if (begins < 0)
-		return -1;
-	if (begins) {
-		*call = (struct call){ .depth = track->depth, .number = self->call_count++ };
-		if (self->next_chosen < slowest->count &&
-		    slowest->chosen[self->next_chosen].number == call->number)
-			call->chosen = &slowest->chosen[self->next_chosen++];
+	call->number = self->call_count++;
+	call->start = start;
+	if (self->next_chosen < slowest->count &&
+	    slowest->chosen[self->next_chosen].number == call->number) {
+		call->chosen = &slowest->chosen[self->next_chosen++];
+		self->open_chosen++;
 	}
-	return put_ranked(self, call, enter, err);
 }
 
 /* The key puts the longest first, and among equals the earliest. */
@@ -74,61 +78,61 @@ static int add_call(struct prof_slowest *slowest, struct prof_num start, struct 
 			       (struct prof_text){ (const char *)&number, sizeof number }, err);
 }
 
-static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
-		      bool repaired, struct prof_error *err)
+static int end_call(struct pass *self, struct call *call, struct prof_num end,
+		    struct prof_error *err)
 {
-	(void)repaired;
-	struct pass *self = context;
-	struct call *call = track->state, ended = *call;
-	if (put_ranked(self, call, leave, err) < 0)
-		return -1;
-	if (call->depth != track->depth)
-		return 0;
-	*call = (struct call){ 0 };
+	self->open_chosen -= call->chosen != NULL;
+	call->chosen = NULL;
 	return self->slowest->has_chosen
 		       ? 0
-		       : add_call(self->slowest, track->spans[ended.depth - 1].start, leave->time,
-				  ended.number, err);
+		       : add_call(self->slowest, call->start, end, call->number, err);
+}
+
+static bool lies_in(const struct prof_record *rec, const struct prof_slow_call *chosen)
+{
+	return prof_is_span(rec) ||
+	       (rec->kind == PROF_SAMPLE && !prof_num_less(rec->time, chosen->start) &&
+		prof_num_less(rec->time, chosen->end));
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct pass *self = (struct pass *)sink;
-	struct prof_track *track;
-	int is_point = prof_spans_sift(&self->spans, rec, &track, err);
-	if (is_point <= 0)
-		return is_point;
-	const struct call *call = track->state;
-	return rec->kind == PROF_SAMPLE && call->chosen &&
-			       !prof_num_less(rec->time, call->chosen->start) &&
-			       prof_num_less(rec->time, call->chosen->end)
-		       ? put_ranked(self, call, rec, err)
-		       : prof_sink_put(sink->next, rec, err);
-}
-
-static int end_input(struct prof_sink *sink, struct prof_error *err)
-{
-	return prof_spans_end_input(&((struct pass *)sink)->spans, err);
+	int is_named = prof_is_span(rec) ? prof_patterns_match_name(self->slowest->names,
+								    rec->stack[0]->name, err)
+					 : 0;
+	if (is_named < 0)
+		return -1;
+	if (!is_named && !self->open_chosen)
+		return prof_sink_put(sink->next, rec, err);
+	struct call *call = call_of(self, rec);
+	if (!call)
+		return prof_fail_memory(err);
+	if (is_named && rec->kind == PROF_ENTER && !call->depth++)
+		begin_call(self, call, rec->time);
+	if (call->chosen && lies_in(rec, call->chosen) ? put_ranked(self, call, rec, err)
+						       : prof_sink_put(sink->next, rec, err))
+		return -1;
+	return is_named && rec->kind == PROF_LEAVE && !--call->depth
+		       ? end_call(self, call, rec->time, err)
+		       : 0;
 }
 
 static void release(struct prof_sink *sink)
 {
 	struct pass *self = (struct pass *)sink;
-	prof_spans_free(&self->spans);
+	prof_map_free(&self->places);
+	free(self->calls);
 	prof_buf_free(&self->attrs);
 }
 
 struct prof_sink *prof_slowest_new(struct prof_slowest *slowest, struct prof_sink *next)
 {
-	const struct prof_sink methods = { .put = put, .end_input = end_input, .release = release };
+	const struct prof_sink methods = { .put = put, .release = release };
 	struct pass *self = prof_filter_new(sizeof *self, &methods, next);
 	if (!self)
 		return NULL;
 	self->slowest = slowest;
-	self->spans.handler = (struct prof_span_handler){ .context = self,
-							  .state_size = sizeof(struct call),
-							  .open = open_span,
-							  .close = close_span };
 	return &self->sink;
 }
 
