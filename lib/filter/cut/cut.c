@@ -1,7 +1,7 @@
 /* Any later record may have an earlier time, or be a span that --during names. So where a window
  * depends on those, what can still fall inside it is queued, and cut when all has been read:
  *
- *   cut -> clip to the bounds so far -> [causes] -> [slowest] -> gather -> queue
+ *   cut -> causes, or clip to the bounds so far -> [slowest] -> gather -> queue
  *   queue -> [slowest] -> clip to the windows -> gather */
 #include "filter/cut/cut.h"
 
@@ -242,7 +242,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	prof_time_range_add(&self->range, rec);
 	if (may_move && !prof_cut_needs_all(self->options))
 		self->bounds.end = time_of(self, self->options->end, PROF_LATEST);
-	return prof_sink_put(sink->next, rec, err);
+	return !rec->has_time && prof_clip_check(rec, err) ? -1
+							   : prof_sink_put(sink->next, rec, err);
 }
 
 static int cut_queue(struct cut *self, struct prof_error *err)
@@ -321,13 +322,12 @@ struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sin
 	struct prof_sink *survey = self->gather = gather_new(self);
 	if (options->slowest)
 		survey = prof_slowest_new(&self->slowest, survey);
-	if (options->follow)
-		survey = prof_causes_new(&self->causes, survey);
 	self->bounds = (struct prof_window){ PROF_EARLIEST, PROF_LATEST, survey };
 	if (!options->start.relative && !prof_cut_needs_all(options))
 		self->bounds.start = time_of(self, options->start, PROF_EARLIEST);
-	self->sink.next =
-		prof_carrying_clip_new((struct prof_windows){ self, find_bounds }, survey);
+	const struct prof_windows bounds = { self, find_bounds };
+	self->sink.next = options->follow ? prof_causes_new(&self->causes, survey)
+					  : prof_carrying_clip_new(bounds, survey);
 	if (self->sink.next)
 		return prof_one_clock_new(&self->sink);
 	prof_sink_destroy(&self->sink);

@@ -1,6 +1,7 @@
 #include "filter/link/causes.h"
 
 #include "base/note.h"
+#include "filter/edges.h"
 #include "trace/binding.h"
 
 struct prof_watched_track {
@@ -187,21 +188,35 @@ struct watcher {
 	struct prof_spans spans;
 };
 
-static int close_span(void *causes, struct prof_track *track, const struct prof_record *leave,
+static int open_span(void *context, struct prof_track *track, const struct prof_record *enter,
+		     struct prof_error *err)
+{
+	struct watcher *self = context;
+	return prof_causes_see(self->causes, &self->spans, enter, err)
+		       ? -1
+		       : prof_put_edge(self->sink.next, track, track->depth - 1, enter, err);
+}
+
+static int close_span(void *context, struct prof_track *track, const struct prof_record *leave,
 		      bool repaired, struct prof_error *err)
 {
-	(void)leave;
 	(void)repaired;
-	return prof_causes_close(causes, track, err);
+	struct watcher *self = context;
+	return prof_causes_close(self->causes, track, err)
+		       ? -1
+		       : prof_put_edge(self->sink.next, track, track->depth - 1, leave, err);
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct watcher *self = (struct watcher *)sink;
-	if (prof_spans_put(&self->spans, rec, err) ||
-	    prof_causes_see(self->causes, &self->spans, rec, err))
+	if (prof_spans_put(&self->spans, rec, err))
 		return -1;
-	return prof_sink_put(sink->next, rec, err);
+	if (prof_is_span(rec))
+		return 0;
+	return prof_causes_see(self->causes, &self->spans, rec, err)
+		       ? -1
+		       : prof_sink_put(sink->next, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)
@@ -225,6 +240,8 @@ struct prof_sink *prof_causes_new(struct prof_causes *causes, struct prof_sink *
 	if (!self)
 		return NULL;
 	self->causes = causes;
-	self->spans.handler = (struct prof_span_handler){ .context = causes, .close = close_span };
+	self->spans.handler = (struct prof_span_handler){
+		.context = self, .keep_attrs = true, .open = open_span, .close = close_span
+	};
 	return &self->sink;
 }

@@ -42,7 +42,7 @@ int prof_causes_see(struct prof_causes *causes, struct prof_spans *spans,
 int prof_causes_close(struct prof_causes *causes, const struct prof_track *track,
 		      struct prof_error *err);
 void prof_causes_end_input(struct prof_causes *causes);
-/* A filter that does those three. It needs spans that are repaired. */
+/* A filter that does those three. It passes everything on, with the spans repaired. */
 struct prof_sink *prof_causes_new(struct prof_causes *causes, struct prof_sink *next);
 
 /* Makes the links, to be settled. 1, or 0 if there are none: see filter/link/refusal.h. */
