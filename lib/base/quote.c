@@ -1,5 +1,7 @@
 #include "base/quote.h"
 
+#include "base/scan.h"
+
 /* How a language spells what it cannot take as it is. */
 struct language {
 	const char *special[128]; /* for ASCII; other control bytes become \xHH */
@@ -42,6 +44,20 @@ static inline void quote(struct prof_buf *to, struct prof_text text,
 	}
 }
 
+/* How far whole vectors hold nothing that JSON spells otherwise. */
+static size_t plain_in_json(struct prof_text text)
+{
+	size_t at = 0;
+	while (at < text.len && text.len >= PROF_VECTOR_SIZE) {
+		size_t from = PROF_MIN(at, text.len - PROF_VECTOR_SIZE);
+		prof_vector v = prof_vector_at(text.data + from);
+		if (prof_vector_bits((v < ' ') | (v == 0x7f) | (v == '"') | (v == '\\')))
+			break;
+		at = from + PROF_VECTOR_SIZE;
+	}
+	return at;
+}
+
 void prof_quote_json(struct prof_buf *to, struct prof_text text)
 {
 	static const struct language json = {
@@ -50,7 +66,10 @@ void prof_quote_json(struct prof_buf *to, struct prof_text text)
 		"\\u%04x",
 	};
 	prof_buf_putc(to, '"');
-	quote(to, text, &json);
+	size_t plain = plain_in_json(text);
+	prof_buf_put(to, text.data, plain);
+	if (plain < text.len)
+		quote(to, (struct prof_text){ text.data + plain, text.len - plain }, &json);
 	prof_buf_putc(to, '"');
 }
 

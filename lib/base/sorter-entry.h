@@ -60,7 +60,11 @@ __attribute__((always_inline)) static inline char *prof_sort_pack(struct prof_bu
 	int32_t step;
 	bool is_step =
 		!__builtin_sub_overflow(key->major.whole, last->major.whole, &step) && to->len;
-	*last = *key;
+	/* Copied whole, a key that was just made would be loaded as vectors, which stalls. */
+	last->major.whole = key->major.whole;
+	last->major.billionths = key->major.billionths;
+	last->minor.whole = key->minor.whole;
+	last->minor.billionths = key->minor.billionths;
 	uint8_t head = PROF_MIN(len, PROF_SORT_LENGTH) | (is_step ? PROF_SORT_STEP : 0) |
 		       (key->minor.whole ? PROF_SORT_MINOR : 0) |
 		       (key->major.billionths | key->minor.billionths ? PROF_SORT_FRACTIONS : 0);

@@ -11,13 +11,20 @@ enum head {
 	THREAD = 1 << 6,
 	GROUP = 1 << 7, /* and end_attrs_len */
 	RARE = FLAGS | TIMES | THREAD | GROUP,
+	/* In place of a kind, for an edge whose only flag is that of a whole reading, which follows
+	 * the frame. Chromium's all have one. */
+	READ_BEGIN = PROF_INTERVAL_ASIDE + 1,
+	READ_END,
 };
+
+_Static_assert((int)READ_END <= (int)KIND, "the kinds fit their bits");
 
 #define ADD_SIZE(size, condition, field) ((size) += (condition) ? sizeof(field) : 0)
 /* One list serves to measure, to pack and to unpack. */
 #define EACH_FIELD(DO, at, head, interval)                                                      \
 	do {                                                                                    \
 		DO(at, (head)&FRAME, (interval)->frame);                                        \
+		DO(at, ((head)&KIND) >= READ_BEGIN, (interval)->readings.start.whole);          \
 		if (!((head)&RARE))                                                             \
 			break;                                                                  \
 		DO(at, (head)&FLAGS, (interval)->flags);                                        \
@@ -74,13 +81,19 @@ void prof_interval_pack(struct prof_sort_batch *batch, const void *owner,
 {
 	const struct prof_times *times = &interval->times;
 	struct prof_sort_key key = { .major.whole = times->start.whole };
-	if (interval->flags | interval->group | interval->end_attrs_len ||
+	bool is_read = interval->flags == PROF_INTERVAL_START_READING && prof_is_edge(interval) &&
+		       !interval->readings.start.billionths;
+	unsigned frame = interval->frame ? FRAME : 0;
+	if ((is_read ? 0 : interval->flags) | interval->group | interval->end_attrs_len ||
 	    times->start.billionths | times->end.billionths || keeps_thread(interval, owner) ||
 	    __builtin_sub_overflow(times->start.whole, times->end.whole, &key.minor.whole))
 		prof_interval_pack_by(batch, owner, NULL, interval);
-	else
-		pack(batch, owner, &key, (interval->kind & KIND) | (interval->frame ? FRAME : 0),
+	else if (is_read)
+		pack(batch, owner, &key,
+		     (interval->kind == PROF_INTERVAL_BEGIN ? READ_BEGIN : READ_END) | frame,
 		     interval);
+	else
+		pack(batch, owner, &key, (interval->kind & KIND) | frame, interval);
 }
 
 int prof_interval_add(struct prof_sorter *sorter, const void *owner,
@@ -102,6 +115,12 @@ static inline void unpack(const struct prof_sort_entry *entry, struct prof_inter
 	interval->frame = NULL;
 	interval->group = interval->end_attrs_len = interval->flags = 0;
 	EACH_FIELD(PROF_UNPACK, p, head, interval);
+	if ((head & KIND) >= READ_BEGIN) {
+		interval->kind =
+			(head & KIND) == READ_BEGIN ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
+		interval->flags = PROF_INTERVAL_START_READING;
+		interval->readings.start.billionths = 0;
+	}
 	interval->attrs = prof_text_between(p, entry->bytes.data + entry->bytes.len);
 }
 

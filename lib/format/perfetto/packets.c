@@ -62,25 +62,26 @@ size_t prof_perfetto_whole_packets(struct prof_text bytes)
 	return bytes.len;
 }
 
-static inline void keep(struct prof_perfetto_packets *packets, struct prof_perfetto_packet *packet,
-			uint32_t level, uint64_t key, uint64_t value, const char *field_end)
+/* This and the functions like it return what they find the packet to have. */
+static inline unsigned keep(struct prof_perfetto_packets *packets,
+			    struct prof_perfetto_packet *packet, uint32_t level, uint64_t key,
+			    uint64_t value, const char *field_end)
 {
 	enum prof_wire_type type = (enum prof_wire_type)(key & ((1 << PROF_WIRE_TYPE_BITS) - 1));
 	if (key < KEY(1, VARINT) || key > UINT32_MAX || packet->field_count == MOST_FIELDS ||
-	    !PROF_GROW(packets->fields, packets->field_capacity, packets->field_count + 1)) {
-		packet->has |= HAS_FAULT;
-		return;
-	}
+	    !PROF_GROW(packets->fields, packets->field_capacity, packets->field_count + 1))
+		return HAS_FAULT;
 	packet->field_count++;
 	packets->fields[packets->field_count++] = (struct prof_perfetto_field){
 		level | (uint32_t)(key >> PROF_WIRE_TYPE_BITS), type, value,
 		type == PROF_WIRE_BYTES ? field_end - value : field_end
 	};
+	return 0;
 }
 
-static inline void sort_event_field(struct prof_perfetto_packets *packets,
-				    struct prof_perfetto_packet *packet, uint64_t key,
-				    uint64_t value, const char *field_end)
+static inline unsigned sort_event_field(struct prof_perfetto_packets *packets,
+					struct prof_perfetto_packet *packet, uint64_t key,
+					uint64_t value, const char *field_end)
 {
 	switch (key >> PROF_WIRE_TYPE_BITS) {
 	case EVENT_ANNOTATIONS:
@@ -95,7 +96,7 @@ static inline void sort_event_field(struct prof_perfetto_packets *packets,
 	case EVENT_CORRELATION_ID:
 	case EVENT_CORRELATION_TEXT:
 	case EVENT_CORRELATION_TEXT_IID:
-		break;
+		return keep(packets, packet, IN_EVENT, key, value, field_end);
 	case EVENT_TIME_DELTA_US:
 	case EVENT_TIME_US:
 	case EVENT_THREAD_TIME_DELTA_US:
@@ -110,42 +111,37 @@ static inline void sort_event_field(struct prof_perfetto_packets *packets,
 	case EVENT_EXTRA_TRACKS:
 	case EVENT_EXTRA_DOUBLE_VALUES:
 	case EVENT_EXTRA_DOUBLE_TRACKS:
-		packet->has |= HAS_EVENT_FIELDS;
-		break;
+		return HAS_EVENT_FIELDS | keep(packets, packet, IN_EVENT, key, value, field_end);
 	default:
-		packet->has |= HAS_UNREAD_ARGUMENTS;
-		return;
+		return HAS_UNREAD_ARGUMENTS;
 	}
-	keep(packets, packet, IN_EVENT, key, value, field_end);
 }
 
-__attribute__((always_inline)) static inline void split_event(struct prof_perfetto_packets *packets,
-							      struct prof_perfetto_packet *packet,
-							      const char *p, const char *end)
+__attribute__((always_inline)) static inline unsigned
+split_event(struct prof_perfetto_packets *packets, struct prof_perfetto_packet *packet,
+	    const char *p, const char *end, unsigned has)
 {
-	packet->has |= HAS_EVENT;
 	for (uint64_t key, value; p < end;) {
-		if (!(p = take(p, end, &key, &value))) {
-			packet->has |= HAS_FAULT;
-		} else if (key == KEY(EVENT_TYPE, VARINT)) {
+		if (!(p = take(p, end, &key, &value)))
+			return HAS_FAULT;
+		if (key == KEY(EVENT_TYPE, VARINT)) {
 			packet->type = (uint8_t)PROF_MIN(value, UINT8_MAX);
-		} else if (key == KEY(EVENT_EXTRA_VALUES, VARINT) &&
-			   !(packet->has & HAS_EXTRA_VALUE)) {
+		} else if (key == KEY(EVENT_EXTRA_VALUES, VARINT) && !(has & HAS_EXTRA_VALUE)) {
 			packet->extra_value = value;
-			packet->has |= HAS_EXTRA_VALUE;
-		} else if (key == KEY(EVENT_CATEGORY_IIDS, VARINT) && !packet->category_iid) {
+			has |= HAS_EXTRA_VALUE;
+		} else if (key == KEY(EVENT_CATEGORY_IIDS, VARINT) && !(has & HAS_CATEGORY)) {
 			packet->category_iid = value;
+			has |= HAS_CATEGORY;
 		} else if (key == KEY(EVENT_NAME_IID, VARINT)) {
 			packet->name_iid = value;
 		} else if (key == KEY(EVENT_TRACK_UUID, VARINT)) {
 			packet->track_uuid = value;
-			packet->has |= HAS_TRACK;
+			has |= HAS_TRACK;
 		} else {
-			sort_event_field(packets, packet, key, value, p);
+			has |= sort_event_field(packets, packet, key, value, p);
 		}
-		if (!p)
-			break;
 	}
+	return has | HAS_EVENT;
 }
 
 /* False if the data is corrupt, or too long. */
@@ -170,65 +166,62 @@ static bool unpack(struct prof_perfetto_packets *packets, struct prof_text packe
 	return is_sound;
 }
 
-static PROF_OUT_OF_LINE void sort_packet_field(struct prof_perfetto_packets *packets,
-					       struct prof_perfetto_packet *packet, bool is_inner,
-					       uint64_t key, uint64_t value, const char *field_end)
+static PROF_OUT_OF_LINE unsigned sort_packet_field(struct prof_perfetto_packets *packets,
+						   struct prof_perfetto_packet *packet,
+						   bool is_inner, uint64_t key, uint64_t value,
+						   const char *field_end)
 {
 	switch (key) {
 	case KEY(PACKET_CLOCK_ID, VARINT):
 		packet->clock = (uint32_t)value;
-		break;
+		return 0;
 	case KEY(PACKET_MACHINE_ID, VARINT):
 		packet->machine = (uint32_t)value;
-		break;
+		return 0;
 	case KEY(PACKET_STATE_CLEARED, VARINT):
-		packet->has |= value ? HAS_CLEARED_STATE : 0;
-		break;
+		return value ? HAS_CLEARED_STATE : 0;
 	case KEY(PACKET_PREVIOUS_DROPPED, VARINT):
-		packet->has |= value ? HAS_LOSS_BEFORE : 0;
-		break;
+		return value ? HAS_LOSS_BEFORE : 0;
 	case KEY(PACKET_TRUSTED_PID, VARINT):
 	case KEY(PACKET_FIRST_ON_SEQUENCE, VARINT):
 	case KEY(PACKET_SYNCHRONIZATION_MARKER, BYTES):
-		break;
+		return 0;
 	case KEY(PACKET_DEFLATED, BYTES):
 	case KEY(PACKET_ZSTD, BYTES):
 		if (is_inner || packets->unpacked_rest.len ||
 		    (value && !unpack(packets, (struct prof_text){ field_end - value, value })))
-			packet->has |= HAS_FAULT;
-		else
-			packets->packed_offset = packet->offset;
-		break;
+			return HAS_FAULT;
+		packets->packed_offset = packet->offset;
+		return 0;
 	default:
-		packet->has |= HAS_PACKET_FIELDS;
 		packets->has_ftrace |= key == KEY(PACKET_FTRACE_EVENTS, BYTES);
-		keep(packets, packet, 0, key, value, field_end);
+		return HAS_PACKET_FIELDS | keep(packets, packet, 0, key, value, field_end);
 	}
 }
 
-__attribute__((always_inline)) static inline void
+__attribute__((always_inline)) static inline unsigned
 split_packet(struct prof_perfetto_packets *packets, struct prof_perfetto_packet *packet,
 	     bool is_inner, const char *p, const char *end)
 {
+	unsigned has = 0;
 	for (uint64_t key, value; p < end;) {
-		if (!(p = take(p, end, &key, &value))) {
-			packet->has |= HAS_FAULT;
-			break;
-		}
+		if (!(p = take(p, end, &key, &value)))
+			return HAS_FAULT;
 		if (key == KEY(PACKET_TIMESTAMP, VARINT)) {
 			packet->time = value;
-			packet->has |= HAS_TIME;
+			has |= HAS_TIME;
 		} else if (key == KEY(PACKET_TRACK_EVENT, BYTES)) {
-			split_event(packets, packet, p - value, p);
+			has |= split_event(packets, packet, p - value, p, has);
 		} else if (key == KEY(PACKET_SEQUENCE_ID, VARINT)) {
 			packet->sequence = (uint32_t)value;
 		} else if (key == KEY(PACKET_SEQUENCE_FLAGS, VARINT)) {
-			packet->has |= (value & SEQUENCE_STATE_CLEARED ? HAS_CLEARED_STATE : 0) |
-				       (value & SEQUENCE_NEEDS_STATE ? HAS_NEED_OF_STATE : 0);
+			has |= (value & SEQUENCE_STATE_CLEARED ? HAS_CLEARED_STATE : 0) |
+			       (value & SEQUENCE_NEEDS_STATE ? HAS_NEED_OF_STATE : 0);
 		} else if (key != KEY(PACKET_TRUSTED_UID, VARINT)) {
-			sort_packet_field(packets, packet, is_inner, key, value, p);
+			has |= sort_packet_field(packets, packet, is_inner, key, value, p);
 		}
 	}
+	return has;
 }
 
 void prof_perfetto_packets_start(struct prof_perfetto_packets *packets, struct prof_text block)
@@ -262,11 +255,11 @@ bool prof_perfetto_packets_split(struct prof_perfetto_packets *packets)
 		*packet = (struct prof_perfetto_packet){
 			.offset = is_inner ? packets->packed_offset
 					   : (uint32_t)(start - packets->start),
-			.has = is_packet ? 0 : HAS_FAULT,
 		};
 		*from = prof_text_between(is_packet ? next : end, end);
-		if (is_packet)
-			split_packet(packets, packet, is_inner, next - len, next);
+		packet->has = (uint16_t)(is_packet ? split_packet(packets, packet, is_inner,
+								  next - len, next)
+						   : HAS_FAULT);
 	}
 	return true;
 }

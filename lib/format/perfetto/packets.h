@@ -18,7 +18,8 @@ enum prof_perfetto_has {
 	HAS_PACKET_FIELDS = 1 << 7,
 	HAS_EVENT_FIELDS = 1 << 8, /* other than those that only give attrs */
 	HAS_UNREAD_ARGUMENTS = 1 << 9,
-	HAS_FAULT = 1 << 10,
+	HAS_CATEGORY = 1 << 10,
+	HAS_FAULT = 1 << 11,
 };
 
 struct prof_perfetto_field {
