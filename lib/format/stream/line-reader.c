@@ -196,52 +196,118 @@ static inline const char *past_thread(struct prof_line_reader *reader, const cha
 	return past(p + column.len, "\t");
 }
 
+static inline const struct prof_span_tail *known_tail(const struct prof_line_reader *reader,
+						      struct prof_text text)
+{
+	const struct prof_span_tail *tail = reader->tails ? place_of_tail(reader, text) : NULL;
+	return tail && tail->frame &&
+			       same_text((struct prof_text){ tail->text.data, tail->text.len },
+					 text)
+		       ? tail
+		       : NULL;
+}
+
+/* True if no column follows these attrs, and none of them is empty or a record's field. The byte
+ * before them is a separator. */
+static inline bool are_plain_to_the_end(const char *p, const char *end)
+{
+	for (p--; p < end; p += PROF_VECTOR_SIZE) {
+		prof_vector bytes = prof_vector_at(p), next = prof_vector_at(p + 1);
+		uint32_t odd = prof_vector_bits((next == '\t') |
+						(((bytes == ';') | (bytes == '\t')) &
+						 ((next == '+') | (next == '@') | (next <= ' ') |
+						  (next == ';') | (next == '-'))));
+		if (odd)
+			return p + __builtin_ctz(odd) >= end;
+	}
+	return true;
+}
+
+/* Readings and the ids of flows do not repeat, but the name before them does. Returns its tail. */
+static inline const struct prof_span_tail *recall_name(struct prof_line_reader *reader,
+						       const char *p, const char *end, bool is_mark)
+{
+	struct prof_text name = prof_text_between(p, prof_padded_find(p, end, '\t'));
+	if (!(p = past(p + name.len, "\t")) || (*p == '+') == is_mark)
+		return NULL;
+	uint32_t count = 0;
+	for (; *p == '+'; count++) {
+		const struct prof_metric *metric =
+			count < reader->metric_capacity ? reader->metrics[count] : NULL;
+		if (!metric || metric->column.len >= (size_t)(end - ++p) ||
+		    !prof_padded_equal(p, metric->column.data, metric->column.len) ||
+		    !(p = past(p + metric->column.len, "=")) ||
+		    !(p = prof_padded_scan_num(p, &reader->values[count].amount)) ||
+		    (p < end && *p++ != ';'))
+			return NULL;
+		reader->values[count].metric = metric;
+	}
+	if (p < end && !are_plain_to_the_end(p, end))
+		return NULL;
+	reader->rec.values = reader->values;
+	reader->rec.value_count = count;
+	reader->rec.attrs = prof_text_between(p, reader->skips_event_attrs ? p : end);
+	return known_tail(reader, name);
+}
+
 bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text line)
 {
 	struct prof_record *rec = &reader->rec;
 	const char *end = line.data + line.len, *p = past(line.data, "leave\t");
-	bool is_leave = p != NULL;
+	enum prof_kind kind = p ? PROF_LEAVE : PROF_ENTER;
 	reader->unknown_tail.len = 0;
-	if ((!is_leave && !(p = past(line.data, "enter\t"))) ||
-	    !(p = past(prof_padded_scan_num(p, &rec->time), "\t")) ||
+	/* A mark that keeps its attrs may be verbatim. */
+	if (!p && !(p = past(line.data, "enter\t")) && reader->skips_event_attrs) {
+		p = past(line.data, "mark\t");
+		kind = PROF_MARK;
+	}
+	if (!p || !(p = past(prof_padded_scan_num(p, &rec->time), "\t")) ||
 	    !(p = past_thread(reader, p, end)) ||
-	    !(p = is_leave ? past(prof_padded_scan_num(p, &rec->duration), "\ttime:ns\t")
-			   : past(p, "-\t-\t")))
+	    !(p = kind == PROF_LEAVE ? past(prof_padded_scan_num(p, &rec->duration), "\ttime:ns\t")
+				     : past(p, "-\t-\t")))
 		return false;
-	struct prof_text text = reader->unknown_tail = prof_text_between(p, end);
-	const struct prof_span_tail *tail = reader->tails ? place_of_tail(reader, text) : NULL;
-	if (!tail || !tail->frame ||
-	    !same_text((struct prof_text){ tail->text.data, tail->text.len }, text))
-		return false;
-	rec->kind = is_leave ? PROF_LEAVE : PROF_ENTER;
+	const struct prof_span_tail *tail = NULL;
+	if (kind == PROF_MARK || reader->has_readings)
+		tail = recall_name(reader, p, end, kind == PROF_MARK);
+	if (!tail) {
+		reader->unknown_tail = prof_text_between(p, end);
+		if (kind == PROF_MARK || !(tail = known_tail(reader, reader->unknown_tail)))
+			return false;
+		rec->value_count = 0;
+		rec->attrs = (struct prof_text){ p + tail->attrs_start, tail->attrs_len };
+	}
+	rec->kind = kind;
 	rec->has_time = true;
-	rec->has_duration = is_leave;
+	rec->has_duration = kind == PROF_LEAVE;
 	rec->graph = rec->no_default = false;
 	rec->thread = reader->last_thread;
 	rec->input = tail->input;
 	rec->depth = 1;
 	rec->stack = &tail->frame;
-	rec->value_count = 0;
-	rec->attrs = (struct prof_text){ p + tail->attrs_start, tail->attrs_len };
 	rec->spelled_stack.len = rec->spelled_sites.len = 0;
 	return true;
 }
 
-/* Unless it has counters, or its attrs had to be moved. */
-static void remember_tail(struct prof_line_reader *reader)
+/* Unless its attrs had to be moved. Of a mark, or a span with readings, only the name. */
+static void remember_tail(struct prof_line_reader *reader, bool has_sites)
 {
 	const struct prof_record *rec = &reader->rec;
 	struct prof_text text = reader->unknown_tail;
-	if (rec->value_count || text.len > LONGEST_TAIL || rec->attrs.data == reader->attrs.data ||
+	bool only_name = rec->value_count || rec->kind == PROF_MARK;
+	reader->has_readings |= rec->value_count && prof_is_span(rec);
+	if (only_name)
+		text = prof_text_cut(&text, '\t');
+	if ((only_name ? has_sites || rec->depth != 1 : rec->attrs.data == reader->attrs.data) ||
+	    text.len > LONGEST_TAIL ||
 	    (!reader->tails && !(reader->tails = prof_alloc(TAILS, sizeof *reader->tails))))
 		return;
 	struct prof_span_tail *tail = place_of_tail(reader, text);
 	tail->text.len = 0;
 	prof_buf_put_text(&tail->text, text);
 	tail->frame = rec->stack[0];
-	tail->input = rec->input;
-	tail->attrs_len = (uint32_t)rec->attrs.len;
-	tail->attrs_start = rec->attrs.len ? (uint32_t)(rec->attrs.data - text.data) : 0;
+	tail->input = only_name ? NULL : rec->input;
+	tail->attrs_len = only_name ? 0 : (uint32_t)rec->attrs.len;
+	tail->attrs_start = tail->attrs_len ? (uint32_t)(rec->attrs.data - text.data) : 0;
 }
 
 int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
@@ -262,6 +328,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	rec->thread = thread.len ? read_thread(reader, thread) : NULL;
 	if (!(wants & (PROF_WANT_SITES | PROF_WANT_HOMES)))
 		sites.len = 0;
+	reader->skips_event_attrs = !(wants & PROF_WANT_EVENT_ATTRS);
 	reader->stacks.wants_only_homes = !(wants & PROF_WANT_SITES);
 	rec->spelled_stack.len = rec->spelled_sites.len = 0;
 	if (kind == PROF_SAMPLE && sink->allows & PROF_ALLOW_SPELLED_STACKS && stack.len) {
@@ -282,7 +349,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	if (check_shape(rec, err) < 0)
 		return -1;
 	if (reader->unknown_tail.len && reader->stacks.ignored_sites == ignored_sites)
-		remember_tail(reader);
+		remember_tail(reader, sites.len > 0);
 	return 0;
 }
 
