@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/quote.h"
+#include "base/scan.h"
 #include "format/perfetto/events.h"
 
 #define MOST_NESTING 100 /* what lies deeper is null */
@@ -18,9 +19,17 @@ enum { /* DebugAnnotation.NestedValue */
 	NESTED_BOOL,
 	NESTED_STRING,
 };
-enum { NESTED_DICT = 1, NESTED_ARRAY };
-enum { TASK_POSTED_FROM_IID = 1 };
-enum { LOG_LOCATION_IID = 1, LOG_BODY_IID };
+enum {
+	NESTED_DICT = 1,
+	NESTED_ARRAY
+};
+enum {
+	TASK_POSTED_FROM_IID = 1
+};
+enum {
+	LOG_LOCATION_IID = 1,
+	LOG_BODY_IID
+};
 
 typedef struct prof_perfetto_trace trace_type;
 
@@ -29,7 +38,9 @@ static void put_double(struct prof_buf *json, double value)
 {
 	struct prof_num exact;
 	if (!isfinite(value)) {
-		prof_buf_puts(json, isnan(value) ? "\"NaN\"" : value < 0 ? "\"-Infinity\"" : "\"Infinity\"");
+		prof_buf_puts(json, isnan(value) ? "\"NaN\""
+				    : value < 0	 ? "\"-Infinity\""
+						 : "\"Infinity\"");
 	} else if (fabs(value) < 1e6 && prof_num_from_double(value, &exact) &&
 		   (double)(int64_t)prof_num_to_wide(exact) / PROF_BILLION == value) {
 		prof_buf_put_num(json, exact);
@@ -70,15 +81,18 @@ static bool next_of(struct prof_text *rest, uint32_t number, struct prof_text *b
 static void put_nested(struct prof_buf *json, struct prof_text message, unsigned depth)
 {
 	struct prof_wire_field fields[NESTED_STRING + 1];
-	prof_wire_index(depth < MOST_NESTING ? message : PROF_TEXT(""), fields, PROF_COUNT_OF(fields));
+	prof_wire_index(depth < MOST_NESTING ? message : PROF_TEXT(""), fields,
+			PROF_COUNT_OF(fields));
 	uint64_t type = fields[NESTED_TYPE].value;
 	if (type == NESTED_DICT || type == NESTED_ARRAY) {
 		bool is_dict = type == NESTED_DICT;
 		prof_buf_putc(json, is_dict ? '{' : '[');
 		for (struct prof_text keys = message, key, value;
-		     next_of(&message, is_dict ? NESTED_DICT_VALUES : NESTED_ARRAY_VALUES, &value);) {
+		     next_of(&message, is_dict ? NESTED_DICT_VALUES : NESTED_ARRAY_VALUES,
+			     &value);) {
 			if (is_dict)
-				put_key(json, next_of(&keys, NESTED_KEYS, &key) ? key : PROF_TEXT(""));
+				put_key(json,
+					next_of(&keys, NESTED_KEYS, &key) ? key : PROF_TEXT(""));
 			put_nested(json, value, depth + 1);
 			prof_buf_putc(json, ',');
 		}
@@ -109,8 +123,8 @@ static inline struct annotation split(const trace_type *trace, struct prof_text 
 	for (struct prof_text before = rest; prof_wire_take(&rest, &field) == PROF_WIRE_FIELD;
 	     before = rest) {
 		if (field.number == ANNOTATION_NAME_IID) {
-			annotation.name =
-				prof_perfetto_text(trace->sequence, TABLE_ANNOTATION_NAMES, field.value);
+			annotation.name = prof_perfetto_text(trace->sequence,
+							     TABLE_ANNOTATION_NAMES, field.value);
 		} else if (field.number == ANNOTATION_NAME) {
 			annotation.name = field.bytes;
 		} else if (!annotation.value.number) {
@@ -170,7 +184,8 @@ static void put_value(trace_type *trace, const struct annotation *annotation, un
 							 value->value));
 		break;
 	case ANNOTATION_JSON:
-		(prof_json_is_valid(value->bytes) ? prof_json_compact : prof_quote_json)(json, value->bytes);
+		(prof_json_is_valid(value->bytes) ? prof_json_compact
+						  : prof_quote_json)(json, value->bytes);
 		break;
 	case ANNOTATION_NESTED:
 		put_nested(json, value->bytes, depth);
@@ -266,13 +281,17 @@ static inline void add_category(struct prof_buf *attrs, size_t start, const stru
 {
 	if (!name)
 		return;
-	prof_buf_put_text(attrs, attrs->len > start ? PROF_TEXT(",")
-				 : start	    ? PROF_TEXT(";cat=")
-						    : PROF_TEXT("cat="));
-	prof_buf_put_text(attrs, name->escaped);
+	char *to = prof_buf_reserve(attrs, sizeof ";cat=" + name->escaped.len);
+	if (!to)
+		return;
+	to = attrs->len > start ? stpcpy(to, ",")
+	     : start		? stpcpy(to, ";cat=")
+				: stpcpy(to, "cat=");
+	attrs->len = (size_t)(prof_padded_copy(to, name->escaped) - attrs->data);
 }
 
-static void add_further_categories(trace_type *trace, size_t start, struct prof_perfetto_field field)
+static void add_further_categories(trace_type *trace, size_t start,
+				   struct prof_perfetto_field field)
 {
 	if (field.number == (IN_EVENT | EVENT_CATEGORIES))
 		add_category(&trace->attrs, start, prof_name_or_null(prof_perfetto_bytes(&field)));
@@ -282,13 +301,19 @@ static void add_further_categories(trace_type *trace, size_t start, struct prof_
 				     prof_perfetto_name(trace->sequence, TABLE_CATEGORIES, iid));
 }
 
+static inline void add_first_category(trace_type *trace)
+{
+	uint64_t iid = trace->packet->category_iid;
+	if (iid)
+		add_category(&trace->attrs, trace->attrs.len,
+			     prof_perfetto_name(trace->sequence, TABLE_CATEGORIES, iid));
+}
+
 void prof_perfetto_add_attrs(trace_type *trace, bool with_categories)
 {
 	size_t start = trace->attrs.len;
-	if (with_categories && trace->packet->category_iid)
-		add_category(&trace->attrs, start,
-			     prof_perfetto_name(trace->sequence, TABLE_CATEGORIES,
-						trace->packet->category_iid));
+	if (with_categories)
+		add_first_category(trace);
 	if (trace->fields == trace->fields_end)
 		return;
 	struct prof_buf *json = &trace->json;
@@ -303,6 +328,42 @@ void prof_perfetto_add_attrs(trace_type *trace, bool with_categories)
 	if (json->len <= 1)
 		return;
 	close_with(json, '}');
-	prof_buf_put_text(&trace->attrs, trace->attrs.len ? PROF_TEXT(";args:=") : PROF_TEXT("args:="));
+	prof_buf_put_text(&trace->attrs,
+			  trace->attrs.len ? PROF_TEXT(";args:=") : PROF_TEXT("args:="));
 	prof_escape(&trace->attrs, prof_buf_text(json), PROF_ESCAPE_SEMICOLON);
+}
+
+/* Of the fields that give attrs, and of what their ids mean. 0 if there are none. */
+static uint64_t hash_fields(const trace_type *trace)
+{
+	uint64_t hash = 0;
+	for (const struct prof_perfetto_field *field = trace->fields; field < trace->fields_end;
+	     field++)
+		if (prof_perfetto_gives_attrs(field->number ^ IN_EVENT))
+			hash = prof_hash_int(hash + field->number) +
+			       (field->type == PROF_WIRE_BYTES
+					? prof_hash(field->data, field->value)
+					: prof_hash_int(field->value));
+	if (!hash)
+		return 0;
+	const struct prof_perfetto_sequence *sequence = trace->sequence;
+	hash = prof_hash_int(hash) + prof_map_pair(sequence->id, sequence->generation);
+	return prof_hash_int(prof_hash_int(hash) + trace->packet->category_iid);
+}
+
+void prof_perfetto_add_repeatable_attrs(trace_type *trace)
+{
+	uint64_t hash = hash_fields(trace);
+	if (!hash) {
+		add_first_category(trace);
+		return;
+	}
+	if (prof_perfetto_recall_attrs(&trace->repeats, hash, &trace->attrs))
+		return;
+	size_t start = trace->attrs.len;
+	prof_perfetto_add_attrs(trace, true);
+	struct prof_text all = prof_buf_text(&trace->attrs);
+	struct prof_text own = prof_text_between(all.data + start, all.data + all.len);
+	prof_text_skip(&own, ";");
+	prof_perfetto_offer_attrs(&trace->repeats, hash, own);
 }

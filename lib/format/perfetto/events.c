@@ -193,7 +193,10 @@ int prof_perfetto_add_event(trace_type *trace, event_type *event, struct prof_te
 		note_flows(trace);
 		if (is_end && trace->attrs.len && add_flows_of_end(trace, event->track, err) < 0)
 			return -1;
-		prof_perfetto_add_attrs(trace, !is_end);
+		if (!is_end)
+			prof_perfetto_add_repeatable_attrs(trace);
+		else if (trace->fields != trace->fields_end)
+			prof_perfetto_add_attrs(trace, false);
 		if (more_attrs.len)
 			prof_attrs_append(&trace->attrs, more_attrs);
 		interval->attrs = prof_buf_text(&trace->attrs);

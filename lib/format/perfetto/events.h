@@ -24,6 +24,8 @@ int prof_perfetto_add_legacy(struct prof_perfetto_trace *trace, struct prof_perf
 
 /* attrs.c: appends those of the event to trace->attrs. */
 void prof_perfetto_add_attrs(struct prof_perfetto_trace *trace, bool with_categories);
+/* With categories, and maybe as a note of format/perfetto/repeats.h. Not for an end or an aside. */
+void prof_perfetto_add_repeatable_attrs(struct prof_perfetto_trace *trace);
 /* Returns an annotation's name, and replaces trace->json with its value. */
 struct prof_text prof_perfetto_annotation(struct prof_perfetto_trace *trace,
 					  struct prof_text annotation);

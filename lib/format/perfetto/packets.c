@@ -84,18 +84,10 @@ static inline unsigned sort_event_field(struct prof_perfetto_packets *packets,
 					uint64_t value, const char *field_end)
 {
 	switch (key >> PROF_WIRE_TYPE_BITS) {
-	case EVENT_ANNOTATIONS:
-	case EVENT_CATEGORY_IIDS:
-	case EVENT_CATEGORIES:
-	case EVENT_TASK_EXECUTION:
-	case EVENT_LOG_MESSAGE:
 	case EVENT_FLOW_IDS:
 	case EVENT_TERMINATING_FLOW_IDS:
 	case EVENT_OLD_FLOW_IDS:
 	case EVENT_OLD_TERMINATING_FLOW_IDS:
-	case EVENT_CORRELATION_ID:
-	case EVENT_CORRELATION_TEXT:
-	case EVENT_CORRELATION_TEXT_IID:
 		return keep(packets, packet, IN_EVENT, key, value, field_end);
 	case EVENT_TIME_DELTA_US:
 	case EVENT_TIME_US:
@@ -113,7 +105,9 @@ static inline unsigned sort_event_field(struct prof_perfetto_packets *packets,
 	case EVENT_EXTRA_DOUBLE_TRACKS:
 		return HAS_EVENT_FIELDS | keep(packets, packet, IN_EVENT, key, value, field_end);
 	default:
-		return HAS_UNREAD_ARGUMENTS;
+		return prof_perfetto_gives_attrs(key >> PROF_WIRE_TYPE_BITS)
+			       ? keep(packets, packet, IN_EVENT, key, value, field_end)
+			       : HAS_UNREAD_ARGUMENTS;
 	}
 }
 

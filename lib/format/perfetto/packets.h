@@ -65,6 +65,24 @@ void prof_perfetto_packets_start(struct prof_perfetto_packets *packets, struct p
 bool prof_perfetto_packets_split(struct prof_perfetto_packets *packets);
 void prof_perfetto_packets_free(struct prof_perfetto_packets *packets);
 
+/* For a field of a track event. */
+static inline bool prof_perfetto_gives_attrs(uint64_t number)
+{
+	switch (number) {
+	case EVENT_ANNOTATIONS:
+	case EVENT_CATEGORY_IIDS:
+	case EVENT_CATEGORIES:
+	case EVENT_TASK_EXECUTION:
+	case EVENT_LOG_MESSAGE:
+	case EVENT_CORRELATION_ID:
+	case EVENT_CORRELATION_TEXT:
+	case EVENT_CORRELATION_TEXT_IID:
+		return true;
+	default:
+		return false;
+	}
+}
+
 static inline struct prof_text prof_perfetto_bytes(const struct prof_perfetto_field *field)
 {
 	return field->type == PROF_WIRE_BYTES ? (struct prof_text){ field->data, field->value }

@@ -8,11 +8,13 @@ bool prof_perfetto_intern(sequence_type *sequence, enum prof_perfetto_table tabl
 	struct prof_wire_field fields[ENTRY_TEXT + 1];
 	if (!prof_wire_index(message, fields, PROF_COUNT_OF(fields)))
 		return false;
-	struct prof_text bytes = table < TABLE_SOURCE_LOCATIONS ? fields[ENTRY_TEXT].bytes : message;
+	struct prof_text bytes =
+		table < TABLE_SOURCE_LOCATIONS ? fields[ENTRY_TEXT].bytes : message;
 	struct prof_perfetto_entry *entry =
 		prof_perfetto_entry(sequence, table, fields[ENTRY_IID].value);
 	if (entry && prof_text_equal(entry->bytes, bytes))
 		return true;
+	sequence->generation += entry != NULL;
 	if (!(entry = prof_arena_alloc(&sequence->arena, sizeof *entry)))
 		return false;
 	entry->bytes = prof_arena_copy(&sequence->arena, bytes);
@@ -49,7 +51,8 @@ bool prof_perfetto_read_interned(sequence_type *sequence, struct prof_text inter
 struct prof_perfetto_tally *prof_perfetto_tally(sequence_type *sequence,
 						struct prof_perfetto_track *track)
 {
-	struct prof_perfetto_tally *tally = prof_map_get_pointer(&sequence->tallies, (uintptr_t)track);
+	struct prof_perfetto_tally *tally =
+		prof_map_get_pointer(&sequence->tallies, (uintptr_t)track);
 	if (tally || !track || !(tally = prof_arena_alloc(&sequence->arena, sizeof *tally)))
 		return tally;
 	tally->track = track;
@@ -114,6 +117,7 @@ bool prof_perfetto_read_defaults(sequence_type *sequence, struct prof_text defau
 void prof_perfetto_sequence_clear(sequence_type *sequence)
 {
 	clear_defaults(sequence);
+	sequence->generation++;
 	for (size_t i = 0; i < TABLE_COUNT; i++)
 		prof_map_free(&sequence->tables[i]);
 	prof_map_free(&sequence->tallies);

@@ -49,7 +49,8 @@ struct prof_perfetto_extras {
 /* Zeroed but for the id. */
 struct prof_perfetto_sequence {
 	uint32_t id;
-	bool has_state; /* it has been cleared, and no packet was lost since */
+	uint32_t generation; /* changes with the meaning of an id */
+	bool has_state;	     /* it has been cleared, and no packet was lost since */
 	bool has_packets;
 
 	/* The defaults. A pointer may be NULL. */
@@ -65,7 +66,8 @@ struct prof_perfetto_sequence {
 };
 
 /* These read one message, and are false if that is malformed. */
-bool prof_perfetto_read_interned(struct prof_perfetto_sequence *sequence, struct prof_text interned);
+bool prof_perfetto_read_interned(struct prof_perfetto_sequence *sequence,
+				 struct prof_text interned);
 bool prof_perfetto_intern(struct prof_perfetto_sequence *sequence, enum prof_perfetto_table table,
 			  struct prof_text entry);
 bool prof_perfetto_read_defaults(struct prof_perfetto_sequence *sequence, struct prof_text defaults,
@@ -97,8 +99,9 @@ static inline struct prof_text prof_perfetto_text(const struct prof_perfetto_seq
 }
 
 /* The text as a name; NULL if it is empty or there is none. */
-static inline const struct prof_name *prof_perfetto_name(const struct prof_perfetto_sequence *sequence,
-							 enum prof_perfetto_table table, uint64_t iid)
+static inline const struct prof_name *
+prof_perfetto_name(const struct prof_perfetto_sequence *sequence, enum prof_perfetto_table table,
+		   uint64_t iid)
 {
 	struct prof_perfetto_entry *entry = prof_perfetto_entry(sequence, table, iid);
 	if (entry && !entry->made)

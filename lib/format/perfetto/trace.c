@@ -205,6 +205,7 @@ int prof_perfetto_trace_finish(trace_type *trace, struct prof_error *err)
 {
 	struct prof_timeline *timeline = &trace->timeline;
 	each_sequence(trace, prof_perfetto_end_heap_dump);
+	prof_perfetto_restore_attrs(&trace->repeats, &timeline->sink);
 	prof_perfetto_clocks_offset(&trace->clocks, BUILTIN_BOOTTIME, &trace->kernel.shift);
 	if (prof_kernel_add_to(&trace->kernel, timeline, err) < 0 ||
 	    prof_perfetto_place_waiting(trace, err) < 0 ||
@@ -239,6 +240,7 @@ void prof_perfetto_trace_free(trace_type *trace)
 	prof_perfetto_clocks_free(&trace->clocks);
 	prof_perfetto_tracks_free(&trace->tracks);
 	prof_perfetto_flows_free(&trace->flows);
+	prof_perfetto_repeats_free(&trace->repeats);
 	prof_perfetto_stacks_free(&trace->stacks);
 	prof_kernel_free(&trace->kernel);
 	prof_timeline_free(&trace->timeline);

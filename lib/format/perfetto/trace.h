@@ -2,6 +2,7 @@
 #ifndef PROF_FORMAT_PERFETTO_TRACE_H
 #define PROF_FORMAT_PERFETTO_TRACE_H
 #include "format/perfetto/flows.h"
+#include "format/perfetto/repeats.h"
 #include "format/perfetto/stacks.h"
 
 /* Packets of later kinds are counted together. */
@@ -46,6 +47,7 @@ struct prof_perfetto_trace {
 	struct prof_perfetto_clocks clocks;
 	struct prof_perfetto_tracks tracks;
 	struct prof_perfetto_flows flows;
+	struct prof_perfetto_repeats repeats;
 	struct prof_perfetto_stacks stacks;
 	struct prof_kernel kernel;
 	struct prof_timeline timeline;
