@@ -124,15 +124,22 @@ static int put_cost(struct cost *cost, const struct prof_record *rec, struct pro
 	return prof_sink_put(cost->sink.next, &selected, err);
 }
 
+/* Then the readings on spans change nothing. */
+static inline bool counts_time(const struct cost *cost)
+{
+	return cost->roles.choice && cost->roles.choice->metric == cost->self_time.metric;
+}
+
 static int open_span(void *context, struct prof_track *track, const struct prof_record *enter,
 		     struct prof_error *err)
 {
-	(void)context;
 	struct thread *thread = track->state;
 	for (size_t i = 0; i < thread->memo_count; i++)
 		if (track->depth <= thread->memos[i].capacity)
 			thread->memos[i].numbers[track->depth - 1] = 0;
-	return enter->value_count ? prof_counters_open(&thread->counters, track, err) : 0;
+	return enter->value_count && !counts_time(context)
+		       ? prof_counters_open(&thread->counters, track, err)
+		       : 0;
 }
 
 /* Those of the enter, and the leave's own. */
@@ -207,7 +214,8 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 					 &leave->time };
 	sample->values = &cost->self_time;
 	int count = 1;
-	if ((span->value_count || leave->value_count || !are_settled(cost, &cost->self_time, 1)) &&
+	bool has_readings = (span->value_count || leave->value_count) && !counts_time(cost);
+	if ((has_readings || !are_settled(cost, &cost->self_time, 1)) &&
 	    (count = settle_call(cost, track, leave, err)) <= 0)
 		return count;
 	cost->roles.input.has_chosen = true;
@@ -367,4 +375,14 @@ struct prof_sink *prof_cost_of_all(struct prof_sink *next)
 struct prof_spans *prof_cost_spans(struct prof_sink *cost)
 {
 	return &((struct cost *)cost)->spans;
+}
+
+bool prof_cost_ignores_readings(const struct prof_sink *chain)
+{
+	while (chain->next && chain->allows & PROF_ALLOW_THREADS_APART && chain->release != release)
+		chain = chain->next;
+	const struct cost *cost = (const struct cost *)chain;
+	return chain->release == release && cost->roles.choice &&
+	       (counts_time(cost) || (!cost->roles.choice->wanted && !cost->roles.choice->metric &&
+				      !cost->search.first));
 }

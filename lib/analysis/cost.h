@@ -43,6 +43,9 @@ struct prof_sink *prof_cost_of_all(struct prof_sink *next);
 /* Passes on the chosen metric as the only value, and drops the records that lack it. It fails if
  * an input has metrics but not that one. A metric that is set beforehand fixes the unit. */
 struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct prof_sink *next);
+/* True if the chain only sums, and would count the time of spans that came next, not their
+ * counters. */
+bool prof_cost_ignores_readings(const struct prof_sink *chain);
 /* The spans that one of these filters has open. */
 struct prof_spans *prof_cost_spans(struct prof_sink *cost);
 #endif

@@ -59,4 +59,23 @@ static inline int prof_outlet_put_leave(struct prof_outlet *outlet,
 		outlet->reading.amount = span->readings.end;
 	return prof_outlet_send(outlet, thread, span, err);
 }
+
+/* For a sink behind an outlet: makes *copy, which was zeroed at first, the record with other attrs.
+ * Copied whole, a record that was just made would be loaded as vectors, which stalls. */
+static inline struct prof_record *
+prof_outlet_copy(struct prof_record *copy, const struct prof_record *rec, struct prof_text attrs)
+{
+	copy->kind = rec->kind;
+	copy->has_time = rec->has_time;
+	copy->has_duration = rec->has_duration;
+	copy->depth = 1;
+	copy->value_count = rec->value_count;
+	copy->stack = rec->stack;
+	copy->values = rec->values;
+	copy->time = (struct prof_num){ rec->time.whole, rec->time.billionths };
+	copy->duration = (struct prof_num){ rec->duration.whole, rec->duration.billionths };
+	copy->thread = rec->thread;
+	copy->attrs = attrs;
+	return copy;
+}
 #endif

@@ -301,19 +301,13 @@ static void add_further_categories(trace_type *trace, size_t start,
 				     prof_perfetto_name(trace->sequence, TABLE_CATEGORIES, iid));
 }
 
-static inline void add_first_category(trace_type *trace)
-{
-	uint64_t iid = trace->packet->category_iid;
-	if (iid)
-		add_category(&trace->attrs, trace->attrs.len,
-			     prof_perfetto_name(trace->sequence, TABLE_CATEGORIES, iid));
-}
-
 void prof_perfetto_add_attrs(trace_type *trace, bool with_categories)
 {
 	size_t start = trace->attrs.len;
-	if (with_categories)
-		add_first_category(trace);
+	if (with_categories && trace->packet->category_iid)
+		add_category(&trace->attrs, start,
+			     prof_perfetto_name(trace->sequence, TABLE_CATEGORIES,
+						trace->packet->category_iid));
 	if (trace->fields == trace->fields_end)
 		return;
 	struct prof_buf *json = &trace->json;
@@ -333,7 +327,7 @@ void prof_perfetto_add_attrs(trace_type *trace, bool with_categories)
 	prof_escape(&trace->attrs, prof_buf_text(json), PROF_ESCAPE_SEMICOLON);
 }
 
-/* Of the fields that give attrs, and of what their ids mean. 0 if there are none. */
+/* Of the fields that give attrs, and of what their ids mean. */
 static uint64_t hash_fields(const trace_type *trace)
 {
 	uint64_t hash = 0;
@@ -344,8 +338,6 @@ static uint64_t hash_fields(const trace_type *trace)
 			       (field->type == PROF_WIRE_BYTES
 					? prof_hash(field->data, field->value)
 					: prof_hash_int(field->value));
-	if (!hash)
-		return 0;
 	const struct prof_perfetto_sequence *sequence = trace->sequence;
 	hash = prof_hash_int(hash) + prof_map_pair(sequence->id, sequence->generation);
 	return prof_hash_int(prof_hash_int(hash) + trace->packet->category_iid);
@@ -353,11 +345,9 @@ static uint64_t hash_fields(const trace_type *trace)
 
 void prof_perfetto_add_repeatable_attrs(trace_type *trace)
 {
-	uint64_t hash = hash_fields(trace);
-	if (!hash) {
-		add_first_category(trace);
+	if (!trace->packet->category_iid && trace->fields == trace->fields_end)
 		return;
-	}
+	uint64_t hash = hash_fields(trace);
 	if (prof_perfetto_recall_attrs(&trace->repeats, hash, &trace->attrs))
 		return;
 	size_t start = trace->attrs.len;

@@ -187,7 +187,7 @@ int prof_perfetto_add_event(trace_type *trace, event_type *event, struct prof_te
 		interval->frame = locate(event->name, event->location);
 	if (!interval->frame && (!is_end || interval->group))
 		interval->frame = trace->unnamed;
-	if (interval->kind == PROF_INTERVAL_POINT)
+	if (interval->kind == PROF_INTERVAL_POINT || !trace->wants_readings)
 		interval->flags = 0;
 	if (trace->wants_attrs) {
 		note_flows(trace);

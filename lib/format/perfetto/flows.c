@@ -28,16 +28,18 @@ void prof_perfetto_note_flow(struct prof_perfetto_flows *flows, struct prof_buf 
 	prof_buf_put(attrs, &note, sizeof note);
 }
 
-int prof_perfetto_time_flows(struct prof_perfetto_flows *flows, struct prof_text attrs, int64_t time,
-			     struct prof_error *err)
+int prof_perfetto_time_flows(struct prof_perfetto_flows *flows, struct prof_text attrs,
+			     int64_t time, struct prof_error *err)
 {
 	flows->by_id.budget_shift = PROF_SECOND_SORTER_SHIFT;
 	for (struct note note; take_note(&attrs, &note);) {
 		flows->hash += prof_hash_int(prof_hash_int(note.id) + (uint64_t)time);
-		const struct prof_sort_key key = { .major.whole = (int64_t)note.id, .minor.whole = time };
+		const struct prof_sort_key key = { .major.whole = (int64_t)note.id,
+						   .minor.whole = time };
 		uint64_t entry = note.number * (FLOW_ROLE + 1) + (note.role & FLOW_ROLE);
 		if (prof_sorter_add(&flows->by_id, NULL, &key,
-				    (struct prof_text){ (const char *)&entry, sizeof entry }, err) < 0)
+				    (struct prof_text){ (const char *)&entry, sizeof entry },
+				    err) < 0)
 			return -1;
 	}
 	return 0;
@@ -91,26 +93,26 @@ static int put_mark(struct prof_perfetto_flows *flows, const struct prof_record 
 	prof_attrs_add_flow(&flows->attrs, &flow);
 	if (!flow.binds_next && !flows->depths[rec->thread->identity->id])
 		prof_buf_puts(&flows->attrs, PROF_FLOW_UNBOUND);
-	struct prof_record mark = *rec;
-	mark.kind = PROF_MARK;
-	mark.value_count = 0;
-	mark.attrs = prof_buf_text(&flows->attrs);
-	return prof_sink_put(flows->sink.next, &mark, err);
+	struct prof_record *mark = prof_outlet_copy(&flows->rec, rec, prof_buf_text(&flows->attrs));
+	mark->kind = PROF_MARK;
+	mark->value_count = 0;
+	return prof_sink_put(flows->sink.next, mark, err);
 }
 
 /* A mark becomes that of its first flow. Those of a span follow its enter. */
 static PROF_OUT_OF_LINE int put_noted(struct prof_perfetto_flows *flows,
 				      const struct prof_record *rec, struct prof_error *err)
 {
-	struct prof_record plain = *rec;
+	struct prof_text plain = rec->attrs;
 	struct note note;
-	while (take_note(&plain.attrs, &note))
+	while (take_note(&plain, &note))
 		;
-	prof_text_skip(&plain.attrs, ";");
-	if (rec->kind != PROF_MARK && prof_sink_put(flows->sink.next, &plain, err) < 0)
+	prof_text_skip(&plain, ";");
+	if (rec->kind != PROF_MARK &&
+	    prof_sink_put(flows->sink.next, prof_outlet_copy(&flows->rec, rec, plain), err) < 0)
 		return -1;
 	struct prof_text notes = rec->attrs;
-	struct prof_text attrs = rec->kind == PROF_MARK ? plain.attrs : PROF_TEXT("");
+	struct prof_text attrs = rec->kind == PROF_MARK ? plain : PROF_TEXT("");
 	for (; rec->kind != PROF_LEAVE && take_note(&notes, &note); attrs.len = 0)
 		if (put_mark(flows, rec, attrs, &note, err) < 0)
 			return -1;

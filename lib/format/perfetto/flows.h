@@ -29,14 +29,15 @@ struct prof_perfetto_flows {
 	size_t depth_capacity;
 	struct prof_buf id, attrs;
 	size_t trace_len;
+	struct prof_record rec;
 };
 
 /* Appends to attrs that hold nothing but notes. */
 void prof_perfetto_note_flow(struct prof_perfetto_flows *flows, struct prof_buf *attrs, uint64_t id,
 			     unsigned role);
 /* Call it once for the attrs of each interval, with its time in the trace. */
-int prof_perfetto_time_flows(struct prof_perfetto_flows *flows, struct prof_text attrs, int64_t time,
-			     struct prof_error *err);
+int prof_perfetto_time_flows(struct prof_perfetto_flows *flows, struct prof_text attrs,
+			     int64_t time, struct prof_error *err);
 /* Once all are timed. If there are flows, replaces *sink with one that feeds it. */
 int prof_perfetto_settle_flows(struct prof_perfetto_flows *flows, struct prof_sink **sink,
 			       struct prof_error *err);

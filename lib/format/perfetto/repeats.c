@@ -1,5 +1,7 @@
 #include "format/perfetto/repeats.h"
 
+#include "trace/outlet.h"
+
 #define MOST_BYTES ((size_t)8 << 20)
 #define SIGN '\2' /* no attr starts with a control byte */
 
@@ -43,16 +45,15 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 	if (rec->attrs.len < sizeof note || *rec->attrs.data != SIGN)
 		return prof_sink_put(self->next, rec, err);
 	memcpy(&note, rec->attrs.data, sizeof note);
-	struct prof_record whole = *rec;
-	whole.attrs = repeats->texts.keys[note.number];
+	struct prof_text attrs = repeats->texts.keys[note.number];
 	if (rec->attrs.len > sizeof note) {
 		repeats->attrs.len = 0;
-		prof_buf_put_text(&repeats->attrs, whole.attrs);
+		prof_buf_put_text(&repeats->attrs, attrs);
 		prof_buf_put(&repeats->attrs, rec->attrs.data + sizeof note,
 			     rec->attrs.len - sizeof note);
-		whole.attrs = prof_buf_text(&repeats->attrs);
+		attrs = prof_buf_text(&repeats->attrs);
 	}
-	return prof_sink_put(self->next, &whole, err);
+	return prof_sink_put(self->next, prof_outlet_copy(&repeats->rec, rec, attrs), err);
 }
 
 void prof_perfetto_restore_attrs(struct prof_perfetto_repeats *repeats, struct prof_sink **sink)

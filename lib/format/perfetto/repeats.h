@@ -15,6 +15,7 @@ struct prof_perfetto_repeats {
 		uint32_t number; /* of the text, plus 1; 0 if it has been met only once */
 	} recent[PROF_BUFFER_SIZE(4096)];
 	struct prof_buf attrs;
+	struct prof_record rec;
 };
 
 /* `hash` is that of all that the attrs are made of. True if their number has been appended. If not,

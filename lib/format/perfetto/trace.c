@@ -1,5 +1,6 @@
 #include "format/perfetto/trace.h"
 
+#include "analysis/cost.h"
 #include "format/perfetto/events.h"
 #include "trace/clock.h"
 
@@ -16,6 +17,7 @@ void prof_perfetto_trace_init(trace_type *trace, const char *file, struct prof_s
 	trace->file = trace->kernel.file = file;
 	trace->sink = trace->timeline.sink = sink;
 	trace->wants_attrs = sink->wants & PROF_WANT_EVENT_ATTRS;
+	trace->wants_readings = !prof_cost_ignores_readings(sink);
 	trace->pairs_async = trace->kernel.pairs_async = pairs_async;
 	trace->unnamed = prof_frame_named(PROF_TEXT("(unnamed)"));
 	trace->tracks.kernel = &trace->kernel;

@@ -34,7 +34,7 @@ struct prof_perfetto_trace {
 	/* Set by prof_perfetto_trace_init. */
 	const char *file;
 	struct prof_sink *sink;
-	bool wants_attrs, pairs_async;
+	bool wants_attrs, wants_readings, pairs_async;
 	const struct prof_frame *unnamed;
 
 	/* The packet that is being taken. */
