@@ -2,11 +2,11 @@
 
 #define STATELESS_SEQUENCE 1
 #define MOST_STRING_BYTES PROF_BUFFER_SIZE(16 << 20)
+#define MOST_LATE 32 /* events in a row that are before the clock, and so need their whole time */
 /* Rough sizes, in bytes. */
 #define SEQUENCE_COST 256
 #define STRING_COST 32 /* besides its text */
 #define TRACK_COST 2
-#define WHOLE_TIME_COST 8
 
 static void put_clock(struct prof_buf *to, uint32_t id, uint64_t time)
 {
@@ -27,6 +27,14 @@ static void put_snapshot(struct prof_buf *to, uint32_t id, uint64_t time)
 	close_message(to, snapshot);
 }
 
+static void put_snapshot_alone(struct prof_buf *to, uint32_t sequence, uint32_t id, uint64_t time)
+{
+	size_t packet = open_message(to, TRACE_PACKET);
+	put_uint(to, PACKET_SEQUENCE_ID, sequence);
+	put_snapshot(to, id, time);
+	close_message(to, packet);
+}
+
 static void forget_strings(struct prof_pftrace_packets *packets)
 {
 	for (size_t kind = 0; kind < PROF_PFTRACE_STRING_KINDS; kind++)
@@ -40,7 +48,7 @@ static PROF_OUT_OF_LINE void begin_sequence(struct prof_pftrace_packets *packets
 	packets->sequence = PROF_MAX(packets->sequence, STATELESS_SEQUENCE) + 1;
 	packets->usual_track = packets->track;
 	packets->clock = 0;
-	packets->track_waste = packets->time_waste = 0;
+	packets->waste = packets->late_count = 0;
 
 	struct prof_buf *to = &packets->out->buf;
 	size_t packet = open_message(to, TRACE_PACKET);
@@ -56,18 +64,27 @@ static PROF_OUT_OF_LINE void begin_sequence(struct prof_pftrace_packets *packets
 	close_message(to, packet);
 }
 
+/* After a snapshot, steps count from its reading. */
+static PROF_OUT_OF_LINE void rewind_clock(struct prof_pftrace_packets *packets)
+{
+	packets->clock = 0;
+	packets->late_count = 0;
+	put_snapshot_alone(&packets->out->buf, packets->sequence, FIRST_OWN_CLOCK, 0);
+}
+
 /* A new sequence has to give its strings again, so it begins once as much has been wasted. */
 void prof_pftrace_aim(struct prof_pftrace_packets *packets, uint32_t track, int64_t time)
 {
 	bool stays_away = track != packets->usual_track && track == packets->track;
-	packets->track_waste = stays_away ? packets->track_waste + TRACK_COST : 0;
-	packets->time_waste =
-		time < packets->clock && time >= 0 ? packets->time_waste + WHOLE_TIME_COST : 0;
+	packets->waste = stays_away ? packets->waste + TRACK_COST : 0;
+	packets->late_count = time < packets->clock && time >= 0 ? packets->late_count + 1 : 0;
 	packets->track = track;
 	packets->time = time;
-	if (packets->track_waste + packets->time_waste > packets->string_bytes + SEQUENCE_COST ||
+	if (packets->waste > packets->string_bytes + SEQUENCE_COST ||
 	    packets->string_bytes > MOST_STRING_BYTES || !packets->sequence)
 		begin_sequence(packets);
+	else if (packets->late_count > MOST_LATE)
+		rewind_clock(packets);
 }
 
 uint32_t prof_pftrace_intern(struct prof_pftrace_packets *packets, enum prof_pftrace_strings kind,
@@ -135,11 +152,7 @@ void prof_pftrace_put_alone(struct prof_pftrace_packets *packets, uint32_t field
 
 void prof_pftrace_put_date(struct prof_pftrace_packets *packets, uint64_t nanoseconds)
 {
-	struct prof_buf *to = &packets->out->buf;
-	size_t packet = open_message(to, TRACE_PACKET);
-	put_uint(to, PACKET_SEQUENCE_ID, STATELESS_SEQUENCE);
-	put_snapshot(to, BUILTIN_REALTIME, nanoseconds);
-	close_message(to, packet);
+	put_snapshot_alone(&packets->out->buf, STATELESS_SEQUENCE, BUILTIN_REALTIME, nanoseconds);
 }
 
 void prof_pftrace_packets_free(struct prof_pftrace_packets *packets)

@@ -21,7 +21,8 @@ struct prof_pftrace_packets {
 
 	uint32_t track, usual_track;
 	int64_t time, clock;
-	size_t track_waste, time_waste; /* bytes that a new sequence would have saved of late */
+	size_t waste;	   /* bytes that a new sequence would have saved of late */
+	size_t late_count; /* events in a row that were before the clock */
 	struct prof_set strings[PROF_PFTRACE_STRING_KINDS];
 	size_t string_bytes;
 	struct prof_buf new_strings; /* for the next packet */
