@@ -292,6 +292,12 @@ test_expect_success 'gaps have names, and a task that was set off has not waited
 	1/2/ task 10
 	EOF
 '
+test_expect_success 'a bystander that ends last has only the tail, and a thread at work has all' '
+	{ cat posts && printf "enter|60|1/4/|-|-|flush\nleave|65|1/4/|-|-|flush\n" | stream; } >flushed &&
+	answer prof-critical flushed && grep -x "1/2/ task 10" actual && grep -x "1/4/ flush 5" actual &&
+	sed "s/^enter.60/enter${TAB}0/" flushed >working &&
+	echo "1/4/ flush 65" | answers prof-critical working
+'
 test_expect_success 'clocks that drift give the error that is left, which --strict refuses' '
 	stream >drift <<-\EOF &&
 	enter|0|0/0/|-|-|f
@@ -310,12 +316,6 @@ test_expect_success 'input that cannot answer is told what to record' '
 	for program in prof-wait prof-critical; do
 		fails_with "the input has no spans; record a trace" $program "$DATA/examples/cpu.pb.gz" >/dev/null &&
 		grep -v flow= drift >plain && fails_with "; record a trace" $program plain >/dev/null || return 1
-	done
-'
-test_expect_success 'the output is the same for any number of threads' '
-	for program in prof-wait prof-critical; do
-		$program -j 1 "$DATA/wait/chain" >expect 2>&1 && $program -j 4 "$DATA/wait/chain" >actual 2>&1 &&
-		test_cmp expect actual || return 1
 	done
 '
 test_done

@@ -18,6 +18,12 @@ for input in in/*; do
 		done
 	'
 done
+test_expect_success 'waits and the critical path are found alike' '
+	for program in prof-wait prof-critical; do
+		$program -j 1 "$DATA/wait/chain" >one 2>&1 && $program -j 5 "$DATA/wait/chain" >five 2>&1 &&
+		grep -q ^sample one && test_cmp one five || return 1
+	done
+'
 test_expect_success 'an OTF2 archive is copied alike' '
 	prof-otf2-rewrite -j 1 -o one.otf2 in/otf2 && prof-decode one.otf2 >one &&
 	prof-otf2-rewrite -j 5 -o five.otf2 in/otf2 && prof-decode five.otf2 >five &&

@@ -44,6 +44,13 @@ test_expect_success PLAIN 'linking without enough memory' '
 		\"flow=t:\" int(n / 2) \";flow.role=\" (n++ % 2 ? \"end\" : \"start\") }" in/stream-spans >flows &&
 	squeezed prof-link flows && squeezed prof-cut --during 7 --slowest 9 --follow flows
 '
+test_expect_success PLAIN 'prof-wait and prof-critical without enough memory' '
+	awk -v OFS="$TAB" "BEGIN { for (i = 0; i < 60000; i++) {
+		thread = i % 2 \"/0/\"; member = \"collective=t:\" int(i / 2)
+		print \"enter\", i * 10, thread, \"-\", \"-\", \"f\" i, member
+		print \"leave\", i * 10 + 15 - i % 2 * 10, thread, \"-\", \"-\", \"f\" i, member } }" >barriers &&
+	squeezed prof-wait barriers && squeezed prof-critical barriers
+'
 test_expect_success PLAIN 'memory did run out, in most of those' 'test $failures -gt 32'
 
 test_expect_success PLAIN 'a TMPDIR that is missing or full' '

@@ -12,6 +12,7 @@
 #include "filter/select/trim.h"
 #include "filter/shift.h"
 #include "filter/symbolize.h"
+#include "filter/wait/wait.h"
 #include "format/callgrind/emit.h"
 #include "format/lnt/lnt.h"
 #include "format/otf2/rewrite.h"
@@ -45,6 +46,8 @@ enum {
 	CALLS,
 	OFFCPU,
 	LINK,
+	WAIT,
+	CRITICAL,
 	CUT,
 	CUT_FOLLOWING,
 	SHIFT,
@@ -136,6 +139,10 @@ static struct prof_sink *filter_new(uint64_t choice, struct prof_output *out)
 		return prof_calls_new(next);
 	case OFFCPU:
 		return prof_offcpu_new(next);
+	case WAIT:
+		return prof_wait_new(next);
+	case CRITICAL:
+		return prof_critical_new(next);
 	case LINK:
 		return prof_link_new(&cut.links, next);
 	case CUT:

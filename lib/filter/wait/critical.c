@@ -15,15 +15,15 @@ struct crossing {
 /* The path's stay on one strand, sorted by its start on that strand's track. By its own clock. */
 struct leg {
 	struct prof_num until;
-	struct prof_num
-		arrival; /* of what was sent at its start; PROF_LONG_AGO for the first leg */
+	struct prof_num arrival; /* of what was sent at its start; PROF_LONG_AGO if nothing was */
 };
 
 /* One for each input. Inputs that depend on each other are one run, which the first stands for. */
 struct run {
-	uint32_t joined_to;	    /* plus one; 0 if it stands for its run */
-	struct prof_num start, now; /* corrected */
-	struct prof_strand *strand; /* on which the path is at `now` */
+	uint32_t joined_to;		  /* plus one; 0 if it stands for its run */
+	struct prof_num start, now;	  /* corrected */
+	struct prof_strand *strand;	  /* on which the path is at `now` */
+	struct prof_strand *last_at_work; /* of those that are no bystanders */
 };
 
 struct path {
@@ -144,6 +144,31 @@ static void find_ends(struct path *self)
 			  count);
 }
 
+/* A thread that is linked to none and mostly idle, as a profiler's own, did not set the run's
+ * length. If it ends last, the path leaves it where the others end. */
+static int pass_bystanders(struct path *self, struct prof_error *err)
+{
+	for (size_t i = 0; i < self->model.strand_count; i++) {
+		struct prof_strand *strand = self->model.strands[i];
+		struct run *run = run_of(self, strand);
+		const struct prof_strand *last = run->last_at_work;
+		if (strand->edge_count &&
+		    (strand->is_linked ||
+		     strand->busy > (uint64_t)prof_time_minus(run->now, run->start).whole / 2) &&
+		    (!last || prof_num_less(prof_corrected(last, last->last_edge),
+					    prof_corrected(strand, strand->last_edge))))
+			run->last_at_work = strand;
+	}
+	for (struct run *run = self->runs; run < self->runs + self->run_capacity; run++) {
+		struct prof_strand *last = run->last_at_work;
+		if (last &&
+		    add_leg(self, run, prof_corrected(last, last->last_edge), NULL, err) < 0)
+			return -1;
+		run->strand = last ? last : run->strand;
+	}
+	return 0;
+}
+
 static int settle(struct prof_wait_model *model, struct prof_error *err)
 {
 	struct path *self = (struct path *)model;
@@ -154,6 +179,8 @@ static int settle(struct prof_wait_model *model, struct prof_error *err)
 	self->outside = prof_frame_named(PROF_TEXT("(outside any span)"));
 	self->unstarted = prof_frame_named(PROF_TEXT("(not yet started)"));
 	find_ends(self);
+	if (pass_bystanders(self, err) < 0)
+		return -1;
 	struct prof_sort_reader crossings;
 	int result = prof_sort_open(&crossings, &model->found, model, err);
 	if (result == 0)

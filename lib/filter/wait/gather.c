@@ -122,6 +122,9 @@ static int close_span(void *context, struct prof_track *track, const struct prof
 	     thread->strand->is_on_device || prof_innermost_kind(self, track) != PROF_CALL_PLAIN) &&
 	    prof_ties_see_leave(self, track, leave, repaired, err) < 0)
 		return -1;
+	if (track->depth == 1)
+		thread->strand->busy +=
+			(uint64_t)leave->time.whole - (uint64_t)track->spans->start.whole;
 	thread->has_left = true;
 	thread->strand->last_leave = leave->time;
 	return add_edge(self, thread, NULL, leave->time, err);

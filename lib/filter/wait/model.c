@@ -33,6 +33,7 @@ int prof_wait_depend(struct prof_wait_model *model, const struct prof_tie *taker
 		.depth = taker->flags & PROF_TIE_SETS_OFF ? 0 : taker->depth,
 		.from = taker->from,
 	};
+	taker->strand->is_linked = cause->is_linked = true;
 	return model->question->note(model, &dependency, err);
 }
 

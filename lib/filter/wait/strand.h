@@ -19,6 +19,7 @@ struct prof_strand {
 	struct prof_tape edges;
 	uint64_t edge_count;
 	struct prof_num first_edge, last_edge, last_leave;
+	uint64_t busy;			  /* whole nanoseconds in spans */
 	struct prof_num earliest, latest; /* of its marks too */
 
 	/* Once all is read. */
@@ -26,6 +27,7 @@ struct prof_strand {
 	uint32_t host;		 /* the process that a device works for; else its own */
 	struct prof_num shift;	 /* corrects its clock */
 	struct prof_num leeway;	 /* by so much its devices were moved against it */
+	bool is_linked;		 /* to another, by some dependency */
 	const struct prof_name *label;
 };
 

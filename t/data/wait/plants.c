@@ -36,6 +36,7 @@ static void nonblocking(void)
 	work(3, 40);
 	if (rank == 3)
 		MPI_Isend(sent, 8, MPI_CHAR, 0, 0, WORLD, &request);
+	/* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): the others wait for no request */
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
