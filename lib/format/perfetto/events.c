@@ -161,7 +161,7 @@ static void note_flows(trace_type *trace)
 		for (uint64_t id; prof_perfetto_next_number(
 			     &rest, is_old ? PROF_WIRE_VARINT : PROF_WIRE_FIXED64, &id);)
 			prof_perfetto_note_flow(&trace->flows, &trace->attrs, id,
-						ends ? PROF_FLOW_END : FLOW_START_OR_STEP);
+						ends ? FLOW_ONLY_END : FLOW_START_OR_STEP);
 	}
 }
 

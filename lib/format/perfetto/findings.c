@@ -95,7 +95,8 @@ static int put_unread(const struct prof_perfetto_trace *trace, struct prof_error
 		if (prof_put_unread(trace->sink, kind, trace->unread[i], err) < 0)
 			return -1;
 	}
-	if (prof_put_unread(trace->sink, "typed arguments of events", trace->unread_arguments, err) < 0)
+	if (prof_put_unread(trace->sink, "typed arguments of events", trace->unread_arguments,
+			    err) < 0)
 		return -1;
 	return prof_put_unread(trace->sink, "ftrace events", trace->kernel.unread, err);
 }
@@ -108,33 +109,38 @@ int prof_perfetto_put_findings(struct prof_perfetto_trace *trace, struct prof_er
 		uint64_t count;
 		const char *text;
 	} warnings[] = {
-		{ "lost", flaws[FLAW_GAP], "the recorder lost packets amid those of a writer" },
+		{ "lost", flaws[FLAW_GAP],
+		  "the recorder lost packets, so slices around them may be paired wrongly" },
 		{ "lost", trace->discarded_chunks != 0,
 		  "the recorder's buffer was full, and later packets were discarded" },
-		{ "lost", flaws[FLAW_NO_STATE], "a packet was skipped, as it builds on one that is lost" },
+		{ "lost", flaws[FLAW_NO_STATE],
+		  "a packet was skipped, as it builds on one that is lost" },
 		{ "lost", flaws[FLAW_NO_TIME], "an event without a known time was skipped" },
 		{ "lost", flaws[FLAW_NO_NUMBER],
-		  "a counter's value was skipped, as it has no counter's track or is out of range" },
-		{ "lost", flaws[FLAW_OTHER_MACHINE], "a packet from a further machine was skipped" },
+		  "a counter's value was skipped, as it has no counter's track or is out of "
+		  "range" },
+		{ "lost", flaws[FLAW_OTHER_MACHINE],
+		  "a packet from a further machine was skipped" },
 		{ "lost", flaws[FLAW_HEAP_DUMP], "heapprofd stopped early for some process" },
 		{ "repaired", flaws[FLAW_NO_NAME], "an event's name was never defined" },
 		{ "repaired", flaws[FLAW_NO_STACK], "a sample's stack was never defined" },
-		{ "repaired", trace->timeline.stray_ends, "an end that names no open slice closes none" },
+		{ "repaired", trace->timeline.stray_ends,
+		  "an end that names no open slice closes none" },
 		{ "repaired", trace->clocks.adopted_count + trace->has_times > 1,
 		  "no snapshot relates some of the clocks, so their times are as recorded" },
 	};
 	if (put_unread(trace, err) < 0)
 		return -1;
 	for (size_t i = 0; i < PROF_COUNT_OF(warnings); i++)
-		if (prof_put_warning(trace->sink, trace->file, warnings[i].kind, warnings[i].count, err,
-				     "%s", warnings[i].text) < 0)
+		if (prof_put_warning(trace->sink, trace->file, warnings[i].kind, warnings[i].count,
+				     err, "%s", warnings[i].text) < 0)
 			return -1;
 	if (prof_put_warning(trace->sink, trace->file, "lost", flaws[FLAW_MALFORMED], err,
-			     "byte %" PRIu64 ": a packet is malformed, and was skipped in whole or part",
+			     "byte %" PRIu64
+			     ": a packet is malformed, and was skipped in whole or part",
 			     trace->first_malformed) < 0)
 		return -1;
-	return prof_put_warning_with(trace->sink, trace->file, "lost", trace->lost_samples,
-				     "the recorder lost a sample",
-				     "of=samples;remedy=record with more ring_buffer_pages or a lower frequency",
-				     err);
+	return prof_put_warning_with(
+		trace->sink, trace->file, "lost", trace->lost_samples, "the recorder lost a sample",
+		"of=samples;remedy=record with more ring_buffer_pages or a lower frequency", err);
 }

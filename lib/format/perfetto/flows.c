@@ -59,10 +59,9 @@ static int find_outcomes(struct prof_perfetto_flows *flows, struct prof_error *e
 		id = sorted->key.major.whole;
 		memcpy(&entry, sorted->bytes.data, sizeof entry);
 		uint64_t role = entry % (FLOW_ROLE + 1), number = entry / (FLOW_ROLE + 1);
-		/* An end that follows another is a further effect of the same cause. */
 		bool is_start = role == PROF_FLOW_START || (role == FLOW_START_OR_STEP && !is_open);
-		uses += is_start || !uses;
-		is_open = role != PROF_FLOW_END;
+		uses += is_start || !is_open;
+		is_open = role != FLOW_ONLY_END;
 		flows->outcomes[number] = (uint8_t)(PROF_MIN(uses - 1, LARGE_USE) << 1 | !is_start);
 		if (uses > LARGE_USE)
 			prof_map_put(&flows->large_uses, number, uses - 1);
@@ -88,6 +87,8 @@ static int put_mark(struct prof_perfetto_flows *flows, const struct prof_record 
 				  note->role & FLOW_BINDS_NEXT };
 	if ((note->role & FLOW_ROLE) == FLOW_START_OR_STEP)
 		flow.role = outcome & IS_STEP ? PROF_FLOW_STEP : PROF_FLOW_START;
+	if ((note->role & FLOW_ROLE) == FLOW_ONLY_END)
+		flow.role = PROF_FLOW_END;
 	flows->attrs.len = 0;
 	prof_buf_put_text(&flows->attrs, attrs);
 	prof_attrs_add_flow(&flows->attrs, &flow);

@@ -12,8 +12,9 @@
 /* Beside enum prof_flow_role. */
 enum {
 	FLOW_START_OR_STEP = PROF_FLOW_END + 1,
-	FLOW_ROLE = 3,
-	FLOW_BINDS_NEXT = 4, /* a bit */
+	FLOW_ONLY_END, /* the id is then free */
+	FLOW_ROLE = 7,
+	FLOW_BINDS_NEXT = 8, /* a bit */
 };
 
 /* Zeroed is empty. */

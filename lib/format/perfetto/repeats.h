@@ -1,5 +1,5 @@
 /* Most events repeat the attrs of an earlier one. Those are spelled once, and an interval has only
- * their number, so that the timeline holds a fifth of the bytes. A sink behind it puts them back.
+ * their number, so that the timeline holds less. A sink behind it puts them back.
  */
 #ifndef PROF_FORMAT_PERFETTO_REPEATS_H
 #define PROF_FORMAT_PERFETTO_REPEATS_H

@@ -104,16 +104,22 @@ const struct prof_thread *prof_perfetto_process(uint32_t pid)
 			   PROF_TEXT(""), PROF_TEXT(""));
 }
 
-/* The arguments are left out, as they may hold secrets. A program may have run them together. */
+/* Options may hold secrets. Chromium runs them together with the command, even in a name. */
+static struct prof_text without_options(struct prof_text name)
+{
+	for (size_t i = 0; i + 2 < name.len; i++)
+		if (name.data[i] == ' ' && name.data[i + 1] == '-' && name.data[i + 2] != ' ')
+			return (struct prof_text){ name.data, i };
+	return name;
+}
+
+/* The first word of a command line. */
 static struct prof_text command_of(struct prof_text process, uint32_t number)
 {
 	struct prof_wire_field field;
-	while (prof_wire_take(&process, &field) == PROF_WIRE_FIELD) {
-		if (field.number != number)
-			continue;
-		const char *option = memmem(field.bytes.data, field.bytes.len, " -", 2);
-		return option ? prof_text_between(field.bytes.data, option) : field.bytes;
-	}
+	while (prof_wire_take(&process, &field) == PROF_WIRE_FIELD)
+		if (field.number == number)
+			return without_options(field.bytes);
 	return PROF_TEXT("");
 }
 
@@ -124,7 +130,7 @@ static bool read_process(struct prof_perfetto_tracks *tracks, struct prof_text d
 	if (!prof_wire_index(descriptor, fields, PROF_COUNT_OF(fields)))
 		return false;
 	*pid = (uint32_t)fields[PROCESS_PID].value;
-	struct prof_text name = fields[PROCESS_NAME].bytes;
+	struct prof_text name = without_options(fields[PROCESS_NAME].bytes);
 	name = name.len ? name : command_of(descriptor, PROCESS_CMDLINE);
 	set_name(tracks, prof_perfetto_process(*pid), name.len ? name : track_name, true);
 	return true;
