@@ -127,8 +127,8 @@ answers() {
 }
 
 test_expect_success PERFETTO 'its slices are on the right tracks, in a second input too' '
-	ask all.pftrace "
-	select $(q slice), coalesce(p.name, o.name), tid, t.name, track.name, ts, dur, thread_dur, category, s.name
+	date=1700000000000000000 && ask all.pftrace "
+	select $(q slice), coalesce(p.name, o.name), tid, t.name, track.name, ts - $date, dur, thread_dur, category, s.name
 	from slice s join track on track.id = track_id left join thread_track r on r.id = track_id
 	left join thread t using (utid) left join process p using (upid)
 	left join process_track a on a.id = track_id left join process o on o.upid = a.upid
@@ -138,12 +138,12 @@ test_expect_success PERFETTO 'its slices are on the right tracks, in a second in
 	where name in ($(q load), $(q note)) and key like $(q debug.%) order by key" "
 	select $(q arrow), a.name, b.name from flow join slice a on a.id = slice_out
 	join slice b on b.id = slice_in order by b.ts" "
-	select $(q reading), t.type, name, unit, ts, value from counter join counter_track t on t.id = track_id
+	select $(q reading), t.type, name, unit, ts - $date, value from counter join counter_track t on t.id = track_id
 	order by name, ts" "
-	select $(q run), cpu, ts, dur, name, end_state from sched join thread using (utid)
+	select $(q run), cpu, ts - $date, dur, name, end_state from sched join thread using (utid)
 	where utid != 0 order by ts" "
-	select $(q state), ts, dur, state, w.name from thread_state s join thread t using (utid)
-	left join thread w on w.utid = waker_utid where t.tid = 9 and ts < 6900 order by ts" "
+	select $(q state), ts - $date, dur, state, w.name from thread_state s join thread t using (utid)
+	left join thread w on w.utid = waker_utid where t.tid = 9 and ts < $date + 6900 order by ts" "
 	select $(q date), ts, clock_value from clock_snapshot where clock_name = $(q REALTIME)" &&
 	answers slice <<-\EOF
 	server|7|main|main (cpu of 7)|1000|300|||b
@@ -222,9 +222,9 @@ test_expect_success PERFETTO 'a thread has its states and its waker' '
 	EOF
 '
 
-test_expect_success PERFETTO 'the trace has its date' '
+test_expect_success PERFETTO 'the times of several inputs count from the epoch' '
 	answers date <<-\EOF
-	0|1700000000000000000
+	0|0
 	EOF
 '
 
@@ -241,7 +241,9 @@ test_expect_success 'read back, it has its threads, their costs and the names of
 	150|gpu/stream 1/
 	600|7/7/main
 	EOF
-	prof-decode back.pftrace | grep "^meta$TAB-${TAB}0//$TAB.*process${TAB}name=MPI Rank 0"
+	prof-decode back.pftrace >back && grep "clock${TAB}name=unix;base:=1700000000000000000$" back &&
+	grep "^enter${TAB}1000$TAB.*load" back &&
+	grep "^meta$TAB-${TAB}0//$TAB.*process${TAB}name=MPI Rank 0" back
 '
 
 test_expect_success SHARED 'spans, samples and time on a CPU come back with their costs, and apart' '

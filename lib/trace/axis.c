@@ -2,16 +2,27 @@
 
 #include "base/note.h"
 
-/* Later times are not yet known, so the shift is a round number with room to spare. */
-void prof_axis_see_negative(struct prof_axis *axis, struct prof_num time)
+/* Later times are not yet known, so the shift is a round number with room to spare. But where one
+ * of several inputs has a date, the others may be of any earlier day. */
+static int64_t shift_for(const struct prof_axis *axis, const struct prof_record *first)
+{
+	int64_t date = axis->clock.name ? prof_num_round(axis->clock.base) : 0, shift;
+	if (axis->holds_dates && first->input && date > 0)
+		return date;
+	if (first->time.whole >= 0)
+		return 0;
+	for (shift = PROF_BILLION; shift / 2 + first->time.whole < 0 && shift <= INT64_MAX / 10;)
+		shift *= 10;
+	return shift;
+}
+
+void prof_axis_place(struct prof_axis *axis, const struct prof_record *rec)
 {
 	if (axis->is_fixed)
 		return;
 	if (!axis->has_drawn)
-		for (axis->shift = PROF_BILLION;
-		     axis->shift / 2 + time.whole < 0 && axis->shift <= INT64_MAX / 10;)
-			axis->shift *= 10;
-	axis->early += time.whole + axis->shift < 0;
+		axis->shift = shift_for(axis, rec);
+	axis->early += rec->time.whole < -axis->shift;
 }
 
 int prof_axis_end_input(struct prof_axis *axis, struct prof_error *err)

@@ -6,6 +6,7 @@
 
 struct prof_axis {
 	bool is_fixed;	  /* for now, times are to stay as they are */
+	bool holds_dates; /* the format has the digits for times that count from the epoch */
 	uint64_t untimed; /* the writer counts here what it leaves out of this input */
 	int64_t shift;	  /* nanoseconds to add to each time; the first time decides it */
 
@@ -14,15 +15,16 @@ struct prof_axis {
 	struct prof_clock clock; /* the last that counts from the epoch */
 };
 
-void prof_axis_see_negative(struct prof_axis *axis, struct prof_num time);
+/* For the first time of all, and those that are negative. */
+void prof_axis_place(struct prof_axis *axis, const struct prof_record *rec);
 
 /* Takes every record, before it is written. */
 static inline void prof_axis_see(struct prof_axis *axis, const struct prof_record *rec)
 {
 	struct prof_clock clock;
 	if (rec->has_time) {
-		if (rec->time.whole < 0)
-			prof_axis_see_negative(axis, rec->time);
+		if (rec->time.whole < 0 || !axis->has_drawn)
+			prof_axis_place(axis, rec);
 		axis->has_timed = axis->has_drawn = true;
 	}
 	if (rec->kind == PROF_META && prof_clock_of(rec, &clock) && prof_clock_is_unix(clock))

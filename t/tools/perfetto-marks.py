@@ -26,6 +26,8 @@ def whole(number):
 
 for line in open(sys.argv[1], encoding='utf-8'):
     kind, time, where, value, metric, name, attrs = (line.rstrip('\n').split('\t') + ['-'] * 7)[:7]
+    if shift is None and name == 'clock' and (date := re.match(r'@input=.*;name=unix;base:=(.*)', attrs)):
+        shift = whole(date[1])  # the times of several inputs count from the epoch
     if time == '-' or line.startswith('#') or name == '(unmatched end)':
         continue
     if shift is None:  # a first time that is negative moves them all

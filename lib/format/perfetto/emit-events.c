@@ -12,6 +12,7 @@
 
 void prof_pftrace_events_init(struct prof_pftrace_events *events, struct prof_output *out)
 {
+	events->axis.holds_dates = true;
 	events->packets.out = out;
 	events->attrs.packets = &events->packets;
 	events->cpu_time = prof_metric(PROF_TEXT("cpu_time"), PROF_TEXT("ns"));
