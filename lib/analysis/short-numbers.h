@@ -7,11 +7,17 @@
 
 #define PROF_SHORT_ROOM ((size_t)PROF_WIRE_MAX_VARINT + 1 + sizeof(uint32_t))
 
+/* A varint that is known to be whole. */
 static inline uint64_t prof_short_take_uint(const char **at)
 {
-	uint64_t value = (uint8_t) * *at;
-	*at = value < 0x80 ? *at + 1 : prof_wire_varint(*at, *at + PROF_WIRE_MAX_VARINT, &value);
-	return value;
+	uint64_t value = 0;
+	for (unsigned shift = 0;; shift += 7) {
+		uint8_t byte = (uint8_t)(*at)[0];
+		++*at;
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
 }
 
 /* The whole part counts from `base`, and its sign is its lowest bit. A byte says if a fraction
