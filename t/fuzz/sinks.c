@@ -19,6 +19,7 @@
 #include "format/stream/stream.h"
 #include "fuzz.h"
 #include "report/annotate/annotate.h"
+#include "report/busy.h"
 #include "report/dot.h"
 #include "report/flame/flame.h"
 #include "report/stat.h"
@@ -29,6 +30,8 @@ static const struct prof_topcall_options rankings[] = {
 	{ .format = PROF_TABLE_JSON, .grouping.by = PROF_BY_LINE },
 	{ .format = PROF_TABLE_CSV, .imbalance = true, .sort = PROF_SORT_TOTAL },
 	{ .format = PROF_TABLE_TSV, .tree = true, .most_rows = 50 },
+	/* Long, so that no range of times makes more intervals than a run has time for. */
+	{ .format = PROF_TABLE_YAML, .every = { (int64_t)1 << 52, 0 } },
 };
 
 enum {
@@ -36,6 +39,7 @@ enum {
 	CHART,
 	DOT,
 	STAT,
+	BUSY,
 	ANNOTATE,
 	LNT_V1,
 	LNT_YAML,
@@ -61,6 +65,7 @@ enum {
 
 static struct prof_stack_rules rules = { .fold_recursion = true, .max_depth = 5 };
 static struct prof_selection selection;
+static struct prof_busy_options busy = { .by = PROF_BUSY_BY_PROCESS };
 static struct prof_rename_steps steps;
 static struct prof_otf2_archive archive;
 static struct prof_otf2_destination destination = { .directory = "written" };
@@ -80,7 +85,8 @@ void fuzz_sinks_prepare(void)
 	set_pattern(&rules.patterns[PROF_RULE_FOCUS], "[a-r]", prof_option_patterns);
 	set_pattern(&rules.patterns[PROF_RULE_HIDE], "^[e-g]", prof_option_patterns);
 	set_pattern(&selection.dropped_attrs, "cat", prof_option_keyed_patterns);
-	if (prof_option_simplify(&(struct prof_option){ .target = &steps }, NULL, &err) < 0)
+	if (!(busy.overlap = prof_pattern_new(PROF_TEXT("[a-f]"), 0, &err)) ||
+	    prof_option_simplify(&(struct prof_option){ .target = &steps }, NULL, &err) < 0)
 		abort();
 }
 
@@ -97,6 +103,8 @@ static struct prof_sink *report_new(uint64_t choice, struct prof_output *out)
 		return prof_cost_of_one(&metric, prof_dot_new(&dot, &metric, out));
 	case STAT:
 		return prof_stat_new(PROF_STAT_JSON, out);
+	case BUSY:
+		return prof_busy_report_new(&busy, out);
 	case ANNOTATE:
 		return prof_annotate_new(&annotate, out);
 	default:
