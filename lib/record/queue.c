@@ -40,13 +40,21 @@ int prof_queue_take(struct prof_store *store, struct prof_queue *queue, struct p
 	return 0;
 }
 
+int prof_queue_pass_one(struct prof_store *store, struct prof_queue *queue, struct prof_sink *sink,
+			struct prof_error *err)
+{
+	struct prof_record rec;
+	if (prof_queue_take(store, queue, &rec, err))
+		return -1;
+	return rec.kind == END_OF_INPUT ? prof_sink_end_input(sink, err)
+					: prof_sink_put(sink, &rec, err);
+}
+
 static int deliver_all(struct prof_store *store, struct prof_queue *queue, struct prof_sink *sink,
 		       struct prof_error *err)
 {
-	for (struct prof_record rec; !prof_queue_is_empty(queue);)
-		if (prof_queue_take(store, queue, &rec, err) ||
-		    (rec.kind == END_OF_INPUT ? prof_sink_end_input(sink, err)
-					      : prof_sink_put(sink, &rec, err)))
+	while (!prof_queue_is_empty(queue))
+		if (prof_queue_pass_one(store, queue, sink, err))
 			return -1;
 	return 0;
 }

@@ -19,6 +19,9 @@ int prof_queue_end_input(struct prof_store *store, struct prof_queue *queue,
 /* Removes the oldest record of a queue that has one. It is valid until the next is taken. */
 int prof_queue_take(struct prof_store *store, struct prof_queue *queue, struct prof_record *rec,
 		    struct prof_error *err);
+/* Takes that record, or the end of an input, and gives it to the sink. */
+int prof_queue_pass_one(struct prof_store *store, struct prof_queue *queue, struct prof_sink *sink,
+			struct prof_error *err);
 /* Takes every record and gives it to the sink. */
 int prof_queue_drain(struct prof_store *store, struct prof_queue *queue, struct prof_sink *sink,
 		     struct prof_error *err);

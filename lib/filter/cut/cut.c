@@ -2,7 +2,7 @@
  * depends on those, what can still fall inside it is queued, and cut when all has been read:
  *
  *   cut -> causes, or clip to the bounds so far -> [slowest] -> gather -> queue
- *   queue -> [slowest] -> clip to the windows -> gather */
+ *   queue -> [fan-out] -> [slowest] -> clip to the windows -> gather */
 #include "filter/cut/cut.h"
 
 #include "analysis/time-range.h"
@@ -10,6 +10,7 @@
 #include "base/unit.h"
 #include "filter/carry.h"
 #include "filter/cut/slowest.h"
+#include "filter/link/fan-out.h"
 #include "filter/link/refusal.h"
 #include "format/one-clock.h"
 #include "record/queue.h"
@@ -22,6 +23,7 @@ struct cut {
 	bool queueing, kept_any;
 	struct prof_store store;
 	struct prof_queue queue;
+	struct prof_sink *fan_out;
 
 	struct prof_window bounds;
 	struct prof_window *windows; /* of --during */
@@ -246,6 +248,14 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 							   : prof_sink_put(sink->next, rec, err);
 }
 
+static int pass_one(void *context, struct prof_error *err)
+{
+	struct cut *self = context;
+	if (prof_queue_is_empty(&self->queue))
+		return 0;
+	return prof_queue_pass_one(&self->store, &self->queue, self->fan_out, err) ? -1 : 1;
+}
+
 static int cut_queue(struct cut *self, struct prof_error *err)
 {
 	const struct prof_cut_options *options = self->options;
@@ -264,8 +274,11 @@ static int cut_queue(struct cut *self, struct prof_error *err)
 		prof_clip_keep_whole(clip->next, is_followed);
 	if (options->slowest)
 		clip = prof_slowest_new(&self->slowest, clip);
-	int result = clip ? prof_queue_drain(&self->store, &self->queue, clip, err)
-			  : prof_fail_memory(err);
+	if (prof_cut_needs_all(options))
+		clip = self->fan_out = prof_fan_out_new(clip);
+	int result = !clip	     ? prof_fail_memory(err)
+		     : self->fan_out ? prof_fan_out_run(clip, pass_one, self, err)
+				     : prof_queue_drain(&self->store, &self->queue, clip, err);
 	prof_sink_destroy(clip);
 	return result;
 }
@@ -306,7 +319,10 @@ static void release(struct prof_sink *sink)
 struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sink *next)
 {
 	const struct prof_sink methods = { .wants = options->follow ? PROF_CAUSES_WANTS : 0,
-					   .allows = PROF_ALLOW_SPELLED_STACKS,
+					   /* Their text would not outlast a turn of the fan-out. */
+					   .allows = prof_cut_needs_all(options)
+							     ? 0
+							     : PROF_ALLOW_SPELLED_STACKS,
 					   .put = put,
 					   .finish = finish,
 					   .release = release };

@@ -19,7 +19,7 @@ struct fan_out {
 	void *context;
 	int more; /* what that last returned */
 	struct turn {
-		struct prof_sink *replay, *fork; /* the first feeds the second */
+		struct prof_sink *replay, *fork; /* the first, if there is one, feeds the second */
 	} turns[PROF_MAX_SLOTS];
 };
 
@@ -74,7 +74,8 @@ static int take_turn(void *context, const struct prof_task *task, struct prof_er
 	struct fan_out *self = context;
 	if (!self->more)
 		return 0;
-	self->target = self->turns[task->slot].replay;
+	const struct turn *turn = &self->turns[task->slot];
+	self->target = turn->replay ? turn->replay : turn->fork;
 	for (self->size = 0; self->size < TURN_SIZE && self->more > 0;)
 		self->more = self->make(self->context, err);
 	return self->more < 0 ? -1 : 1;
@@ -97,7 +98,7 @@ int prof_fan_out_run(struct prof_sink *fan_out, int (*make)(void *context, struc
 	unsigned slots = prof_pipeline_slots();
 	for (struct turn *turn = self->turns; turn < self->turns + slots; turn++)
 		if (!(turn->fork = fork_of(self->out)) ||
-		    !(turn->replay = prof_replay_new(turn->fork)))
+		    (self->out->fork && !(turn->replay = prof_replay_new(turn->fork))))
 			return prof_fail_memory(err);
 	self->make = make;
 	self->context = context;

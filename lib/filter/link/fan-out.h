@@ -1,5 +1,6 @@
 /* For a filter that writes only once its input has ended, when no decoder's threads are left to
- * share the work. One thread at a time makes the records, and the others write them. */
+ * share the work. One thread at a time makes the records, and the others write them, or if
+ * the next sink has no fork of its own, take them there in turn. */
 #ifndef PROF_FILTER_LINK_FAN_OUT_H
 #define PROF_FILTER_LINK_FAN_OUT_H
 #include "record/sink.h"
