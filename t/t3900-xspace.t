@@ -149,6 +149,8 @@ test_expect_success 'an annotation that starts inside a Python call stays under 
 	$run;train;$__exit__ 1
 	$run;train;$step 50
 	EOF
+	test_cmp expect actual &&
+	prof-emit-chrome python.pb | prof-emit-folded >actual &&
 	test_cmp expect actual
 '
 

@@ -2,10 +2,12 @@
 test_description='reading the SQLite exports of Nsight Systems'
 . "$(dirname "$0")/lib.sh"
 
-# export_with SQL: the small export as it.sqlite, changed by the statements.
+# export_with SQL: the small export as it.sqlite, changed by the statements. A copy stays, to seed
+# the fuzzer.
 export_with() {
 	rm -f it.sqlite &&
-		sqlite3 -bail it.sqlite "PRAGMA synchronous = OFF" ".read '$DATA/nsys/export.sql'" "$1" >/dev/null
+		sqlite3 -bail it.sqlite "PRAGMA synchronous = OFF" ".read '$DATA/nsys/export.sql'" "$1" >/dev/null &&
+		cp it.sqlite "$(mktemp seed.XXXXXX)"
 }
 
 top() {
@@ -199,12 +201,12 @@ test_expect_success 'reports, other databases, and cut, joined and damaged files
 	sqlite3 other.sqlite "CREATE TABLE t (a)" &&
 	fails_with "no export of Nsight Systems" prof-topcall other.sqlite &&
 	export_with "" &&
-	head -c 9000 it.sqlite >cut.sqlite &&
-	fails_with "byte 9000: the database is cut short" prof-topcall cut.sqlite &&
+	head -c 3000 it.sqlite >cut.sqlite &&
+	fails_with "byte 3000: the database is cut short" prof-topcall cut.sqlite &&
 	cat it.sqlite it.sqlite >twice.sqlite &&
 	fails_with "a second database starts here" prof-topcall twice.sqlite &&
-	printf "\377" | dd of=it.sqlite bs=1 seek=12288 conv=notrunc 2>/dev/null &&
-	fails_with "byte 12288: cannot read the database: .*malformed" prof-topcall it.sqlite
+	printf "\377" | dd of=it.sqlite bs=1 seek=1536 conv=notrunc 2>/dev/null &&
+	fails_with "byte 1536: cannot read the database: .*malformed" prof-topcall it.sqlite
 '
 
 test_expect_success 'no program loads SQLite unless it reads an export' '

@@ -2,6 +2,9 @@
  * control bytes, which attrs never hold. */
 #include "trace/riders.h"
 
+#include "base/find.h"
+#include "trace/lanes.h"
+
 enum tag {
 	FLOW = 1,
 	REGION_END,
@@ -202,6 +205,17 @@ static int put_flows(struct prof_ride *ride, const struct prof_record *carrier, 
 	return 0;
 }
 
+/* No format is written back from these, and a writer that gave the span its end again would make
+ * it cross its neighbour. */
+static void forget_clipping(struct prof_text *attrs)
+{
+	const char *at = prof_text_starts(*attrs, PROF_CLIPPED_FROM ":=")
+				 ? attrs->data
+				 : prof_find_word(*attrs, ";" PROF_CLIPPED_FROM ":=");
+	if (at)
+		*attrs = prof_text_between(attrs->data, at);
+}
+
 static int put(struct prof_sink *self, const struct prof_record *carrier, struct prof_error *err)
 {
 	struct prof_ride *ride = (struct prof_ride *)self;
@@ -219,7 +233,8 @@ static int put(struct prof_sink *self, const struct prof_record *carrier, struct
 		if (tag >= READING && rec.kind == PROF_MARK &&
 		    add_value(ride, &rec, tag, rider, err) < 0)
 			return -1;
-	prof_text_skip(&rec.attrs, ";"); /* before an attr that the timeline has added */
+	if (rec.kind == PROF_LEAVE)
+		forget_clipping(&rec.attrs);
 	if (prof_sink_put(self->next, &rec, err) < 0)
 		return -1;
 	if (rec.kind == PROF_ENTER && rec.thread == ride->region_thread &&

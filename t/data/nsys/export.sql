@@ -1,5 +1,7 @@
 -- A small export of process 100 on two GPUs, with only the columns that matter. Its threads are
 -- 100 and 101; the global id of the process is 100 << 24.
+PRAGMA page_size = 512;
+
 CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT);
 INSERT INTO StringIds VALUES (1, 'app'), (2, 'cuda-EvtHandlr'), (3, 'cudaLaunchKernel_v7000'),
     (4, 'cudaLaunchKernel'), (5, 'cuMemAlloc_v2'), (6, 'gemm(float *)'), (7, 'relu(float *)'),
