@@ -106,6 +106,17 @@ test_expect_success 'a launch is a flow to its own kernel, on whichever lane' '
 	test_cmp expect actual
 '
 
+test_expect_success 'GPU time stands under what launched it' '
+	prof-link gpu.pb >linked.prof &&
+	prof-filter --attr cat=kernel linked.prof >kernels.prof &&
+	prof-emit-folded kernels.prof >actual &&
+	cat >expect <<-\EOF &&
+	backward;fusion (host);fusion (jit_b) 30
+	forward;fusion (host);fusion (jit_a) 50
+	EOF
+	test_cmp expect actual
+'
+
 test_expect_success 'a device works for the host, on a clock with a date' '
 	grep -q "process.name=device:GPU:0;for=CPU\$" gpu.prof &&
 	grep -q "clock.name=unix;base:=1700000000000000000\$" gpu.prof &&

@@ -94,6 +94,22 @@ test_expect_success 'each launch has one start, and ends at its own kernel' '
 	grep -q "100:gpu1/7/.*process.name=GPU 1;for:=100\$" it.prof
 '
 
+test_expect_success 'GPU time stands under what launched it, and a synchronisation waits for it' '
+	prof-link it.sqlite >linked.prof &&
+	prof-filter --attr cat=kernel linked.prof >kernels.prof &&
+	prof-emit-folded kernels.prof >actual &&
+	cat >expect <<-\EOF &&
+	aten::mm;cudaLaunchKernel;gemm(float *) 300
+	backward;cudaGraphLaunch;Graph 2 90
+	backward;cudaLaunchKernel;relu(float *) 40
+	EOF
+	test_cmp expect actual &&
+	prof-wait it.sqlite >waits.prof &&
+	prof-emit-folded waits.prof >actual &&
+	echo "shutdown;cudaDeviceSynchronize 280" >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success 'details are attrs, and what overlaps the work is a mark' '
 	grep -v "^enter\|^meta\|^#\|launch\|Launch\|gpu" it.prof | cut -f1,6,7 >actual &&
 	stream >expect <<-\EOF &&
