@@ -34,6 +34,17 @@ test_expect_success 'gzip and zstd are unpacked, from a pipe and in several memb
 		cat $packed | prof-decode >actual && test_cmp all.prof actual || return 1
 	done
 '
+test_expect_success 'lines whose names were seen before are read as the first was' '
+	for time in 1 2 3; do
+		for tail in "+a:ns=$time" "+a:ns=$time;k=v" "+a:ns=1;+b:ns=$time.5;k=v" "+b:ns=$time" \
+			"+a:ns=1;@input=x" "+a:ns=1;k=v|f.c,$time" k=v; do
+			echo "enter|$time|1/1/|-|-|f|$tail" && echo "leave|$time|1/1/|0|time:ns|f|$tail" || return 1
+		done
+	done | stream >expect &&
+	prof-decode <expect | grep -v "^#" >actual && test_cmp expect actual &&
+	sed "s/+a:ns=1;+b:ns=\([0-9.]*\);k=v/+a:ns=1;k=v;;+b:ns=\1;/" expect | prof-decode | grep -v "^#" >actual &&
+	test_cmp expect actual
+'
 test_expect_success 'each input keeps a header of its own' '
 	cat all.prof all.prof >expect &&
 	prof-decode all.prof - <all.prof >tagged && grep -q "@input=input 2" tagged &&

@@ -173,8 +173,10 @@ static bool has_copy(const struct prof_tie *ties, size_t count)
 
 static int match_group(struct matcher *self, struct prof_error *err)
 {
+	if (!self->group.count)
+		return 0;
 	struct prof_tie *first = self->group.ties, *last = first + self->group.count;
-	bool goes_by_input = self->group.count && has_copy(first, self->group.count);
+	bool goes_by_input = has_copy(first, self->group.count);
 	if (goes_by_input)
 		qsort(first, self->group.count, sizeof *first, compare_inputs);
 	self->group.count = 0;
