@@ -1,5 +1,7 @@
 #include "base/buf.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdarg.h>
 
 bool prof_buf_grow(struct prof_buf *buf, size_t more)
@@ -43,6 +45,22 @@ void prof_buf_put_num(struct prof_buf *buf, struct prof_num value)
 	char *to = prof_buf_reserve(buf, PROF_NUMBER_ROOM);
 	if (to)
 		buf->len += (size_t)(prof_format_num(to, value) - to);
+}
+
+void prof_buf_put_double(struct prof_buf *buf, double value)
+{
+	struct prof_num exact;
+	if (fabs(value) < 1e6 && prof_num_from_double(value, &exact) &&
+	    (double)(int64_t)prof_num_to_wide(exact) / PROF_BILLION == value) {
+		prof_buf_put_num(buf, exact);
+		return;
+	}
+	char digits[PROF_NUMBER_ROOM];
+	int precision = DBL_DIG;
+	do
+		snprintf(digits, sizeof digits, "%.*g", precision, value);
+	while (precision++ < DBL_DECIMAL_DIG && strtod(digits, NULL) != value);
+	prof_buf_puts(buf, digits);
 }
 
 void prof_buf_printf(struct prof_buf *buf, const char *format, ...)

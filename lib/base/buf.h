@@ -54,6 +54,8 @@ void prof_buf_put_uint(struct prof_buf *buf, uint64_t value);
 /* Lower case, without "0x". */
 void prof_buf_put_hex(struct prof_buf *buf, uint64_t value);
 void prof_buf_put_num(struct prof_buf *buf, struct prof_num value);
+/* With the fewest digits that give it back. */
+void prof_buf_put_double(struct prof_buf *buf, double value);
 void prof_buf_printf(struct prof_buf *buf, const char *format, ...) PROF_PRINTF(2, 3);
 /* The content followed by NUL, which is not counted in len. */
 const char *prof_buf_string(struct prof_buf *buf);

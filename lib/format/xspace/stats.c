@@ -118,17 +118,6 @@ bool prof_xstat_number(const struct prof_xstat *stat, struct prof_num *number)
 	       (stat->type == PROF_XSTAT_UINT && number->whole >= 0);
 }
 
-/* With the fewest digits, of two choices, that give it back. */
-static void put_double(struct prof_buf *attrs, double value)
-{
-	char digits[PROF_NUMBER_ROOM];
-	snprintf(digits, sizeof digits, "%.15g", value);
-	if (strtod(digits, NULL) != value)
-		snprintf(digits, sizeof digits, "%.17g", value);
-	prof_buf_puts(attrs, isfinite(value) ? ":=" : "=");
-	prof_buf_puts(attrs, digits);
-}
-
 void prof_attrs_add_xstat(struct prof_buf *attrs, const struct prof_xstat *stat)
 {
 	if (stat->type == PROF_XSTAT_UNREAD ||
@@ -139,7 +128,8 @@ void prof_attrs_add_xstat(struct prof_buf *attrs, const struct prof_xstat *stat)
 		prof_buf_putc(attrs, '=');
 		prof_escape(attrs, stat->text, PROF_ESCAPE_SEMICOLON);
 	} else if (stat->type == PROF_XSTAT_DOUBLE) {
-		put_double(attrs, prof_wire_double(stat->bits));
+		prof_buf_puts(attrs, isfinite(prof_wire_double(stat->bits)) ? ":=" : "=");
+		prof_buf_put_double(attrs, prof_wire_double(stat->bits));
 	} else {
 		prof_buf_puts(attrs, ":=");
 		if (stat->type == PROF_XSTAT_INT)
