@@ -116,6 +116,24 @@ test_expect_success 'parts that overlap on a thread keep their time, and those t
 	test_cmp expect actual
 '
 
+test_expect_success 'samples beside spans, or beside another metric, are not counted again when read' '
+	stream >in <<-\EOF &&
+	enter|1000|1/1/w|-|-|work
+	leave|5000|1/1/w|-|-|work
+	sample|1000|1/1/w|3000|sched:ns|w
+	sample|4000|1/2/idle|3000|sched:ns|idle
+	EOF
+	prof-emit-chrome in >once.json && prof-emit-chrome once.json >again.json &&
+	echo "work 4000" >expect &&
+	for trace in once.json again.json; do
+		folded $trace >actual && test_cmp expect actual &&
+			test "$(jq -r ".traceEvents[] | select(.cat == \"prof.samples\") | .ph" $trace |
+				sort | paste -sd "")" = BBEE || return 1
+	done &&
+	printf "sample|1000|1/1/w|4000|%s|work\n" cpu-clock:ns task-clock:ns | stream |
+		prof-emit-chrome >two.json && folded two.json >actual && test_cmp expect actual
+'
+
 test_expect_success 'the outer of two equal spans comes first, however much they hold' '
 	{
 		printf "enter|0|1/1/|-|-|%s|ph=X\n" outer inner &&

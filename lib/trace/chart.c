@@ -15,7 +15,7 @@ struct prof_gauge {
 };
 
 struct prof_chart {
-	bool has_spans, has_sample;
+	bool has_spans, has_sample, repeats;
 	const struct prof_metric *metric;
 	int64_t nanoseconds;		    /* in one of its unit; 0 if that is no time */
 	const struct prof_thread *stand_in; /* for the thread, if the metric is a further one */
@@ -57,7 +57,9 @@ static void draw(const struct prof_charts *charts, const struct prof_chart *char
 					  .depth = 1,
 					  .stack = &chart->stack[chart->depth - 1],
 					  .attrs = attrs };
-	charts->pen.draw(charts->pen.context, &edge, reopens);
+	charts->pen.draw(charts->pen.context, &edge,
+			 (reopens ? PROF_CHART_REOPENS : 0) |
+				 (chart->repeats ? PROF_CHART_REPEATS : 0));
 }
 
 static struct prof_num saturating_sum(struct prof_num a, struct prof_num b)
@@ -209,6 +211,9 @@ int prof_charts_add(struct prof_charts *charts, const struct prof_record *sample
 	if (sample->depth && !(chart->thread = charts->pen.place(charts->pen.context, thread,
 								 chart->has_spans, time)))
 		return prof_fail_memory(err);
+	if (!chart->depth)
+		chart->repeats = (charts->has_spans || chart->stand_in) &&
+				 !prof_text_is(chart->metric->name->text, "time");
 	while (chart->depth < sample->depth) {
 		chart->stack[chart->depth] = &sample->stack[chart->depth]->name->bare;
 		chart->amounts[chart->depth++] = prof_num_of(0);
@@ -232,7 +237,7 @@ int prof_charts_make_way(struct prof_charts *charts, const struct prof_thread *t
 		return prof_fail_memory(err);
 	if (!chart->has_spans)
 		close_chart(charts, chart);
-	chart->has_spans = true;
+	chart->has_spans = charts->has_spans = true;
 	return 0;
 }
 

@@ -5,14 +5,18 @@
 #include "base/map.h"
 #include "record/record.h"
 
+enum prof_chart_manner {
+	PROF_CHART_REOPENS = 1, /* a span of the same name follows at once */
+	PROF_CHART_REPEATS = 2, /* its time is also that of spans, or of another metric's chart */
+};
+
 struct prof_chart_pen {
 	void *context;
 	/* The thread to draw on from this time on, or NULL if memory ran out. */
 	const struct prof_thread *(*place)(void *context, const struct prof_thread *thread,
 					   bool is_beside_spans, struct prof_num time);
-	/* Takes an enter or a leave on such a thread. With `reopens`, a span of the same name
-	 * follows at once. */
-	void (*draw)(void *context, const struct prof_record *edge, bool reopens);
+	/* Takes an enter or a leave on such a thread. */
+	void (*draw)(void *context, const struct prof_record *edge, unsigned manner);
 };
 
 struct prof_charts {
@@ -20,6 +24,7 @@ struct prof_charts {
 
 	const struct prof_metric *first_metric; /* which is drawn on the threads themselves */
 	uint64_t negative_samples;
+	bool has_spans;
 	struct prof_chart *charts;
 	size_t count, capacity;
 	struct prof_map by_thread; /* and metric, for the further ones */

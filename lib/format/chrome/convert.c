@@ -422,7 +422,7 @@ int prof_chrome_convert(struct prof_chrome_converter *converter,
 	}
 	interval->times = (struct prof_times){ time, time };
 	job.left &= ~BIT(TS);
-	if (phase == 'B' || phase == 'E')
+	if ((phase == 'B' || phase == 'E') && !prof_chrome_is_our_sample(event))
 		return convert_edge(&job, phase == 'B', err);
 	return phase == 'X' ? convert_span(&job, err) : convert_mark(&job, phase, err);
 }

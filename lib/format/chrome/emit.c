@@ -116,22 +116,29 @@ static int put_mark(struct emitter *emitter, const struct prof_record *rec,
 	return 0;
 }
 
-static const struct prof_thread *place_chart(void *writer, const struct prof_thread *thread,
+static const struct prof_thread *place_chart(void *context, const struct prof_thread *thread,
 					     bool is_beside_spans, struct prof_num time)
 {
 	return prof_chrome_use_thread(
-		writer, thread, is_beside_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE,
-		&time);
+		&((struct emitter *)context)->writer, thread,
+		is_beside_spans ? PROF_CHROME_BESIDE_SPANS : PROF_CHROME_OWN_LANE, &time);
 }
 
-static void draw_chart(void *writer, const struct prof_record *edge, bool reopens)
+static void draw_chart(void *context, const struct prof_record *edge, unsigned manner)
 {
+	struct emitter *emitter = context;
 	struct prof_record event = *edge;
 	/* speedscope swaps an E with a B of the same time, name and args. */
-	if (reopens && !event.attrs.len)
+	if (manner & PROF_CHART_REOPENS && !event.attrs.len)
 		event.attrs = PROF_TEXT(PROF_CHROME_END_PREFIX "args:={}");
+	if (manner & PROF_CHART_REPEATS) {
+		emitter->scratch.len = 0;
+		prof_buf_puts(&emitter->scratch, "cat=" PROF_CHROME_OUR_SAMPLES);
+		prof_attrs_append(&emitter->scratch, event.attrs);
+		event.attrs = prof_buf_text(&emitter->scratch);
+	}
 	prof_chrome_write_record(
-		writer, &event,
+		&emitter->writer, &event,
 		&(struct prof_chrome_stamp){ .thread = edge->thread, .ts = &edge->time });
 }
 
@@ -336,7 +343,7 @@ struct prof_sink *prof_chrome_emitter_new(struct prof_output *out)
 	if (!emitter)
 		return NULL;
 	emitter->ties = (struct prof_chrome_ties){ .put = put_in_form, .context = emitter };
-	emitter->charts.pen = (struct prof_chart_pen){ &emitter->writer, place_chart, draw_chart };
+	emitter->charts.pen = (struct prof_chart_pen){ emitter, place_chart, draw_chart };
 	prof_chrome_slices_init(&emitter->slices, &emitter->writer);
 	prof_buf_puts(&out->buf, "{\"traceEvents\":");
 	prof_chrome_queue_init(&emitter->writer.queue, out);

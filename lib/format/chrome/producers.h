@@ -4,6 +4,7 @@
 #ifndef PROF_FORMAT_CHROME_PRODUCERS_H
 #define PROF_FORMAT_CHROME_PRODUCERS_H
 #include "format/chrome/event.h"
+#include "format/chrome/vocabulary.h"
 
 enum prof_chrome_sense {
 	PROF_CHROME_CALL,
@@ -22,6 +23,13 @@ static inline enum prof_chrome_sense prof_chrome_sense_of(const struct prof_chro
 	return event->present & PROF_CHROME_BIT(ARGS) && prof_chrome_is_clang_total(event)
 		       ? PROF_CHROME_NO_WORK
 		       : PROF_CHROME_CALL;
+}
+
+/* Of a B or E event. Our emitter drew it from samples, beside the same time in another form. */
+static inline bool prof_chrome_is_our_sample(const struct prof_chrome_event *event)
+{
+	return event->present & PROF_CHROME_BIT(CAT) &&
+	       prof_text_is(event->known[PROF_CHROME_CAT].json, "\"" PROF_CHROME_OUR_SAMPLES "\"");
 }
 
 /* Of a b or e event. Since version 19, clang writes the reading of a header as such a pair. */

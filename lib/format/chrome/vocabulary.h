@@ -13,6 +13,7 @@
 #define PROF_CHROME_EVENT_META "event" /* an M event, or one without a phase */
 #define PROF_CHROME_TRACE_META "trace" /* a member of the outermost object */
 #define PROF_CHROME_END_PREFIX "end."
+#define PROF_CHROME_OUR_SAMPLES "prof.samples"	    /* a category */
 #define PROF_CHROME_BASE_TIME "baseTimeNanoseconds" /* a member that becomes the clock meta */
 #define PROF_CHROME_SAMPLES "samples"		    /* a member of the object that gives samples */
 /* On samples that were made of events or members which are in the stream too. */

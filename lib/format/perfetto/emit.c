@@ -81,9 +81,9 @@ static const struct prof_thread *place_chart(void *context, const struct prof_th
 		      : thread;
 }
 
-static void draw_chart(void *context, const struct prof_record *edge, bool reopens)
+static void draw_chart(void *context, const struct prof_record *edge, unsigned manner)
 {
-	(void)reopens;
+	(void)manner;
 	struct prof_pftrace_events *events = &((struct emitter *)context)->events;
 	struct prof_pftrace_row *row = prof_pftrace_row(&events->tracks, edge->thread);
 	if (row)
