@@ -44,7 +44,12 @@ bool prof_flow_is_unbound(const struct prof_record *mark);
 /* Each appends to a buffer that holds nothing but attrs. */
 void prof_attrs_add_flow(struct prof_buf *attrs, const struct prof_flow *flow);
 void prof_attrs_add_collective(struct prof_buf *attrs, const struct prof_collective *collective);
-/* True for the keys that those two write. */
+/* Formats without collectives have those attrs among their `args`, where our emitters put them.
+ * This appends them again if that compact JSON object has them. */
+void prof_attrs_restore_collective(struct prof_buf *attrs, struct prof_text args);
+/* True if the attrs have their collective among the `args` too, and so need not write it again. */
+bool prof_args_have_collective(struct prof_text attrs);
+/* True for the keys that these write. */
 bool prof_is_flow_key(struct prof_text key);
 
 /* Empties `id` and spells TRACE and the colon, from a hash of what sets the trace apart. */

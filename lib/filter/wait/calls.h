@@ -7,6 +7,7 @@
 enum prof_call_kind {
 	PROF_CALL_PLAIN = 1,
 	PROF_CALL_COMPLETES, /* MPI_Wait and its like, which return when a message has come */
+	PROF_CALL_BLOCKS,    /* MPI_Recv or a collective, whose partners only a mark can tell */
 	PROF_CALL_NCCL,	     /* a kernel that runs until all ranks have done their part */
 	/* The rest are calls of a GPU's runtime. */
 	PROF_CALL_GPU_OTHER,

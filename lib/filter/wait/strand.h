@@ -20,6 +20,7 @@ struct prof_strand {
 	uint64_t edge_count;
 	struct prof_num first_edge, last_edge, last_leave;
 	uint64_t busy;			  /* whole nanoseconds in spans */
+	uint64_t unexplained;		  /* of those, in PROF_CALL_BLOCKS without a tie */
 	struct prof_num earliest, latest; /* of its marks too */
 
 	/* Once all is read. */

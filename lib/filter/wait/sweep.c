@@ -289,9 +289,15 @@ static void tell(const struct sweeper *self)
 		"and time: %" PRIu64 " of %" PRIu64 " found a partner",
 		self->matched_kernels, self->kernels);
 	struct prof_num longest = prof_num_of(0);
-	for (size_t i = 0; i < model->strand_count; i++)
-		longest = prof_time_max(longest, prof_time_minus(model->strands[i]->latest,
-								 model->strands[i]->earliest));
+	uint64_t unexplained = 0;
+	for (size_t i = 0; i < model->strand_count; i++) {
+		const struct prof_strand *strand = model->strands[i];
+		longest = prof_time_max(longest, prof_time_minus(strand->latest, strand->earliest));
+		unexplained = PROF_MAX(unexplained, strand->unexplained);
+	}
+	prof_warn(unexplained > (uint64_t)longest.whole / TELLING_SHARE,
+		  "receives or collectives of MPI have no record of their partners, and count as "
+		  "work; record them with Score-P or EZTrace");
 	struct prof_buf time = { 0 };
 	prof_buf_put_quantity(&time, self->completing, PROF_TEXT("ns"));
 	prof_warn(self->matched_completions ||

@@ -287,10 +287,16 @@ int prof_ties_see_leave(struct prof_gatherer *self, struct prof_track *track,
 	bool is_member = !repaired && leave->attrs.len && prof_collective_of(leave, &collective);
 	if (is_member && prof_ties_see_member(self, track, leave, &collective, err) < 0)
 		return -1;
-	if (thread->is_in_leaf &&
-	    (thread->strand->is_on_device || prof_innermost_kind(self, track) != PROF_CALL_PLAIN) &&
-	    add_timed(self, track, leave->time, is_member, err) < 0)
+	enum prof_call_kind kind = prof_innermost_kind(self, track);
+	if (kind == PROF_CALL_BLOCKS) {
+		if (thread->is_in_leaf && !thread->has_ties && !is_member)
+			thread->strand->unexplained += (uint64_t)leave->time.whole -
+						       (uint64_t)thread->strand->last_edge.whole;
+	} else if (thread->is_in_leaf &&
+		   (thread->strand->is_on_device || kind != PROF_CALL_PLAIN) &&
+		   add_timed(self, track, leave->time, is_member, err) < 0) {
 		return -1;
+	}
 	if (thread->asks_for_gradients && prof_ties_see_lull(self, track, leave->time, err) < 0)
 		return -1;
 	if (thread->gradient_depth == track->depth) {

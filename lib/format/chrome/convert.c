@@ -178,6 +178,8 @@ static void make_attrs(struct conversion *job, unsigned nulls)
 			attrs, prof_json_unquote(member->quoted_key, &converter->key_scratch),
 			member->value.json, member->value.is_plain, &converter->scratch);
 	}
+	if (job->left & BIT(ARGS) && job->interval.kind != PROF_INTERVAL_END)
+		prof_attrs_restore_collective(attrs, event->known[PROF_CHROME_ARGS].json);
 	job->interval.attrs = prof_buf_text(attrs);
 }
 

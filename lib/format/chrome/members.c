@@ -122,7 +122,8 @@ static unsigned sort_attrs(struct prof_chrome_members *members, const struct pro
 		are_members |= bit == BIT(PH);
 		/* A flow is drawn, and an event gives its collective again when it is read. */
 		if (bit == BIT(KEY_COUNT) && prof_is_flow_key(attr.key) &&
-		    (is_flow || (are_members && prof_text_starts(attr.key, "collective"))))
+		    (is_flow || (are_members && prof_text_starts(attr.key, "collective")) ||
+		     prof_args_have_collective(rec->attrs)))
 			continue;
 		bool is_member = are_members || bit & (BIT(CAT) | BIT(ARGS)) ||
 				 (is_leave && bit == BIT(NAME));

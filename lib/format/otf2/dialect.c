@@ -8,12 +8,17 @@ static bool binds_strictly(struct prof_text attrs)
 {
 	static const char *const operations[] = { "ALLREDUCE", "BCAST",	  "REDUCE", "ALLGATHER",
 						  "ALLTOALL",  "SCATTER", "GATHER" };
-	if (!prof_text_skip(&attrs, "operation="))
+	static const char converted[] = "args:={\"operation\":\"";
+	const char *in_args = prof_find_word(attrs, converted);
+	if (in_args)
+		attrs = prof_text_between(in_args + strlen(converted), attrs.data + attrs.len);
+	else if (!prof_text_skip(&attrs, "operation="))
 		return true;
-	struct prof_text operation = prof_text_cut(&attrs, ';');
+	struct prof_text operation = prof_text_cut(&attrs, in_args ? '"' : ';');
 	for (size_t i = 0; i < PROF_COUNT_OF(operations); i++)
 		if (prof_text_is(operation, operations[i]))
-			return !prof_find_word(attrs, ";received:=0;");
+			return !prof_find_word(attrs, ";received:=0;") &&
+			       !prof_find_word(attrs, "\"received\":0,");
 	return prof_text_is(operation, "BARRIER");
 }
 

@@ -1,5 +1,4 @@
 /* An event's categories become `cat`, and its annotations `args`, as in Chrome's JSON. */
-#include <float.h>
 #include <math.h>
 
 #include "base/json.h"
@@ -33,25 +32,14 @@ enum {
 
 typedef struct prof_perfetto_trace trace_type;
 
-/* With the fewest digits that give it back. */
 static void put_double(struct prof_buf *json, double value)
 {
-	struct prof_num exact;
-	if (!isfinite(value)) {
+	if (isfinite(value))
+		prof_buf_put_double(json, value);
+	else
 		prof_buf_puts(json, isnan(value) ? "\"NaN\""
 				    : value < 0	 ? "\"-Infinity\""
 						 : "\"Infinity\"");
-	} else if (fabs(value) < 1e6 && prof_num_from_double(value, &exact) &&
-		   (double)(int64_t)prof_num_to_wide(exact) / PROF_BILLION == value) {
-		prof_buf_put_num(json, exact);
-	} else {
-		char digits[PROF_NUMBER_ROOM];
-		int precision = DBL_DIG;
-		do
-			snprintf(digits, sizeof digits, "%.*g", precision, value);
-		while (precision++ < DBL_DECIMAL_DIG && strtod(digits, NULL) != value);
-		prof_buf_puts(json, digits);
-	}
 }
 
 /* Closes a container whose every member is followed by a comma. */
@@ -325,6 +313,8 @@ void prof_perfetto_add_attrs(trace_type *trace, bool with_categories)
 	prof_buf_put_text(&trace->attrs,
 			  trace->attrs.len ? PROF_TEXT(";args:=") : PROF_TEXT("args:="));
 	prof_escape(&trace->attrs, prof_buf_text(json), PROF_ESCAPE_SEMICOLON);
+	if (with_categories)
+		prof_attrs_restore_collective(&trace->attrs, prof_buf_text(json));
 }
 
 /* Of the fields that give attrs, and of what their ids mean. */

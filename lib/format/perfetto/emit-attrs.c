@@ -77,12 +77,13 @@ static void annotate_members(struct prof_pftrace_attrs *attrs, struct prof_text 
 }
 
 /* True if the event says it in another way, or if it says that the source had no such member. */
-static bool is_left_out(const struct prof_attr *attr, unsigned manner)
+static bool is_left_out(const struct prof_attr *attr, struct prof_text all, unsigned manner)
 {
 	struct prof_text key = attr->key;
 	return prof_text_is(key, "ph") || (attr->is_json && prof_text_is(attr->value, "null")) ||
-	       (manner & PROF_PFTRACE_WITHOUT_FLOW && prof_text_starts(key, "flow") &&
-		prof_is_flow_key(key));
+	       (prof_is_flow_key(key) &&
+		((manner & PROF_PFTRACE_WITHOUT_FLOW && prof_text_starts(key, "flow")) ||
+		 prof_args_have_collective(all)));
 }
 
 static void put_attr(struct prof_pftrace_attrs *attrs, const struct prof_attr *attr,
@@ -119,7 +120,7 @@ void prof_pftrace_render(struct prof_pftrace_attrs *attrs, const struct prof_rec
 	struct prof_text rest = rec->attrs;
 	for (struct prof_attr attr; prof_attrs_next(&rest, &attr);)
 		if ((!is_leave || prof_text_skip(&attr.key, END_PREFIX)) &&
-		    !is_left_out(&attr, manner))
+		    !is_left_out(&attr, rec->attrs, manner))
 			put_attr(attrs, &attr, manner);
 }
 

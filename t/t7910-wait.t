@@ -51,6 +51,35 @@ test_expect_success SHARED 'three ranks' '
 	1/1/main thread main;slow 60000
 	EOF
 '
+# members INPUT: the id and role of each member of a collective.
+members() {
+	prof-decode "$1" | awk -F'\t' '$1 != "leave" && sub(/^(.*;)?collective=/, "", $7) { print $7 }' | sort
+}
+
+for format in chrome perfetto; do
+	test_expect_success SHARED "collectives outlast being written as $format, and again" '
+		for run in "$CORPUS/otf2/mpi-openmp-cuda" "$QUESTIONS/three-ranks"; do
+			prof-emit-$format "$run" >once && prof-emit-$format once >again &&
+				members "$run" >expect && test -s expect &&
+				members once >actual && test_cmp expect actual &&
+				members again >actual && test_cmp expect actual || return 1
+		done &&
+		answer prof-wait again && between 0.1049 0.1051 MPI_Barrier && between 0.0499 0.0501 MPI_Recv
+	'
+done
+
+test_expect_success 'a collective of another program is only an argument' '
+	printf "%s\n" "1/1 0 9 a \"collective\":\"nccl:all_reduce\"" "2/2 5 9 a \"collective\":\"barrier\"" |
+		spans | prof-decode >foreign && test "$(grep -c "^enter.*collective" foreign)" = 2 &&
+	! grep ";collective=" foreign
+'
+
+test_expect_success SHARED 'MPI calls whose partners were not recorded draw a warning' '
+	prof-decode "$QUESTIONS/three-ranks" >whole && grep -v MpiCollective whole >partial &&
+	answer prof-wait whole && test_must_be_empty said &&
+	answer prof-wait partial && grep "collectives of MPI have no record of their partners" said
+'
+
 test_expect_success SHARED 'a ring whose clocks are off' '
 	answer prof-wait "$QUESTIONS/eztrace" && between 440 470 . && between 0 10 ^2/ &&
 	grep "clocks contradicted.*process 0/P#0 the most, by 30.9 ms" said &&
