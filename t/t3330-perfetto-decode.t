@@ -99,6 +99,16 @@ test_expect_success 'packets are put in time order, and a recording is a window'
 	EOF
 '
 
+test_expect_success 'slices and atrace spans that cross on a thread keep their own ends' '
+	trace <<-\EOF &&
+	def printed(time, text): return {1: {1: 0, 2: {1: time, 2: 2, 3: {2: text}}}}
+	put(thread(7, 2), *span(10, 15, 7, "first"), printed(12, "E|1"))
+	put(*span(20, 28, 7, "slice"), printed(21, "B|1|printed"), printed(30, "E|1"))
+	EOF
+	prof-emit-folded --strict in >actual &&
+	printf "%s\n" "first 5" "printed 9" "slice 8" >expect && test_cmp expect actual
+'
+
 test_expect_success 'other tracks repeat the time of threads, so they give spans only alone or when asked' '
 	cat >others <<-\EOF &&
 	put({60: {1: 9, 5: 8, 2: "load"}}, *span(1, 9, 9, "wait"), {60: {1: 8, 5: 5, 10: "net"}}, {60: {1: 5, 3: {1: 1}}})

@@ -2,7 +2,9 @@
  * begin.
  *
  * An end closes the innermost begin of its name. If there is none, it is either a stray or the end
- * of the innermost begin under another name. Counting names over the whole thread tells which. */
+ * of the innermost begin under another name. Counting names over the whole thread tells which, and
+ * also which begins are left for the ends without a name. */
+#include "analysis/spans.h"
 #include "trace/pairing.h"
 
 /* Each begin looks through the strays that are held, and the time is to stay linear. */
@@ -14,6 +16,7 @@ struct pairing {
 	struct prof_timeline *timeline;
 	struct prof_sorter *spans;
 	const struct prof_thread *owner;
+	const struct prof_frame *unmatched; /* of an end that its decoder knows to close nothing */
 	unsigned span_flags;
 	struct prof_pairs pairs;
 	/* By a frame's id: BALANCED, plus its begins, less the ends that name it. */
@@ -139,13 +142,26 @@ static int close_at(struct pairing *pairing, uint32_t depth, const struct prof_i
 	return close_innermost(pairing, end, err);
 }
 
+/* Two recorders may share a thread, one with named ends and one without, and their spans cross. */
+static uint32_t depth_for_nameless_end(const struct pairing *pairing)
+{
+	const struct prof_pairs *pairs = &pairing->pairs;
+	for (uint32_t depth = pairs->depth;
+	     pairing->balances.count && depth && pairs->depth - depth < PROF_SEARCHED_DEPTH;
+	     depth--)
+		if (balance_of(pairing, pairs->open[depth - 1].frame) > 0)
+			return depth;
+	return pairs->depth;
+}
+
 static int take_end(struct pairing *pairing, const struct prof_interval *edge,
 		    struct prof_error *err)
 {
 	const struct prof_pairs *pairs = &pairing->pairs;
-	if (!pairs->depth)
+	if (!pairs->depth || edge->frame == pairing->unmatched)
 		return add_stray(pairing, edge, err);
-	uint32_t depth = edge->frame ? prof_pairs_find(pairs, edge->frame) : pairs->depth;
+	uint32_t depth =
+		edge->frame ? prof_pairs_find(pairs, edge->frame) : depth_for_nameless_end(pairing);
 	if (depth)
 		return close_at(pairing, depth, edge, err);
 	const struct prof_frame *innermost = pairs->open[pairs->depth - 1].frame;
@@ -181,6 +197,7 @@ int prof_pair_edges(struct prof_timeline *timeline, const struct prof_arrival *a
 		.timeline = timeline,
 		.spans = spans,
 		.owner = arrival->thread->identity,
+		.unmatched = prof_frame_named(PROF_TEXT(PROF_UNMATCHED_END)),
 		.pairs.repeated_attr = timeline->repeated_attr,
 		.last_time = prof_num_of(INT64_MIN),
 		.span_flags = prof_came_children_first(arrival) ? PROF_INTERVAL_CHILD_FIRST : 0,

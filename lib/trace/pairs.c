@@ -3,9 +3,6 @@
 #include "analysis/spans.h"
 #include "record/attrs.h"
 
-/* An end looks for its name among this many begins, to keep the time linear. */
-#define SEARCHED_DEPTH 1000
-
 int prof_pairs_begin(struct prof_pairs *pairs, const struct prof_interval *begin,
 		     struct prof_error *err)
 {
@@ -90,7 +87,8 @@ static void join_attrs(struct prof_pairs *pairs, const struct prof_begin *open,
 
 uint32_t prof_pairs_find(const struct prof_pairs *pairs, const struct prof_frame *frame)
 {
-	for (uint32_t depth = pairs->depth; depth && pairs->depth - depth < SEARCHED_DEPTH; depth--)
+	for (uint32_t depth = pairs->depth; depth && pairs->depth - depth < PROF_SEARCHED_DEPTH;
+	     depth--)
 		if (pairs->open[depth - 1].frame == frame)
 			return depth;
 	return 0;

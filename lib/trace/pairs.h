@@ -3,6 +3,9 @@
 #define PROF_TRACE_PAIRS_H
 #include "trace/outlet.h"
 
+/* An end looks for its begin among this many, to keep the time linear. */
+#define PROF_SEARCHED_DEPTH 1000
+
 /* Finds the one attr, such as a category, that a format's ends are taken to repeat from their
  * begins. Empty if there is none. A leave then says only where its end differs. */
 typedef struct prof_text prof_repeated_attr(struct prof_text attrs);
