@@ -23,12 +23,14 @@ struct prof_graph_work {
 		const struct prof_frame *frame;
 		uint32_t node, edge;
 		bool is_first_node, is_first_edge;
-		struct prof_num
-			amount; /* of the stacks through it, but for those still further in */
+		prof_wide amount; /* of the stacks through it, but for those still further in */
 	} * trail;
 	uint32_t trail_depth;
 	bool *has_node, *has_edge;
 	size_t trail_capacity, has_node_capacity, has_edge_capacity;
+	/* What the trail has added to each total. No input is long enough to overflow these. */
+	prof_wide *of_node, *of_edge;
+	size_t of_node_capacity, of_edge_capacity;
 
 	/* The part that came as a call graph, beside the nodes and edges. Its totals come last. */
 	struct prof_arc_node *arc_nodes;
@@ -60,7 +62,8 @@ PROF_OUT_OF_LINE static uint32_t node_named(struct prof_graph *graph, const stru
 	if (node != NO_NODE)
 		return node;
 	if (!PROF_GROW(graph->nodes, work->node_capacity, count + 1) ||
-	    !PROF_GROW(work->has_node, work->has_node_capacity, count + 1))
+	    !PROF_GROW(work->has_node, work->has_node_capacity, count + 1) ||
+	    !PROF_GROW(work->of_node, work->of_node_capacity, count + 1))
 		return NO_NODE;
 	graph->nodes[count] = (struct prof_node){ .name = name, .calls = -1, .cycle = count };
 	return remember(&work->by_name, name->id, graph->node_count++);
@@ -98,6 +101,7 @@ static inline struct prof_edge *edge_between(struct prof_graph *graph, uint32_t 
 	if (caller == NO_NODE || callee == NO_NODE ||
 	    !PROF_GROW(graph->edges, work->edge_capacity, number) ||
 	    !PROF_GROW(work->has_edge, work->has_edge_capacity, number) ||
+	    !PROF_GROW(work->of_edge, work->of_edge_capacity, number) ||
 	    !prof_map_put(&work->by_ends, ends, number))
 		return NULL;
 	graph->edges[graph->edge_count] =
@@ -124,28 +128,43 @@ static inline bool claim(bool *flag)
 	return is_first;
 }
 
-/* Shortens the trail to that depth. False on overflow. */
-static inline bool leave_trail(struct prof_graph *graph, uint32_t depth)
+static bool add_wide(struct prof_num *sum, prof_wide amount)
 {
-	struct prof_graph_work *work = graph->work;
-	struct prof_num carried = prof_num_of(0);
-	bool fits = true;
+	return !amount || prof_num_from_wide(prof_num_to_wide(*sum) + amount, sum);
+}
+
+/* Shortens the trail to that depth. */
+static inline void leave_trail(struct prof_graph_work *work, uint32_t depth)
+{
+	const struct level *trail = work->trail;
+	prof_wide carried = 0, *of_node = work->of_node;
+	bool *has_node = work->has_node;
 	for (uint32_t i = work->trail_depth; i-- > depth;) {
-		const struct level *level = &work->trail[i];
-		fits &= prof_num_add(&carried, level->amount);
+		const struct level level = trail[i];
+		carried += level.amount;
 		/* Recursion comes at random, so this does not branch on it. */
-		int64_t mask = -(int64_t)level->is_first_node;
-		fits &= prof_num_add(
-			&graph->nodes[level->node].total,
-			(struct prof_num){ carried.whole & mask, carried.billionths & mask });
-		work->has_node[level->node] = !level->is_first_node;
-		if (level->is_first_edge) {
-			fits &= prof_num_add(&graph->edges[level->edge].total, carried);
-			work->has_edge[level->edge] = false;
+		of_node[level.node] += carried & -(prof_wide)level.is_first_node;
+		has_node[level.node] = !level.is_first_node;
+		if (level.is_first_edge) {
+			work->of_edge[level.edge] += carried;
+			work->has_edge[level.edge] = false;
 		}
 	}
 	work->trail_depth = depth;
-	return fits && (!depth || prof_num_add(&work->trail[depth - 1].amount, carried));
+	if (depth)
+		work->trail[depth - 1].amount += carried;
+}
+
+/* False on overflow. */
+static bool end_trail(struct prof_graph *graph)
+{
+	leave_trail(graph->work, 0);
+	bool fits = true;
+	for (uint32_t i = 0; i < graph->node_count; i++)
+		fits &= add_wide(&graph->nodes[i].total, graph->work->of_node[i]);
+	for (uint32_t i = 0; i < graph->edge_count; i++)
+		fits &= add_wide(&graph->edges[i].total, graph->work->of_edge[i]);
+	return fits;
 }
 
 /* Adds the amount to the total of each node and edge that the stack passes. */
@@ -160,12 +179,11 @@ static int walk(struct prof_graph *graph, const struct prof_frame *const *stack,
 	uint32_t i = 0, most = stack[0]->id ? PROF_MIN(depth, work->trail_depth) : 0;
 	while (i < most && trail[i].frame == stack[i])
 		i++;
-	bool fits = leave_trail(graph, i);
+	leave_trail(work, i);
 	for (; i < depth; i++) {
 		uint32_t node = node_of_frame(graph, stack[i]);
 		if (node == NO_NODE)
 			return prof_fail_memory(err);
-		__builtin_prefetch(&graph->nodes[node].total);
 		trail[i] = (struct level){ stack[i], node,
 					   .is_first_node = claim(&work->has_node[node]) };
 		if (graph->with_edges && i) {
@@ -177,10 +195,11 @@ static int walk(struct prof_graph *graph, const struct prof_frame *const *stack,
 		}
 	}
 	work->trail_depth = depth;
-	fits &= prof_num_add(&trail[depth - 1].amount, amount);
-	if (graph->with_edges && depth > 1)
-		fits &= prof_num_add(&graph->edges[trail[depth - 1].edge].self, amount);
-	return fits ? 0 : prof_fail_overflow(err);
+	trail[depth - 1].amount += prof_num_to_wide(amount);
+	if (graph->with_edges && depth > 1 &&
+	    !prof_num_add(&graph->edges[trail[depth - 1].edge].self, amount))
+		return prof_fail_overflow(err);
+	return 0;
 }
 
 static int add_call(struct prof_graph *graph, const struct prof_record *rec, struct prof_error *err)
@@ -385,7 +404,7 @@ int prof_graph_finish(struct prof_graph *graph, struct prof_error *err)
 {
 	if (!graph->work)
 		return 0;
-	if (!leave_trail(graph, 0))
+	if (!end_trail(graph))
 		return prof_fail_overflow(err);
 	if (graph->grouping.across_runs && !prof_grouping_is_by_frame(&graph->grouping) &&
 	    join_roles(graph, err) < 0)
@@ -416,6 +435,8 @@ void prof_graph_free(struct prof_graph *graph)
 		prof_map_free(&work->by_ends);
 		free(work->trail);
 		free(work->has_node);
+		free(work->of_node);
+		free(work->of_edge);
 		free(work->has_edge);
 		free(work->arc_nodes);
 		free(work->arcs);

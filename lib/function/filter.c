@@ -69,16 +69,26 @@ static inline bool keeps_name(const struct by_function *self, const struct prof_
 	return known == frame || known == &frame->name->bare;
 }
 
+/* Fills self->stack from level `i` on. Returns the first level whose frame is new, or `depth`. */
+static inline uint32_t copy_known(const struct by_function *self,
+				  const struct prof_frame *const *from, size_t i, size_t depth)
+{
+	const struct prof_frame **to = self->stack, *const *known = self->known;
+	size_t capacity = self->known_capacity;
+	while (i < depth && from[i]->id < capacity && (to[i] = known[from[i]->id]))
+		i++;
+	return (uint32_t)i;
+}
+
 PROF_OUT_OF_LINE static int put_renamed(struct by_function *self, const struct prof_record *rec,
 					struct prof_error *err)
 {
 	if (!PROF_GROW(self->stack, self->capacity, rec->depth))
 		return prof_fail_memory(err);
 	bool waits = self->holds_all;
-	const struct prof_frame **to = self->stack, *const *from = rec->stack;
-	for (uint32_t left = rec->kind <= PROF_LEAVE ? rec->depth : 0; left--; to++, from++)
-		if (!(*to = known_as(self, *from)))
-			waits |= !(*to = in_its_function(self, rec, *from));
+	uint32_t depth = rec->kind <= PROF_LEAVE ? rec->depth : 0;
+	for (uint32_t i = 0; (i = copy_known(self, rec->stack, i, depth)) < depth; i++)
+		waits |= !(self->stack[i] = in_its_function(self, rec, rec->stack[i]));
 	if (waits) {
 		self->holds_all |= prof_is_span(rec);
 		return prof_queue_add(&self->store, &self->in_doubt, rec, err);

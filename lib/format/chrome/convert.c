@@ -178,7 +178,9 @@ static void make_attrs(struct conversion *job, unsigned nulls)
 			attrs, prof_json_unquote(member->quoted_key, &converter->key_scratch),
 			member->value.json, member->value.is_plain, &converter->scratch);
 	}
-	if (job->left & BIT(ARGS) && job->interval.kind != PROF_INTERVAL_END)
+	/* Our emitter writes a member as an X only if it has no length. */
+	if (job->left & BIT(ARGS) && job->interval.kind != PROF_INTERVAL_END &&
+	    !prof_num_less(job->interval.times.start, job->interval.times.end))
 		prof_attrs_restore_collective(attrs, event->known[PROF_CHROME_ARGS].json);
 	job->interval.attrs = prof_buf_text(attrs);
 }

@@ -271,7 +271,7 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 	if (!rec)
 		return 0;
 	/* The trace had no E for it. */
-	if (rec->kind == PROF_LEAVE && rec->attrs.len &&
+	if (rec->kind == PROF_LEAVE && rec->attrs.len && prof_chrome_phase_of(rec->attrs) != 'X' &&
 	    prof_find_word(rec->attrs, PROF_CHROME_END_PREFIX PROF_UNCLOSED))
 		return 0;
 	return prof_chrome_ties_put(&emitter->ties, rec, err);

@@ -118,7 +118,8 @@ static int close_complete(void *context, struct prof_track *track, const struct 
 	struct prof_chrome_slices *slices = context;
 	struct prof_chrome_writer *writer = slices->writer;
 	struct prof_record enter = prof_track_enter(track, track->depth - 1);
-	struct prof_num dur = unclipped_time(leave), tdur;
+	struct prof_num tdur,
+		dur = leave->attrs.len == enter.attrs.len ? leave->time : unclipped_time(leave);
 	struct prof_chrome_stamp stamp = {
 		.thread = prof_chrome_use_thread(writer, track->thread,
 						 prof_chrome_track_of(&enter, PROF_CHROME_COMPLETE),

@@ -185,7 +185,7 @@ const struct prof_thread *prof_chrome_use_thread(struct prof_chrome_writer *writ
 }
 
 /* Writes nanoseconds as microseconds, by moving the point in their digits. */
-static char *format_time(char *to, struct prof_num time)
+static PROF_OUT_OF_LINE char *format_any_time(char *to, struct prof_num time)
 {
 	char text[PROF_CHROME_TIME_SHIFT + 1 + PROF_NUMBER_ROOM] = "0000";
 	char *digits = text + PROF_CHROME_TIME_SHIFT + 1, *end = prof_format_num(digits, time);
@@ -204,6 +204,18 @@ static char *format_time(char *to, struct prof_num time)
 	while (to[-1] == '0')
 		to--;
 	return to - (to[-1] == '.');
+}
+
+static char *format_time(char *to, struct prof_num time)
+{
+	if (time.billionths || time.whole < 0)
+		return format_any_time(to, time);
+	unsigned rest = (unsigned)((uint64_t)time.whole % PROF_CHROME_TICK);
+	to = prof_format_uint(to, (uint64_t)time.whole / PROF_CHROME_TICK);
+	const char decimals[] = { '.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+				  (char)('0' + rest % 10) };
+	memcpy(to, decimals, sizeof decimals);
+	return to + (rest ? 2 + (rest % 100 != 0) + (rest % 10 != 0) : 0);
 }
 
 static inline char *put_time(char *to, const char *key, const struct prof_num *time)

@@ -10,7 +10,7 @@
 struct sample {
 	const struct prof_pprof_reader *reader;
 	struct prof_pprof_location *locations; /* leaf first */
-	size_t location_count, location_capacity;
+	size_t location_count, location_capacity, frame_count;
 	const struct prof_frame **stack;
 	size_t stack_capacity;
 	struct prof_value *values;
@@ -64,7 +64,7 @@ static int add_locations(struct sample *sample, struct prof_text ids, struct pro
 	const struct prof_pprof_ids table = sample->reader->location_ids;
 	const struct prof_pprof_location *rows = sample->reader->locations;
 	struct prof_pprof_location *to = sample->locations;
-	size_t count = sample->location_count, start = 0;
+	size_t count = sample->location_count, frames = sample->frame_count, start = 0;
 	for (size_t block = 0; block < ids.len && count <= PROF_MAX_DEPTH; block += 64) {
 		uint64_t ends = last_bytes(ids.data + block, ids.len - block);
 		for (; ends; ends &= ends - 1) {
@@ -76,10 +76,12 @@ static int add_locations(struct sample *sample, struct prof_text ids, struct pro
 						 "cut short or corrupt: there is no location %llu",
 						 (unsigned long long)id);
 			to[count++] = rows[found - 1];
+			frames += rows[found - 1].count;
 			start = end;
 		}
 	}
 	sample->location_count = count;
+	sample->frame_count = frames;
 	return start < ids.len && count <= PROF_MAX_DEPTH ? fail_varint(err) : 0;
 }
 
@@ -176,9 +178,9 @@ static size_t count_dropped(const struct sample *sample)
 static int build_stack(struct sample *sample, struct prof_record *rec, struct prof_error *err)
 {
 	const struct prof_pprof_location *locations = sample->locations;
-	size_t leaf = sample->reader->drop ? count_dropped(sample) : 0, depth = 0;
-	for (size_t i = leaf; i < sample->location_count; i++)
-		depth += locations[i].count;
+	size_t leaf = sample->reader->drop ? count_dropped(sample) : 0, depth = sample->frame_count;
+	for (size_t i = 0; i < leaf; i++)
+		depth -= locations[i].count;
 	if (PROF_MAX(depth, sample->location_count) > PROF_MAX_DEPTH)
 		return prof_fail(err, "a stack has more than %d frames", PROF_MAX_DEPTH);
 	if (!PROF_GROW(sample->stack, sample->stack_capacity, depth + PROF_PPROF_FRAME_GROUP))
@@ -201,7 +203,7 @@ static int put_sample(struct sample *sample, struct prof_text bytes, struct prof
 		      struct prof_error *err)
 {
 	const struct prof_pprof_reader *reader = sample->reader;
-	sample->location_count = sample->value_count = sample->attrs.len = 0;
+	sample->location_count = sample->frame_count = sample->value_count = sample->attrs.len = 0;
 	struct prof_wire_field field;
 	int got;
 	while ((got = prof_wire_next(&bytes, reader->origin, &field, err)) > 0)

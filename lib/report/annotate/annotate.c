@@ -45,17 +45,20 @@ static const struct prof_value *find_ranking(struct annotator *a, const struct p
 	return NULL;
 }
 
-static int matches(struct annotator *a, const struct prof_name *name, struct prof_error *err)
+static PROF_OUT_OF_LINE int judge(struct annotator *a, const struct prof_name *name,
+				  struct prof_error *err)
 {
 	if (!PROF_GROW(a->matches, a->match_capacity, (size_t)name->id + 1))
 		return prof_fail_memory(err);
-	if (!a->matches[name->id]) {
-		int found = prof_pattern_match(a->options->functions, name->text, err);
-		if (found < 0)
-			return -1;
-		a->matches[name->id] = (uint8_t)(found + 1);
-	}
-	return a->matches[name->id] - 1;
+	int found = prof_pattern_match(a->options->functions, name->text, err);
+	a->matches[name->id] = (uint8_t)(found + 1);
+	return found;
+}
+
+static inline int matches(struct annotator *a, const struct prof_name *name, struct prof_error *err)
+{
+	return name->id < a->match_capacity && a->matches[name->id] ? a->matches[name->id] - 1
+								    : judge(a, name, err);
 }
 
 /* 0 if the record can add to no function that may be shown. */
