@@ -1,6 +1,6 @@
 #include "analysis/series.h"
 
-#include "analysis/short-numbers.h"
+#include "base/short-numbers.h"
 
 int prof_series_start(struct prof_series *series, uint32_t node_count, struct prof_error *err)
 {

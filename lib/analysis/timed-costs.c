@@ -1,8 +1,8 @@
 #include "analysis/timed-costs.h"
 
 #include "analysis/cost.h"
-#include "analysis/short-numbers.h"
 #include "analysis/spans.h"
+#include "base/short-numbers.h"
 
 /* A call's first number has its total in the lowest two bits, and its node above this one. */
 #define IS_TIME 4

@@ -2,7 +2,7 @@
  * and the texts. Arrays are aligned, so that they can be used where they lie. */
 #include "record/packing.h"
 
-#include "base/wire.h"
+#include "base/short-numbers.h"
 
 #define NUMBERS_ROOM (16 * PROF_WIRE_MAX_VARINT)
 
@@ -28,13 +28,6 @@ static inline char *put_text(char *to, struct prof_text text)
 	return put_bytes(prof_wire_format_varint(to, text.len), text.data, text.len);
 }
 
-/* The sign goes into the lowest bit, so that a small step back is short too. */
-static inline char *put_num(char *to, uint64_t whole, int64_t billionths)
-{
-	to = prof_wire_format_varint(to, whole << 1 ^ -(whole >> 63));
-	return prof_wire_format_varint(to, (uint64_t)billionths);
-}
-
 static unsigned flags_of(const struct prof_packing *packing, const struct prof_record *rec)
 {
 	return rec->kind | (rec->has_time ? HAS_TIME : 0) | (rec->has_duration ? HAS_DURATION : 0) |
@@ -56,13 +49,13 @@ bool prof_record_pack(struct prof_packing *packing, const struct prof_record *re
 	unsigned flags = flags_of(packing, rec);
 	to = prof_wire_format_varint(to, flags);
 	if (flags & HAS_TIME) {
-		to = put_num(to, (uint64_t)rec->time.whole - packing->time, rec->time.billionths);
-		packing->time = (uint64_t)rec->time.whole;
+		to = prof_short_put(to, rec->time, packing->time);
+		packing->time = rec->time.whole;
 	}
 	if (flags & HAS_DURATION)
-		to = put_num(to, (uint64_t)rec->duration.whole, rec->duration.billionths);
+		to = prof_short_put(to, rec->duration, 0);
 	if (rec->kind == PROF_ARC)
-		to = put_num(to, (uint64_t)rec->calls, 0);
+		to = prof_short_put(to, prof_num_of(rec->calls), 0);
 	if (flags & NEW_THREAD)
 		to = put_bytes(to, &rec->thread, sizeof rec->thread);
 	packing->thread = rec->thread;
@@ -84,13 +77,6 @@ bool prof_record_pack(struct prof_packing *packing, const struct prof_record *re
 	return true;
 }
 
-static inline uint64_t take_uint(const char **at)
-{
-	uint64_t value = 0;
-	*at = prof_wire_varint(*at, *at + PROF_WIRE_MAX_VARINT, &value);
-	return value;
-}
-
 static inline const void *take_bytes(const char **at, size_t len)
 {
 	*at += len;
@@ -99,22 +85,15 @@ static inline const void *take_bytes(const char **at, size_t len)
 
 static inline struct prof_text take_text(const char **at)
 {
-	size_t len = take_uint(at);
+	size_t len = prof_short_take_uint(at);
 	return (struct prof_text){ take_bytes(at, len), len };
-}
-
-static inline struct prof_num take_num(const char **at, uint64_t base)
-{
-	uint64_t folded = take_uint(at);
-	return (struct prof_num){ (int64_t)(base + (folded >> 1 ^ -(folded & 1))),
-				  (int64_t)take_uint(at) };
 }
 
 size_t prof_record_unpack(struct prof_packing *packing, const struct prof_buf *from, size_t offset,
 			  struct prof_record *rec)
 {
 	const char *at = from->data + offset;
-	uint64_t flags = take_uint(&at);
+	uint64_t flags = prof_short_take_uint(&at);
 	*rec = (struct prof_record){ .kind = flags & KIND,
 				     .has_time = flags & HAS_TIME,
 				     .has_duration = flags & HAS_DURATION,
@@ -123,13 +102,13 @@ size_t prof_record_unpack(struct prof_packing *packing, const struct prof_buf *f
 				     .depth = 1,
 				     .stack = &packing->frame };
 	if (flags & HAS_TIME) {
-		rec->time = take_num(&at, packing->time);
-		packing->time = (uint64_t)rec->time.whole;
+		rec->time = prof_short_take(&at, packing->time);
+		packing->time = rec->time.whole;
 	}
 	if (flags & HAS_DURATION)
-		rec->duration = take_num(&at, 0);
+		rec->duration = prof_short_take(&at, 0);
 	if (rec->kind == PROF_ARC)
-		rec->calls = take_num(&at, 0).whole;
+		rec->calls = prof_short_take(&at, 0).whole;
 	if (flags & NEW_THREAD)
 		memcpy(&packing->thread, take_bytes(&at, sizeof rec->thread), sizeof rec->thread);
 	rec->thread = packing->thread;
@@ -137,8 +116,8 @@ size_t prof_record_unpack(struct prof_packing *packing, const struct prof_buf *f
 		memcpy(&packing->input, take_bytes(&at, sizeof rec->input), sizeof rec->input);
 	rec->input = packing->input;
 	if (flags & HAS_ARRAYS) {
-		rec->depth = (uint32_t)take_uint(&at);
-		rec->value_count = (uint32_t)take_uint(&at);
+		rec->depth = (uint32_t)prof_short_take_uint(&at);
+		rec->value_count = (uint32_t)prof_short_take_uint(&at);
 		at += -(uintptr_t)at % sizeof(void *);
 		rec->stack = take_bytes(&at, rec->depth * sizeof *rec->stack);
 		rec->values = take_bytes(&at, rec->value_count * sizeof *rec->values);

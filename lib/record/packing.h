@@ -9,7 +9,7 @@
 struct prof_packing {
 	const struct prof_thread *thread;
 	const struct prof_name *input;
-	uint64_t time;
+	int64_t time;
 	const struct prof_frame *frame; /* the stack of an unpacked record that has one frame */
 };
 

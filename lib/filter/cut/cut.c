@@ -7,6 +7,7 @@
 
 #include "analysis/time-range.h"
 #include "base/note.h"
+#include "base/pool.h"
 #include "base/unit.h"
 #include "filter/carry.h"
 #include "filter/cut/slowest.h"
@@ -21,9 +22,6 @@ struct cut {
 	struct prof_sink *gather, *out;
 	struct prof_time_range range;
 	bool queueing, kept_any;
-	struct prof_store store;
-	struct prof_queue queue;
-	struct prof_sink *fan_out;
 
 	struct prof_window bounds;
 	struct prof_window *windows; /* of --during */
@@ -31,6 +29,12 @@ struct cut {
 	struct prof_slowest slowest;
 	struct prof_causes causes;
 	uint64_t span_count;
+
+	/* One thread takes from the queue while another clips, so they share no cache line. */
+	char gap[2 * PROF_CACHE_LINE];
+	struct prof_store store;
+	struct prof_queue queue;
+	struct prof_sink *fan_out;
 };
 
 /* It has no `next`: what ends and finishes the output depends on whether records are queued. */

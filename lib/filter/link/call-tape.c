@@ -2,11 +2,9 @@
  * that are new, its costs and its attrs. */
 #include "filter/link/call-tape.h"
 
-#include <endian.h>
-
 #include "analysis/spans.h"
+#include "base/short-numbers.h"
 #include "base/sorter-entry.h"
-#include "base/wire.h"
 
 enum entry {
 	OTHER_RECORD,
@@ -17,38 +15,6 @@ enum entry {
 };
 
 #define FIXED_ROOM (16 * PROF_WIRE_MAX_VARINT)
-
-/* Billionths are as likely large as small, so they take four bytes or, if they are zero, none. */
-static inline char *put_num(char *to, struct prof_num num)
-{
-	uint32_t billionths = (uint32_t)num.billionths;
-	uint64_t whole = (uint64_t)num.whole << 1 ^ -((uint64_t)num.whole >> 63);
-	unsigned size = (71 - (unsigned)__builtin_clzll(whole | 1)) / 8;
-	*to++ = (char)(size << 1 | !!billionths);
-	whole = htole64(whole);
-	memcpy(to, &whole, sizeof whole);
-	memcpy(to + size, &billionths, sizeof billionths);
-	return to + size + (billionths ? sizeof billionths : 0);
-}
-
-static inline struct prof_num take_num(const char **at)
-{
-	unsigned head = (uint8_t) * *at, size = head >> 1;
-	uint64_t whole;
-	uint32_t billionths;
-	memcpy(&whole, *at + 1, sizeof whole);
-	memcpy(&billionths, *at + 1 + size, sizeof billionths);
-	*at += 1 + size + (head & 1) * sizeof billionths;
-	whole = le64toh(whole) & UINT64_MAX >> (64 - 8 * size);
-	return (struct prof_num){ (int64_t)(whole >> 1 ^ -(whole & 1)), head & 1 ? billionths : 0 };
-}
-
-static inline uint64_t take_uint(const char **at)
-{
-	uint64_t value = 0;
-	*at = prof_wire_varint(*at, *at + PROF_WIRE_MAX_VARINT, &value);
-	return value;
-}
 
 static inline size_t gap_to_array(const char *at)
 {
@@ -75,8 +41,7 @@ static bool pack_call(struct prof_call_tape *self, const struct prof_record *rec
 	to = prof_wire_format_varint(prof_wire_format_varint(to, index), fresh);
 	PROF_PACK(to, is_new, rec->thread);
 	PROF_PACK(to, is_new, rec->input);
-	to = put_num(to, (struct prof_num){ (int64_t)((uint64_t)rec->time.whole - track->time),
-					    rec->time.billionths });
+	to = prof_short_put(to, rec->time, track->time);
 	for (uint32_t level = track->depth; level < rec->depth; level++)
 		PROF_PACK(to, true, rec->stack[level]);
 	if (has_counters) {
@@ -84,7 +49,8 @@ static bool pack_call(struct prof_call_tape *self, const struct prof_record *rec
 		to = mempcpy(to + gap_to_array(to), rec->values, values_size);
 		to = mempcpy(to, rec->call->totals, totals_size);
 	} else {
-		to = put_num(put_num(to, rec->values[0].amount), rec->call->totals[0]);
+		to = prof_short_put(prof_short_put(to, rec->values[0].amount, 0),
+				    rec->call->totals[0], 0);
 	}
 	to = prof_wire_format_varint(to, rec->attrs.len);
 	if (rec->attrs.len)
@@ -92,7 +58,7 @@ static bool pack_call(struct prof_call_tape *self, const struct prof_record *rec
 	buf->len = (size_t)(to - buf->data);
 	*track = (struct prof_taped_track){ .thread = rec->thread,
 					    .input = rec->input,
-					    .time = (uint64_t)rec->time.whole,
+					    .time = rec->time.whole,
 					    .depth = rec->depth - 1 };
 	return true;
 }
@@ -123,17 +89,17 @@ static int pass_call(struct prof_call_tape *self, unsigned flags, struct prof_si
 		     struct prof_error *err)
 {
 	const char *at = self->tape.head.data + self->tape.at;
-	self->track = (uint32_t)take_uint(&at);
+	self->track = (uint32_t)prof_short_take_uint(&at);
 	if (!PROF_GROW(self->read.tracks, self->read.capacity, (size_t)self->track + 1))
 		return prof_fail_memory(err);
 	struct prof_taped_track *track = &self->read.tracks[self->track];
-	uint32_t depth = track->depth + (uint32_t)take_uint(&at);
+	uint32_t depth = track->depth + (uint32_t)prof_short_take_uint(&at);
 	if (!PROF_GROW(track->stack, track->capacity, depth))
 		return prof_fail_memory(err);
 	PROF_UNPACK(at, flags & NEW_THREAD, track->thread);
 	PROF_UNPACK(at, flags & NEW_THREAD, track->input);
-	struct prof_num start = take_num(&at), total;
-	start.whole = (int64_t)(track->time += (uint64_t)start.whole);
+	struct prof_num start = prof_short_take(&at, track->time), total;
+	track->time = start.whole;
 	for (uint32_t level = track->depth; level < depth; level++)
 		PROF_UNPACK(at, true, track->stack[level]);
 	track->depth = depth - 1;
@@ -151,15 +117,15 @@ static int pass_call(struct prof_call_tape *self, unsigned flags, struct prof_si
 				   .input = track->input,
 				   .call = &call };
 	if (flags & HAS_COUNTERS) {
-		rec.value_count = (uint32_t)take_uint(&at);
+		rec.value_count = (uint32_t)prof_short_take_uint(&at);
 		rec.values = (const void *)(at + gap_to_array(at));
 		call.totals = (const void *)(rec.values + rec.value_count);
 		at = (const void *)(call.totals + rec.value_count);
 	} else {
-		self_time.amount = take_num(&at);
-		total = take_num(&at);
+		self_time.amount = prof_short_take(&at, 0);
+		total = prof_short_take(&at, 0);
 	}
-	rec.attrs.len = take_uint(&at);
+	rec.attrs.len = prof_short_take_uint(&at);
 	rec.attrs.data = at;
 	self->tape.at = (size_t)(at - self->tape.head.data) + rec.attrs.len;
 	return prof_sink_put(sink, &rec, err);

@@ -11,7 +11,7 @@ struct prof_call_context {
 	struct prof_taped_track {
 		const struct prof_thread *thread;
 		const struct prof_name *input;
-		uint64_t time;
+		int64_t time;
 		uint32_t depth;
 		const struct prof_frame **stack; /* the reader's only */
 		size_t capacity;
