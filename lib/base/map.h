@@ -28,12 +28,6 @@ static inline uint64_t prof_map_get(const struct prof_map *map, uint64_t key)
 	}
 }
 
-static inline void prof_map_prefetch(const struct prof_map *map, uint64_t key)
-{
-	if (map->capacity)
-		__builtin_prefetch(&map->slots[prof_hash_int(key) & (map->capacity - 1)]);
-}
-
 /* For a map whose values are pointers, put as uintptr_t. */
 static inline void *prof_map_get_pointer(const struct prof_map *map, uint64_t key)
 {
