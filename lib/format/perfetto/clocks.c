@@ -148,7 +148,8 @@ bool prof_perfetto_read_snapshot(struct prof_perfetto_clocks *clocks, uint32_t s
 	while (prof_wire_take(&snapshot, &field) == PROF_WIRE_FIELD) {
 		if (field.number == SNAPSHOT_PRIMARY_CLOCK && field.value)
 			primary = (uint32_t)field.value;
-		if (field.number == SNAPSHOT_CLOCKS && !add_reading(clocks, sequence, field.bytes)) {
+		if (field.number == SNAPSHOT_CLOCKS &&
+		    !add_reading(clocks, sequence, field.bytes)) {
 			clocks->loose_count = start;
 			return false;
 		}
@@ -205,7 +206,8 @@ void prof_perfetto_clocks_free(struct prof_perfetto_clocks *clocks)
 {
 	for (size_t i = 0; i < clocks->by_id.capacity; i++) {
 		const struct prof_map_slot *slot = &clocks->by_id.slots[i];
-		clock_type *clock = slot->value ? prof_map_get_pointer(&clocks->by_id, slot->key) : NULL;
+		clock_type *clock =
+			slot->value ? prof_map_get_pointer(&clocks->by_id, slot->key) : NULL;
 		if (clock)
 			free(clock->links);
 		free(clock);

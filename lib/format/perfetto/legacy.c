@@ -22,7 +22,8 @@ static uint64_t key_of(const trace_type *trace, const event_type *event,
 		       const struct prof_wire_field *fields, bool with_name)
 {
 	uint64_t key = mix(id_of(fields)->value, fields[LEGACY_ID_SCOPE].bytes);
-	key = mix(key, prof_perfetto_text(trace->sequence, TABLE_CATEGORIES, trace->packet->category_iid));
+	key = mix(key, prof_perfetto_text(trace->sequence, TABLE_CATEGORIES,
+					  trace->packet->category_iid));
 	if (fields[LEGACY_LOCAL_ID].number)
 		key = mix(key + (uint64_t)trace->sequence->writer.pid + fields[LEGACY_PID].value,
 			  PROF_TEXT(""));
@@ -37,8 +38,10 @@ static int add_counters(trace_type *trace, const event_type *event,
 	     field++) {
 		if (field->number != (IN_EVENT | EVENT_ANNOTATIONS))
 			continue;
-		struct prof_text series = prof_perfetto_annotation(trace, prof_perfetto_bytes(field));
-		struct prof_interval reading = { .kind = PROF_INTERVAL_ASIDE, .attrs = PROF_TEXT("") };
+		struct prof_text series =
+			prof_perfetto_annotation(trace, prof_perfetto_bytes(field));
+		struct prof_interval reading = { .kind = PROF_INTERVAL_ASIDE,
+						 .attrs = PROF_TEXT("") };
 		if (prof_num_parse(prof_buf_text(&trace->json), 0, &reading.readings.start) >=
 		    PROF_PARSE_RANGE)
 			continue;
@@ -60,15 +63,18 @@ static void take_metadata(trace_type *trace, const event_type *event)
 {
 	const struct prof_thread *thread = event->track->thread;
 	bool names_thread = prof_text_is(prof_name_text(event->name), "thread_name");
-	if (!thread || (!names_thread && !prof_text_is(prof_name_text(event->name), "process_name")))
+	if (!thread ||
+	    (!names_thread && !prof_text_is(prof_name_text(event->name), "process_name")))
 		return;
 	for (const struct prof_perfetto_field *field = trace->fields; field < trace->fields_end;
 	     field++) {
 		if (field->number != (IN_EVENT | EVENT_ANNOTATIONS) ||
-		    !prof_text_is(prof_perfetto_annotation(trace, prof_perfetto_bytes(field)), "name") ||
+		    !prof_text_is(prof_perfetto_annotation(trace, prof_perfetto_bytes(field)),
+				  "name") ||
 		    !prof_text_starts(prof_buf_text(&trace->json), "\""))
 			continue;
-		struct prof_text name = prof_json_unquote(prof_buf_text(&trace->json), &trace->scratch);
+		struct prof_text name =
+			prof_json_unquote(prof_buf_text(&trace->json), &trace->scratch);
 		if (names_thread)
 			prof_perfetto_name_thread(&trace->tracks, thread, name);
 		else
@@ -84,8 +90,9 @@ static void make_span(event_type *event, const struct prof_wire_field *fields)
 	if (!span->flags || !fields[LEGACY_THREAD_DURATION_US].number)
 		return;
 	span->flags |= PROF_INTERVAL_END_READING;
-	span->readings.end = prof_num_of((int64_t)((uint64_t)span->readings.start.whole +
-						   fields[LEGACY_THREAD_DURATION_US].value * NS_PER_US));
+	span->readings.end =
+		prof_num_of((int64_t)((uint64_t)span->readings.start.whole +
+				      fields[LEGACY_THREAD_DURATION_US].value * NS_PER_US));
 }
 
 static void note_flows(trace_type *trace, const event_type *event,
@@ -94,12 +101,14 @@ static void note_flows(trace_type *trace, const event_type *event,
 	static const char phases[] = "stf"; /* by role */
 	static const enum prof_flow_role roles[] = { [LEGACY_FLOW_IN] = PROF_FLOW_END,
 						     [LEGACY_FLOW_OUT] = PROF_FLOW_START,
-						     [LEGACY_FLOW_IN | LEGACY_FLOW_OUT] = PROF_FLOW_STEP };
+						     [LEGACY_FLOW_IN | LEGACY_FLOW_OUT] =
+							     PROF_FLOW_STEP };
 	const char *found = memchr(phases, phase, sizeof phases - 1);
 	bool binds_next = phase == 'f' && !fields[LEGACY_BIND_TO_ENCLOSING].value;
 	if (found && id_of(fields)->number)
-		prof_perfetto_note_flow(&trace->flows, &trace->attrs, key_of(trace, event, fields, true),
-					(unsigned)(found - phases) | (binds_next ? FLOW_BINDS_NEXT : 0));
+		prof_perfetto_note_flow(
+			&trace->flows, &trace->attrs, key_of(trace, event, fields, true),
+			(unsigned)(found - phases) | (binds_next ? FLOW_BINDS_NEXT : 0));
 	uint64_t direction = fields[LEGACY_FLOW_DIRECTION].value;
 	if (fields[LEGACY_BIND_ID].number && direction && direction < PROF_COUNT_OF(roles))
 		prof_perfetto_note_flow(&trace->flows, &trace->attrs, fields[LEGACY_BIND_ID].value,
@@ -138,7 +147,8 @@ int prof_perfetto_add_legacy(trace_type *trace, event_type *event, struct prof_e
 	if (!event->name && fields[LEGACY_NAME_IID].value)
 		event->name = prof_perfetto_name(trace->sequence, TABLE_EVENT_NAMES,
 						 fields[LEGACY_NAME_IID].value);
-	if ((fields[LEGACY_PID].number || fields[LEGACY_TID].number) && !trace->packet->track_uuid) {
+	if ((fields[LEGACY_PID].number || fields[LEGACY_TID].number) &&
+	    !trace->packet->track_uuid) {
 		int64_t pid = fields[LEGACY_PID].number ? (int32_t)fields[LEGACY_PID].value
 							: trace->sequence->writer.pid;
 		int64_t tid = fields[LEGACY_TID].number ? (int32_t)fields[LEGACY_TID].value : -1;

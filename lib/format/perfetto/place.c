@@ -41,7 +41,8 @@ static bool make_reading(const track_type *track, struct prof_interval *interval
 	const struct prof_perfetto_counter *counter = track->counter;
 	interval->flags = PROF_INTERVAL_START_READING;
 	if (interval->frame) {
-		interval->group = (uintptr_t)prof_metric(interval->frame->name->text, PROF_TEXT("count"));
+		interval->group =
+			(uintptr_t)prof_metric(interval->frame->name->text, PROF_TEXT("count"));
 		return true;
 	}
 	if (!counter || !counter->metric)

@@ -2,12 +2,30 @@
 #include "format/perfetto/trace.h"
 #include "trace/pairing.h"
 
-enum { SAMPLING_TIMEBASE = 1 };
-enum { TIMEBASE_PERIOD = 1, TIMEBASE_FREQUENCY, TIMEBASE_TRACEPOINT, TIMEBASE_COUNTER, TIMEBASE_NAME = 10 };
-enum { TRACEPOINT_NAME = 1 };
-enum { PERF_CPU_CLOCK = 1, PERF_TASK_CLOCK = 3 };
-enum { SKIPPED_OUT_OF_SCOPE = 4 };
-enum { STREAMING_CALLSTACK_IIDS = 1, STREAMING_TIME_DELTAS_US };
+enum {
+	SAMPLING_TIMEBASE = 1
+};
+enum {
+	TIMEBASE_PERIOD = 1,
+	TIMEBASE_FREQUENCY,
+	TIMEBASE_TRACEPOINT,
+	TIMEBASE_COUNTER,
+	TIMEBASE_NAME = 10
+};
+enum {
+	TRACEPOINT_NAME = 1
+};
+enum {
+	PERF_CPU_CLOCK = 1,
+	PERF_TASK_CLOCK = 3
+};
+enum {
+	SKIPPED_OUT_OF_SCOPE = 4
+};
+enum {
+	STREAMING_CALLSTACK_IIDS = 1,
+	STREAMING_TIME_DELTAS_US
+};
 
 #define NO_CPU UINT32_MAX
 
@@ -30,10 +48,26 @@ static struct prof_text name_of_event(const struct prof_wire_field *timebase)
 {
 	/* As perf spells them, by PerfEvents.Counter. */
 	static const char *const names[] = {
-		"",	      "cpu-clock",    "page-faults",	  "task-clock",	      "context-switches",
-		"cpu-migrations", "minor-faults", "major-faults", "alignment-faults", "emulation-faults",
-		"cycles", "instructions", "cache-references", "cache-misses", "branches",
-		"branch-misses", "bus-cycles", "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles",
+		"",
+		"cpu-clock",
+		"page-faults",
+		"task-clock",
+		"context-switches",
+		"cpu-migrations",
+		"minor-faults",
+		"major-faults",
+		"alignment-faults",
+		"emulation-faults",
+		"cycles",
+		"instructions",
+		"cache-references",
+		"cache-misses",
+		"branches",
+		"branch-misses",
+		"bus-cycles",
+		"stalled-cycles-frontend",
+		"stalled-cycles-backend",
+		"ref-cycles",
 	};
 	struct prof_wire_field tracepoint[TRACEPOINT_NAME + 1];
 	prof_wire_index(timebase[TIMEBASE_TRACEPOINT].bytes, tracepoint, PROF_COUNT_OF(tracepoint));
@@ -56,14 +90,16 @@ static const struct sampling *sampling_of(trace_type *trace)
 	struct prof_text name = name_of_event(timebase);
 	if (!name.len)
 		return NULL;
-	uint64_t counter = timebase[TIMEBASE_COUNTER].value, period = timebase[TIMEBASE_PERIOD].value;
+	uint64_t counter = timebase[TIMEBASE_COUNTER].value,
+		 period = timebase[TIMEBASE_PERIOD].value;
 	bool is_clock = counter == PERF_CPU_CLOCK || counter == PERF_TASK_CLOCK;
 	if (is_clock && timebase[TIMEBASE_FREQUENCY].value)
 		period = PROF_BILLION / timebase[TIMEBASE_FREQUENCY].value;
 	trace->scratch.len = 0;
 	prof_buf_puts(&trace->scratch, "samples/");
 	prof_buf_put_text(&trace->scratch, name);
-	struct sampling sampling = { .samples = prof_metric(prof_buf_text(&trace->scratch), PROF_TEXT("count")) };
+	struct sampling sampling = { .samples = prof_metric(prof_buf_text(&trace->scratch),
+							    PROF_TEXT("count")) };
 	if (period && period <= INT64_MAX && !prof_text_is(name, "samples"))
 		sampling.period = (struct prof_value){
 			prof_metric(name, is_clock ? PROF_TEXT("ns") : PROF_TEXT("count")),
@@ -80,7 +116,8 @@ static int add(trace_type *trace, struct sample *sample, uint64_t stack_iid, str
 	sample->stack = prof_perfetto_stack(&trace->stacks, trace->sequence, stack_iid);
 	trace->flaws[FLAW_NO_STACK] += stack_iid && sample->stack == PROF_SET_NONE;
 	const struct prof_sort_key key = {
-		.major.whole = time->is_known ? prof_perfetto_trace_time(time->clock, time->value) : 0
+		.major.whole =
+			time->is_known ? prof_perfetto_trace_time(time->clock, time->value) : 0
 	};
 	trace->samples.budget_shift = PROF_SECOND_SORTER_SHIFT;
 	return prof_sorter_add(&trace->samples, NULL, &key,
@@ -154,7 +191,8 @@ static int put(trace_type *trace, const struct sample *sample, struct prof_value
 	if (sample->sampling && sample->sampling->period.metric)
 		values[rec.value_count++] = sample->sampling->period;
 	if (sample->sampling && trace->samplings.count > 1)
-		values[rec.value_count++] = (struct prof_value){ sample->sampling->samples, one.amount };
+		values[rec.value_count++] =
+			(struct prof_value){ sample->sampling->samples, one.amount };
 	rec.has_time = prof_perfetto_final_time(trace, sample->time, &rec.time);
 	rec.thread = sample->thread ? prof_perfetto_named(&trace->tracks, sample->thread) : NULL;
 	trace->attrs.len = 0;

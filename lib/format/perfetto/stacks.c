@@ -5,9 +5,20 @@
 
 #include "record/mappings.h"
 
-enum { SYMBOLS_PATH = 1, SYMBOLS_BUILD_ID, SYMBOLS_ADDRESSES };
-enum { ADDRESS_VALUE = 1, ADDRESS_LINES };
-enum { LINE_FUNCTION = 1, LINE_FILE, LINE_NUMBER };
+enum {
+	SYMBOLS_PATH = 1,
+	SYMBOLS_BUILD_ID,
+	SYMBOLS_ADDRESSES
+};
+enum {
+	ADDRESS_VALUE = 1,
+	ADDRESS_LINES
+};
+enum {
+	LINE_FUNCTION = 1,
+	LINE_FILE,
+	LINE_NUMBER
+};
 
 typedef struct prof_perfetto_stacks stacks_type;
 typedef struct prof_perfetto_sequence sequence_type;
@@ -42,7 +53,8 @@ static const struct prof_name *spell_build_id(struct prof_text id, struct prof_b
 	return prof_name(prof_buf_text(scratch));
 }
 
-static void spell_path(struct prof_buf *path, const sequence_type *sequence, struct prof_text mapping)
+static void spell_path(struct prof_buf *path, const sequence_type *sequence,
+		       struct prof_text mapping)
 {
 	struct prof_wire_field field;
 	path->len = 0;
@@ -50,7 +62,8 @@ static void spell_path(struct prof_buf *path, const sequence_type *sequence, str
 		struct prof_perfetto_field parts = prof_perfetto_field_of(&field);
 		for (uint64_t iid; field.number == MAPPING_PATH_IDS && path->len < PATH_MAX &&
 				   prof_perfetto_next_number(&parts, PROF_WIRE_VARINT, &iid);) {
-			struct prof_text part = prof_perfetto_text(sequence, TABLE_MAPPING_PATHS, iid);
+			struct prof_text part =
+				prof_perfetto_text(sequence, TABLE_MAPPING_PATHS, iid);
 			bool is_whole = prof_text_starts(part, "/") || prof_text_starts(part, "[");
 			prof_buf_put(path, "/", part.len && (path->len || !is_whole));
 			prof_buf_put_text(path, part);
@@ -96,8 +109,8 @@ static uint32_t place_of(stacks_type *stacks, const sequence_type *sequence, uin
 		.line = fields[FRAME_LINE].value,
 	};
 	if (fields[FRAME_NAME_ID].number)
-		place.function =
-			prof_perfetto_name(sequence, TABLE_FUNCTION_NAMES, fields[FRAME_NAME_ID].value);
+		place.function = prof_perfetto_name(sequence, TABLE_FUNCTION_NAMES,
+						    fields[FRAME_NAME_ID].value);
 	if (fields[FRAME_SOURCE_PATH_ID].number)
 		place.file = prof_perfetto_name(sequence, TABLE_SOURCE_PATHS,
 						fields[FRAME_SOURCE_PATH_ID].value);
@@ -111,10 +124,12 @@ uint32_t prof_perfetto_stack(stacks_type *stacks, const sequence_type *sequence,
 		return entry ? entry->number - 1 : PROF_SET_NONE;
 	struct prof_wire_field field;
 	stacks->numbers.len = 0;
-	for (struct prof_text rest = entry->bytes; prof_wire_take(&rest, &field) == PROF_WIRE_FIELD;) {
+	for (struct prof_text rest = entry->bytes;
+	     prof_wire_take(&rest, &field) == PROF_WIRE_FIELD;) {
 		struct prof_perfetto_field frames = prof_perfetto_field_of(&field);
-		for (uint64_t frame; field.number == CALLSTACK_FRAME_IDS &&
-				     prof_perfetto_next_number(&frames, PROF_WIRE_VARINT, &frame);) {
+		for (uint64_t frame;
+		     field.number == CALLSTACK_FRAME_IDS &&
+		     prof_perfetto_next_number(&frames, PROF_WIRE_VARINT, &frame);) {
 			uint32_t place = place_of(stacks, sequence, frame);
 			if (place == PROF_SET_NONE)
 				return PROF_SET_NONE;
@@ -232,7 +247,8 @@ int prof_perfetto_put_sample(stacks_type *stacks, uint32_t stack, struct prof_re
 		const struct prof_frame *const *frames = (const void *)made->data;
 		size_t count = made->len / sizeof *frames;
 		if (depth + count > PROF_MAX_DEPTH)
-			return prof_fail(err, "a stack is deeper than the limit of %d", PROF_MAX_DEPTH);
+			return prof_fail(err, "a stack is deeper than the limit of %d",
+					 PROF_MAX_DEPTH);
 		if (!PROF_GROW(stacks->frames, stacks->frame_capacity, depth + count))
 			return prof_fail_memory(err);
 		while (count)

@@ -29,6 +29,7 @@ bool prof_perfetto_read_symbols(struct prof_perfetto_stacks *stacks, struct prof
 int prof_perfetto_put_mappings(struct prof_perfetto_stacks *stacks, struct prof_sink *sink,
 			       struct prof_error *err);
 int prof_perfetto_put_sample(struct prof_perfetto_stacks *stacks, uint32_t stack,
-			     struct prof_record *sample, struct prof_sink *sink, struct prof_error *err);
+			     struct prof_record *sample, struct prof_sink *sink,
+			     struct prof_error *err);
 void prof_perfetto_stacks_free(struct prof_perfetto_stacks *stacks);
 #endif
