@@ -160,8 +160,9 @@ static int take_end(struct pairing *pairing, const struct prof_interval *edge,
 	const struct prof_pairs *pairs = &pairing->pairs;
 	if (!pairs->depth || edge->frame == pairing->unmatched)
 		return add_stray(pairing, edge, err);
-	uint32_t depth =
-		edge->frame ? prof_pairs_find(pairs, edge->frame) : depth_for_nameless_end(pairing);
+	if (!edge->frame)
+		return close_at(pairing, depth_for_nameless_end(pairing), edge, err);
+	uint32_t depth = prof_pairs_find(pairs, edge->frame);
 	if (depth)
 		return close_at(pairing, depth, edge, err);
 	const struct prof_frame *innermost = pairs->open[pairs->depth - 1].frame;

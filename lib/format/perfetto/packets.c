@@ -240,7 +240,7 @@ bool prof_perfetto_packets_split(struct prof_perfetto_packets *packets)
 		if (!is_inner && packets->unpacked_count == last_buffer)
 			break;
 		const char *start = from->data, *end = start + from->len;
-		uint64_t key, len;
+		uint64_t key, len = 0;
 		const char *next = take(start, end, &key, &len);
 		bool is_packet = next && key == KEY(TRACE_PACKET, BYTES);
 		if (!is_packet && !is_inner)

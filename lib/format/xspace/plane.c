@@ -47,10 +47,12 @@ static int read_name(struct prof_cursor *cursor, struct prof_stretch stretch,
 
 static int add_event(struct prof_xplane *plane, struct prof_stretch event, struct prof_error *err)
 {
-	struct prof_xrun *run = plane->run_count ? &plane->runs[plane->run_count - 1] : NULL;
-	if (run && run->line == plane->line_count && event.end - run->stretch.start <= RUN_SIZE) {
-		run->stretch.end = event.end;
-		return 0;
+	if (plane->run_count) {
+		struct prof_xrun *run = &plane->runs[plane->run_count - 1];
+		if (run->line == plane->line_count && event.end - run->stretch.start <= RUN_SIZE) {
+			run->stretch.end = event.end;
+			return 0;
+		}
 	}
 	if (!PROF_GROW(plane->runs, plane->run_capacity, plane->run_count + 1))
 		return prof_fail_memory(err);
