@@ -26,4 +26,9 @@ test_expect_success 'rules that multiply the length of a name are refused' '
 	done >rules.yaml &&
 	fails_with "in:.* makes a name longer than 16 MiB" timeout 20 prof-rename --rules rules.yaml in
 '
+test_expect_success 'an operator whose last attr is its category has no hints' '
+	printf "%s|1/1/|-|-|op|ph=X;cat=cpu_op\n" "enter|0" "leave|5" | stream >bare &&
+	fails_with "no thread depends on another" prof-critical bare
+'
+
 test_done

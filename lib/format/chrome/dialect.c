@@ -87,9 +87,10 @@ static const char *upgrade(const struct prof_record *meta, struct prof_buf *attr
 __attribute__((always_inline)) static inline struct prof_text number_after(struct prof_text attrs,
 									   const char *key)
 {
-	const char *at = prof_find_word(attrs, key), *end = attrs.data + attrs.len;
+	const char *at = prof_find_word(attrs, key);
 	uint64_t number;
-	const char *stop = at ? prof_scan_uint(at + strlen(key), end, &number) : NULL;
+	const char *stop =
+		at ? prof_scan_uint(at + strlen(key), attrs.data + attrs.len, &number) : NULL;
 	return stop ? prof_text_between(at + strlen(key), stop) : PROF_TEXT("");
 }
 
