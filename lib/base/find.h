@@ -27,4 +27,14 @@ __attribute__((always_inline)) static inline const char *prof_find_word(struct p
 			return text.data + at;
 	return NULL;
 }
+
+/* What follows the word, up to the next `end`; empty if the word is not there. */
+__attribute__((always_inline)) static inline struct prof_text
+prof_find_after(struct prof_text text, const char *word, char end)
+{
+	const char *at = prof_find_word(text, word);
+	struct prof_text rest =
+		at ? prof_text_between(at + strlen(word), text.data + text.len) : PROF_TEXT("");
+	return prof_text_cut(&rest, end);
+}
 #endif

@@ -1,6 +1,5 @@
 #include "filter/flatten.h"
 
-#include "base/unit.h"
 #include "filter/edges.h"
 #include "format/dialect.h"
 #include "trace/clock.h"
@@ -30,11 +29,9 @@ static int put_span(struct flatten *self, struct prof_track *track, const struct
 	prof_forget_times(&moved, &self->attrs);
 	moved.values = self->counters.values;
 	moved.value_count = 0;
-	for (uint32_t i = 0; i < rec->value_count; i++) {
-		const struct prof_unit *unit = prof_unit_find(rec->values[i].metric->unit->text);
-		if (!unit || unit->dimension != PROF_TIME)
+	for (uint32_t i = 0; i < rec->value_count; i++)
+		if (!prof_metric_nanoseconds(rec->values[i].metric))
 			self->counters.values[moved.value_count++] = rec->values[i];
-	}
 	return prof_put_edge(self->sink.next, track, track->depth - 1, &moved, err);
 }
 

@@ -61,6 +61,12 @@ const struct prof_metric *prof_metric_samples(void)
 	return prof_metric(PROF_TEXT("samples"), PROF_TEXT("count"));
 }
 
+int64_t prof_metric_nanoseconds(const struct prof_metric *metric)
+{
+	const struct prof_unit *unit = prof_unit_find(metric->unit->text);
+	return unit && unit->dimension == PROF_TIME ? unit->factor : 0;
+}
+
 bool prof_metric_is(const struct prof_metric *metric, const char *wanted)
 {
 	return prof_text_is(metric->name->text, wanted) || prof_text_is(metric->column, wanted);

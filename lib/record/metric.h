@@ -20,6 +20,8 @@ const struct prof_metric *prof_metric_parse(struct prof_text column);
 /* time:ns, the metric of spans, and samples:count. These look the metric up: keep the result. */
 const struct prof_metric *prof_metric_time(void);
 const struct prof_metric *prof_metric_samples(void);
+/* In one of its unit; 0 if that is no time. */
+int64_t prof_metric_nanoseconds(const struct prof_metric *metric);
 /* True if a user's --metric means this one: NAME or NAME:UNIT. */
 bool prof_metric_is(const struct prof_metric *metric, const char *wanted);
 /* Converts *value to the unit of `to`, or fails if the two units measure different things. */

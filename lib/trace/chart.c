@@ -1,7 +1,6 @@
 #include "trace/chart.h"
 
 #include "base/note.h"
-#include "base/unit.h"
 #include "record/attrs.h"
 
 /* The width of a sample that has no time as its value and no neighbour to go by. */
@@ -176,9 +175,8 @@ static struct prof_chart *chart_for(struct prof_charts *charts, const struct pro
 		return chart;
 	if (!PROF_GROW(charts->gauges, charts->gauge_capacity, (size_t)metric->id + 1))
 		return NULL;
-	const struct prof_unit *unit = prof_unit_find(metric->unit->text);
 	chart->metric = metric;
-	chart->nanoseconds = unit && unit->dimension == PROF_TIME ? unit->factor : 0;
+	chart->nanoseconds = prof_metric_nanoseconds(metric);
 	return chart;
 }
 

@@ -89,20 +89,10 @@ void prof_attrs_add_collective(struct prof_buf *attrs, const struct prof_collect
 	}
 }
 
-/* The text of a member, from its opening quote on; empty if there is none. */
-__attribute__((always_inline)) static inline struct prof_text arg_after(struct prof_text args,
-									const char *start)
-{
-	const char *at = prof_find_word(args, start);
-	struct prof_text rest =
-		at ? prof_text_between(at + strlen(start), args.data + args.len) : PROF_TEXT("");
-	return prof_text_cut(&rest, '"');
-}
-
 /* Other programs use the key too, but not for something shaped like our ids. */
 static struct prof_text collective_in(struct prof_text args)
 {
-	struct prof_text id = arg_after(args, "\"collective\":\""), local = id;
+	struct prof_text id = prof_find_after(args, "\"collective\":\"", '"'), local = id;
 	struct prof_text trace = prof_text_cut(&local, ':');
 	size_t letters = prof_text_cut(&trace, '~').len;
 	return local.len && (!letters || letters == TRACE_LETTERS) ? id : PROF_TEXT("");
@@ -114,7 +104,7 @@ void prof_attrs_restore_collective(struct prof_buf *attrs, struct prof_text args
 	if (!id.len)
 		return;
 	prof_attrs_add_text(attrs, PROF_TEXT("collective"), id);
-	struct prof_text role = arg_after(args, "\"collective.role\":\"");
+	struct prof_text role = prof_find_after(args, "\"collective.role\":\"", '"');
 	if (role.len)
 		prof_attrs_add_text(attrs, PROF_TEXT("collective.role"), role);
 	if (prof_find_word(args, "\"flow.bind\":\"next\""))

@@ -246,22 +246,17 @@ static int convert_meta(struct conversion *job, struct prof_error *err)
 	return deliver(job, err);
 }
 
-static uint64_t mix(uint64_t hash, struct prof_text text)
-{
-	return prof_hash_int(hash + 1) ^ prof_hash(text.data, text.len);
-}
-
 /* What the events of one asynchronous operation, or of one profile, share. Never 0. */
 static uint64_t id_of(const struct conversion *job, bool with_name)
 {
 	const struct prof_chrome_event *event = job->event;
 	struct prof_text id2 = prof_chrome_event_other(event, "id2");
-	uint64_t hash = mix(mix(0, prof_chrome_event_other(event, "id")), id2);
-	hash = mix(mix(hash, prof_chrome_event_json(event, PROF_CHROME_CAT)),
-		   prof_chrome_event_other(event, "scope"));
+	uint64_t hash = prof_hash_mix(prof_hash_mix(0, prof_chrome_event_other(event, "id")), id2);
+	hash = prof_hash_mix(prof_hash_mix(hash, prof_chrome_event_json(event, PROF_CHROME_CAT)),
+			     prof_chrome_event_other(event, "scope"));
 	if (!prof_json_find(id2, "global", NULL))
-		hash = mix(hash, job->thread->pid->text);
-	return (with_name ? mix(hash, job->interval.frame->name->text) : hash) | 1;
+		hash = prof_hash_mix(hash, job->thread->pid->text);
+	return (with_name ? prof_hash_mix(hash, job->interval.frame->name->text) : hash) | 1;
 }
 
 static int convert_mark(struct conversion *job, char phase, struct prof_error *err)
@@ -284,8 +279,9 @@ static int convert_mark(struct conversion *job, char phase, struct prof_error *e
 			job->converter->pairs_headers && prof_chrome_is_clang_header(job->event);
 		if (is_header || job->converter->pairs_async) {
 			interval->kind = is_begin ? PROF_INTERVAL_BEGIN : PROF_INTERVAL_END;
-			interval->group = is_header ? mix(id_of(job, false), job->thread->tid->text)
-						    : id_of(job, phase == 'S' || phase == 'F');
+			interval->group =
+				is_header ? prof_hash_mix(id_of(job, false), job->thread->tid->text)
+					  : id_of(job, phase == 'S' || phase == 'F');
 			/* All headers have one id and one name, so equal times would mix them up.
 			 */
 			interval->flags =

@@ -29,18 +29,13 @@ static void find_members(struct prof_text attrs, struct prof_text *members)
 				members[i] = attr.value;
 }
 
-static uint64_t mix(uint64_t hash, struct prof_text text)
-{
-	return prof_hash_int(hash + 1) ^ prof_hash(text.len ? text.data : "", text.len);
-}
-
 /* 42, "42" and "0x2a" are one id. */
 static uint64_t hash_id(struct prof_text id)
 {
 	uint64_t number;
 	bool is_number =
 		(prof_text_starts(id, "0x") ? prof_parse_hex : prof_parse_uint)(id, &number);
-	return is_number ? number : mix(0, id);
+	return is_number ? number : prof_hash_mix(0, id);
 }
 
 /* The id within an id2, or the whole if it has another form. */
@@ -49,7 +44,7 @@ static uint64_t hash_inner_id(struct prof_text id2, bool *is_global)
 	struct prof_text id;
 	*is_global = prof_json_find(id2, "global", &id);
 	if (!*is_global && !prof_json_find(id2, "local", &id))
-		return mix(0, id2);
+		return prof_hash_mix(0, id2);
 	return hash_id(prof_text_skip(&id, "\"") ? prof_text_cut(&id, '"')
 						 : prof_text_cut(&id, '}'));
 }
@@ -59,8 +54,9 @@ static uint64_t hash_id2(struct prof_text id2, const struct prof_thread *thread)
 {
 	bool is_global;
 	uint64_t hash = hash_inner_id(id2, &is_global);
-	return is_global || !prof_json_find(id2, "local", NULL) ? hash
-								: mix(hash, thread->pid->text);
+	return is_global || !prof_json_find(id2, "local", NULL)
+		       ? hash
+		       : prof_hash_mix(hash, thread->pid->text);
 }
 
 bool prof_chrome_async_id(const struct prof_record *rec, uint64_t *id, bool *is_global)
@@ -72,7 +68,7 @@ bool prof_chrome_async_id(const struct prof_record *rec, uint64_t *id, bool *is_
 	*is_global = false;
 	*id = members[ID].len ? hash_id(members[ID]) : hash_inner_id(members[ID2], is_global);
 	if (members[SCOPE].len)
-		*id = mix(*id, members[SCOPE]);
+		*id = prof_hash_mix(*id, members[SCOPE]);
 	return true;
 }
 
@@ -100,7 +96,8 @@ bool prof_chrome_read_flow_event(const struct prof_record *rec, event_type *even
 		return members[BIND_ID].len && (in || out);
 	}
 	uint64_t id = members[ID].len ? hash_id(members[ID]) : hash_id2(members[ID2], rec->thread);
-	event->key = mix(mix(mix(id, members[CAT]), members[SCOPE]), rec->stack[0]->name->text);
+	event->key = prof_hash_mix(prof_hash_mix(prof_hash_mix(id, members[CAT]), members[SCOPE]),
+				   rec->stack[0]->name->text);
 	event->role = (uint8_t)(phase - phases);
 	event->binds_next = event->role == PROF_FLOW_END && !prof_text_is(members[BP], "e");
 	return members[ID].len || members[ID2].len;
@@ -109,7 +106,7 @@ bool prof_chrome_read_flow_event(const struct prof_record *rec, event_type *even
 static uint64_t hash_event(const event_type *event, const struct prof_thread *thread)
 {
 	uint64_t hash = prof_hash_int(event->key + event->role) + (uint64_t)event->time;
-	return mix(mix(hash, thread->pid->text), thread->tid->text);
+	return prof_hash_mix(prof_hash_mix(hash, thread->pid->text), thread->tid->text);
 }
 
 void prof_chrome_flow_events_note(struct prof_chrome_flow_events *events,

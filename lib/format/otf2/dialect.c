@@ -22,16 +22,6 @@ static bool binds_strictly(struct prof_text attrs)
 	return prof_text_is(operation, "BARRIER");
 }
 
-/* What follows a semicolon, the key and its sign. */
-__attribute__((always_inline)) static inline struct prof_text field(struct prof_text attrs,
-								    const char *key)
-{
-	const char *at = prof_find_word(attrs, key);
-	struct prof_text rest =
-		at ? prof_text_between(at + strlen(key), attrs.data + attrs.len) : PROF_TEXT("");
-	return prof_text_cut(&rest, ';');
-}
-
 static struct prof_hints hints(const struct prof_record *rec)
 {
 	struct prof_hints found = { 0 };
@@ -44,10 +34,11 @@ static struct prof_hints hints(const struct prof_record *rec)
 		found.bits = PROF_HINT_MESSAGE;
 	} else if (prof_text_is(name, "MpiSend")) {
 		found.bits = PROF_HINT_MESSAGE | PROF_HINT_BLOCKS;
-		found.key = field(rec->attrs, ";peer=");
+		found.key = prof_find_after(rec->attrs, ";peer=", ';');
 	} else if (prof_text_is(name, "MpiIsend")) {
-		found = (struct prof_hints){ PROF_HINT_MESSAGE, field(rec->attrs, ";peer="),
-					     field(rec->attrs, ";request:=") };
+		found = (struct prof_hints){ PROF_HINT_MESSAGE,
+					     prof_find_after(rec->attrs, ";peer=", ';'),
+					     prof_find_after(rec->attrs, ";request:=", ';') };
 	} else if (prof_text_is(name, "MpiIsendComplete")) {
 		struct prof_text rest = rec->attrs;
 		found.bits = prof_text_skip(&rest, "request:=") ? PROF_HINT_SENT : 0;

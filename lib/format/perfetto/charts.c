@@ -1,6 +1,5 @@
 /* Our emitter draws samples as slices, on tracks that say so. This makes samples of them again, so
  * that they are not added to the time of spans. Their events come in order. */
-#include "base/unit.h"
 #include "format/perfetto/events.h"
 #include "record/queue.h"
 
@@ -25,8 +24,7 @@ struct prof_perfetto_chart *prof_perfetto_chart_new(struct prof_perfetto_chart *
 		return NULL;
 	chart->metric = prof_metric_parse(prof_text_cut(&description, '\t'));
 	chart->thread = description.len ? prof_thread_parse(description) : NULL;
-	const struct prof_unit *unit = prof_unit_find(chart->metric->unit->text);
-	chart->nanoseconds = unit && unit->dimension == PROF_TIME ? unit->factor : 0;
+	chart->nanoseconds = prof_metric_nanoseconds(chart->metric);
 	chart->next = *all;
 	return *all = chart;
 }

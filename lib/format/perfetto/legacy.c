@@ -5,11 +5,6 @@
 typedef struct prof_perfetto_trace trace_type;
 typedef struct prof_perfetto_event event_type;
 
-static uint64_t mix(uint64_t hash, struct prof_text text)
-{
-	return prof_hash_int(hash + 1) ^ prof_hash(text.data, text.len);
-}
-
 static const struct prof_wire_field *id_of(const struct prof_wire_field *fields)
 {
 	return &fields[fields[LEGACY_LOCAL_ID].number	 ? LEGACY_LOCAL_ID
@@ -21,13 +16,14 @@ static const struct prof_wire_field *id_of(const struct prof_wire_field *fields)
 static uint64_t key_of(const trace_type *trace, const event_type *event,
 		       const struct prof_wire_field *fields, bool with_name)
 {
-	uint64_t key = mix(id_of(fields)->value, fields[LEGACY_ID_SCOPE].bytes);
-	key = mix(key, prof_perfetto_text(trace->sequence, TABLE_CATEGORIES,
-					  trace->packet->category_iid));
+	uint64_t key = prof_hash_mix(id_of(fields)->value, fields[LEGACY_ID_SCOPE].bytes);
+	key = prof_hash_mix(key, prof_perfetto_text(trace->sequence, TABLE_CATEGORIES,
+						    trace->packet->category_iid));
 	if (fields[LEGACY_LOCAL_ID].number)
-		key = mix(key + (uint64_t)trace->sequence->writer.pid + fields[LEGACY_PID].value,
-			  PROF_TEXT(""));
-	return mix(key, prof_name_text(with_name ? event->name : NULL)) | 1;
+		key = prof_hash_mix(key + (uint64_t)trace->sequence->writer.pid +
+					    fields[LEGACY_PID].value,
+				    PROF_TEXT(""));
+	return prof_hash_mix(key, prof_name_text(with_name ? event->name : NULL)) | 1;
 }
 
 /* Each number among the annotations is a series. */

@@ -3,11 +3,6 @@
 #include "base/find.h"
 #include "trace/flow.h"
 
-static uint64_t mix(uint64_t hash, struct prof_text text)
-{
-	return prof_hash_int(hash + 1) ^ prof_hash(text.len ? text.data : "", text.len);
-}
-
 /* The nth send on a channel is taken for its nth receive, which is all that such a stream tells. */
 static void pair_message(struct prof_upgrade *upgrade, struct prof_record *mark)
 {
@@ -20,9 +15,10 @@ static void pair_message(struct prof_upgrade *upgrade, struct prof_record *mark)
 	if (!rest.data)
 		return;
 	struct prof_text own = mark->thread->pid->text, peer = prof_text_cut(&rest, '/');
-	uint64_t channel = mix(mix(0, is_send ? own : peer), is_send ? peer : own);
-	channel = mix(channel, prof_attrs_text(mark->attrs, "comm", &upgrade->scratch));
-	channel = mix(channel, prof_attrs_text(mark->attrs, "tag", &upgrade->scratch));
+	uint64_t channel =
+		prof_hash_mix(prof_hash_mix(0, is_send ? own : peer), is_send ? peer : own);
+	channel = prof_hash_mix(channel, prof_attrs_text(mark->attrs, "comm", &upgrade->scratch));
+	channel = prof_hash_mix(channel, prof_attrs_text(mark->attrs, "tag", &upgrade->scratch));
 	uint64_t number = prof_map_get(&upgrade->counts, channel + is_send);
 	prof_map_put(&upgrade->counts, channel + is_send, number + 1);
 
