@@ -351,6 +351,7 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 	if (!cost)
 		return NULL;
 	cost->roles.choice = choice;
+	cost->sink.allows |= choice ? PROF_ALLOW_BARE_OTHERS : 0;
 	if (choice && !choice->wanted && !choice->metric)
 		cost->sink.put = put_seeking_default;
 	cost->self_time.metric = prof_metric_time();
@@ -385,4 +386,20 @@ bool prof_cost_ignores_readings(const struct prof_sink *chain)
 	return chain->release == release && cost->roles.choice &&
 	       (counts_time(cost) || (!cost->roles.choice->wanted && !cost->roles.choice->metric &&
 				      !cost->search.first));
+}
+
+bool prof_cost_counts(const struct prof_sink *chain, const struct prof_value *values,
+		      uint32_t count)
+{
+	if (!(chain->allows & PROF_ALLOW_BARE_OTHERS))
+		return true;
+	while (chain->release != release)
+		chain = chain->next;
+	const struct prof_metric_choice *choice = ((const struct cost *)chain)->roles.choice;
+	for (uint32_t i = 0; i < count; i++)
+		if (choice->metric
+			    ? choice->metric->name == values[i].metric->name
+			    : !choice->wanted || prof_metric_is(values[i].metric, choice->wanted))
+			return true;
+	return false;
 }

@@ -46,6 +46,9 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 /* True if the chain only sums, and would count the time of spans that came next, not their
  * counters. */
 bool prof_cost_ignores_readings(const struct prof_sink *chain);
+/* False if the chain allows PROF_ALLOW_BARE_OTHERS, and is sure to count none of these metrics. */
+bool prof_cost_counts(const struct prof_sink *chain, const struct prof_value *values,
+		      uint32_t count);
 /* The spans that one of these filters has open. */
 struct prof_spans *prof_cost_spans(struct prof_sink *cost);
 #endif

@@ -21,6 +21,12 @@ void prof_buf_free(struct prof_buf *buf)
 	*buf = (struct prof_buf){ 0 };
 }
 
+void prof_buf_put_utf8(struct prof_buf *buf, uint32_t code)
+{
+	char bytes[4];
+	prof_buf_put_text(buf, prof_text_between(bytes, prof_format_utf8(bytes, code)));
+}
+
 void prof_buf_put_int(struct prof_buf *buf, int64_t value)
 {
 	prof_buf_put_num(buf, prof_num_of(value));

@@ -49,6 +49,7 @@ static inline struct prof_text prof_buf_text(const struct prof_buf *buf)
 	return (struct prof_text){ buf->data ? buf->data : "", buf->len };
 }
 
+void prof_buf_put_utf8(struct prof_buf *buf, uint32_t code);
 void prof_buf_put_int(struct prof_buf *buf, int64_t value);
 void prof_buf_put_uint(struct prof_buf *buf, uint64_t value);
 /* Lower case, without "0x". */

@@ -219,16 +219,6 @@ static uint32_t code_unit(const char *escape)
 	return (uint32_t)unit;
 }
 
-/* Half of a surrogate pair is encoded like any other code, so that it is not lost. */
-static void put_utf8(struct prof_buf *to, uint32_t code)
-{
-	static const unsigned char leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };
-	int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-	prof_buf_putc(to, (char)(leads[following] | code >> 6 * following));
-	while (following--)
-		prof_buf_putc(to, (char)(0x80 | (code >> 6 * following & 0x3f)));
-}
-
 /* Appends what the escape at p stands for, and returns its end. */
 static const char *put_escape(struct prof_buf *to, const char *p, const char *end)
 {
@@ -245,7 +235,7 @@ static const char *put_escape(struct prof_buf *to, const char *p, const char *en
 		code = 0x10000 + ((code & 0x3ff) << 10 | (code_unit(p) & 0x3ff));
 		p += 6;
 	}
-	put_utf8(to, code);
+	prof_buf_put_utf8(to, code);
 	return p;
 }
 

@@ -47,3 +47,13 @@ size_t prof_utf8_length(struct prof_text text)
 			return 0;
 	return len;
 }
+
+char *prof_format_utf8(char *to, uint32_t code)
+{
+	static const unsigned char leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };
+	int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+	*to++ = (char)(leads[following] | code >> 6 * following);
+	while (following--)
+		*to++ = (char)(0x80 | (code >> 6 * following & 0x3f));
+	return to;
+}

@@ -3,6 +3,7 @@
 #define PROF_BASE_TEXT_H
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 /* In strict C11 the compiler would call the C library even to copy a few constant bytes. */
@@ -87,4 +88,7 @@ struct prof_text prof_text_trim(struct prof_text text);
 struct prof_text prof_text_base_name(struct prof_text path);
 /* The length of the valid UTF-8 character at the start of text, or 0 if there is none. */
 size_t prof_utf8_length(struct prof_text text);
+/* Writes up to four bytes, and returns their end. Half of a surrogate pair is written like any
+ * other code, so that it is not lost. */
+char *prof_format_utf8(char *to, uint32_t code);
 #endif

@@ -73,6 +73,8 @@ static int note_mapping(struct symbolize *self, const struct prof_record *rec,
 	struct path *path = find_path(self, mapping.module);
 	if (!path || !(path->module = prof_symbolizer_module(&self->symbolizer, &key)))
 		return prof_fail_memory(err);
+	path->module->is_relative =
+		prof_attrs_find(rec->attrs, "relative", &(struct prof_attr){ 0 });
 	prof_space_map(&path->loaded, mapping.start, mapping.limit, mapping.offset, path->module);
 	return 0;
 }
@@ -82,8 +84,7 @@ static union prof_found look_up_linked(struct symbolize *self, struct prof_modul
 				       uint64_t address, unsigned lookup)
 {
 	struct prof_symbolizer *symbolizer = &self->symbolizer;
-	union prof_found linked =
-		prof_symbolizer_find(symbolizer, module, address, lookup | PROF_LOOKUP_LINKED);
+	union prof_found linked = prof_symbolizer_find_linked(symbolizer, module, address, lookup);
 	uint64_t if_offset;
 	if (!self->has_vague_addresses || !prof_module_address(module, address, &if_offset) ||
 	    if_offset == address)

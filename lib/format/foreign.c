@@ -5,7 +5,7 @@
 #define SOON 4096
 
 #define UNPACK "unpack it first"
-#define PYPROF "convert it with pyprof2calltree -i FILE -o OUT"
+#define TO_PROTO "convert it with pprof -proto"
 
 static const struct prof_foreign signed_files[] = {
 	{ "\3757zXZ", "", "xz data", UNPACK },
@@ -14,8 +14,6 @@ static const struct prof_foreign signed_files[] = {
 	{ "\4\"M\30", "", "lz4 data", UNPACK },
 	{ "\37\213", "", "gzipped twice", UNPACK },
 	{ "\177ELF", "", "a program", "name its profile" },
-	{ "FLR", "", "a Java Flight Recorder file",
-	  "convert it with jfrconv -o collapsed FILE OUT" },
 	{ "JAVA PROFILE", "", "a Java heap dump", NULL },
 	{ "NVIDIA Tegra Profiler Report", "", "an Nsight Systems report",
 	  "export it with nsys export --type sqlite FILE" },
@@ -29,26 +27,11 @@ static const struct prof_foreign signed_files[] = {
 	{ "*version\n", "", "an Android method trace", NULL },
 	{ "v8-version,", "", "a V8 log", "record with node --cpu-prof" },
 	{ "<?xml", "<svg", "an SVG picture", "name the profile that it shows" },
-	{ "v ", "\nX ", "a heaptrack recording", "convert it with heaptrack_print -F OUT FILE" },
-	{ "desc: ", "\ntime_unit: ", "a massif profile", NULL },
-	{ "heap_v2/", "", "a jemalloc profile", "convert it with jeprof --collapsed PROGRAM FILE" },
-	{ "goroutine ", "]:\n", "a goroutine dump", NULL },
-	{ "Attaching ", "\n@", "bpftrace output", "convert it with stackcollapse-bpftrace.pl" },
-	{ "{", "\"dhatFileVersion\"", "a DHAT profile", NULL },
-	{ "{\"head\":", "\"selfSize\"", "a V8 heap profile", NULL },
+	{ "--- contention", "", "a contention profile in text", TO_PROTO },
+	{ "--- mutex:", "", "a contention profile in text", TO_PROTO },
+	{ "--- heapz ", "", "a legacy Java profile", TO_PROTO },
+	{ "--- threadz ", "", "a legacy thread profile", TO_PROTO },
 	{ "{\"snapshot\":", "", "a V8 heap snapshot", NULL },
-	{ "{\"libs\":", "", "a Gecko profile", NULL },
-	{ "{\"meta\":", "\"categories\"", "a Firefox Profiler file", NULL },
-	{ "{\n  \"meta\":", "\"interval\"", "a Firefox Profiler file", NULL },
-	{ "\373)\3", "", "a Python pstats file", PYPROF },
-	{ "\373\251\3", "", "a Python pstats file", PYPROF },
-	{ "{(\3", "", "a Python pstats file", PYPROF },
-	{ "", "Full thread dump", "a Java thread dump", "convert it with stackcollapse-jstack.pl" },
-	{ "", "[Thread debugging using", "gdb output", "convert it with stackcollapse-gdb.pl" },
-	{ "", "[New LWP ", "gdb output", "convert it with stackcollapse-gdb.pl" },
-	{ "", "FUNCTION:NAME\n", "DTrace output", "convert it with stackcollapse.pl" },
-	{ "\n\n              ", "`", "DTrace output", "convert it with stackcollapse.pl" },
-	{ "", "\n    -                ", "bcc output", "record with -f, which folds the stacks" },
 	{ "", "ustar  ", "a tar archive", UNPACK },
 };
 

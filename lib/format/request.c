@@ -55,6 +55,8 @@ struct prof_request_options prof_request_options(struct prof_request *request)
 		  "traces: make spans of async pairs" },
 		{ 0, "devices", NULL, prof_option_flag, &request->devices,
 		  "Nsight Systems, XSpace: only what GPUs and TPUs did" },
+		{ 0, "event", "METRIC", prof_option_string, &request->event,
+		  "JFR: read only the events that have this metric" },
 		{ 0, "sort-memory", "SIZE", prof_option_size, &prof_sort_budget,
 		  "sort this much in memory, the rest in TMPDIR" },
 		{ 0, "shard", "K/N", parse_shard, &request->shard,

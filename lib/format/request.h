@@ -21,6 +21,7 @@ struct prof_request {
 	/* The input options of prof(7). Each format lists those that it follows. */
 	bool lines, file_order, async, spans, stream_all, devices;
 	struct prof_shard shard;
+	const char *event;
 	const char *ops[PROF_MAX_OPS_FILES];
 	int lnt_values, folded_counts; /* the place of the choice, where 0 is auto */
 };

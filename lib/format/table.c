@@ -2,12 +2,20 @@
 #include "format/chrome/chrome.h"
 #include "format/chrome/dialect.h"
 #include "format/cpuprofile/cpuprofile.h"
+#include "format/dhat/dhat.h"
+#include "format/dump/formats.h"
+#include "format/firefox/firefox.h"
 #include "format/folded/folded.h"
 #include "format/format.h"
 #include "format/ftrace/dialect.h"
 #include "format/ftrace/ftrace.h"
 #include "format/gperftools/gperftools.h"
+#include "format/heap-text/heap-text.h"
+#include "format/heapprofile/heapprofile.h"
+#include "format/heaptrack/heaptrack.h"
+#include "format/jfr/jfr.h"
 #include "format/lnt/lnt.h"
+#include "format/massif/massif.h"
 #include "format/ninja/ninja.h"
 #include "format/nsys/nsys.h"
 #include "format/otf2/dialect.h"
@@ -18,6 +26,7 @@
 #include "format/perfetto/dialect.h"
 #include "format/perfetto/perfetto.h"
 #include "format/pprof/pprof.h"
+#include "format/pstats/pstats.h"
 #include "format/ptrace-sampler/ptrace-sampler.h"
 #include "format/speedscope/speedscope.h"
 #include "format/stream/stream.h"
@@ -26,16 +35,41 @@
 
 /* The first probe to accept the leading bytes wins, so the looser a probe, the later its row. */
 const struct prof_format *const prof_formats[] = {
-	&prof_stream_format,	 &prof_otf2_format,
-	&prof_perf_data_format,	 &prof_nsys_format,
-	&prof_xspace_format,	 &prof_gperftools_format,
-	&prof_perfetto_format,	 &prof_lnt_format,
-	&prof_speedscope_format, &prof_cpuprofile_format,
-	&prof_chrome_format,	 &prof_tensorflow_format,
-	&prof_pprof_format,	 &prof_ninja_format,
-	&prof_ftrace_format,	 &prof_ptrace_sampler_format,
-	&prof_callgrind_format,	 &prof_perf_script_format,
-	&prof_folded_format,	 NULL, /* the end */
+	&prof_stream_format,
+	&prof_otf2_format,
+	&prof_perf_data_format,
+	&prof_jfr_format,
+	&prof_nsys_format,
+	&prof_xspace_format,
+	&prof_gperftools_format,
+	&prof_pstats_format,
+	&prof_perfetto_format,
+	&prof_lnt_format,
+	&prof_dhat_format,
+	&prof_heapprofile_format,
+	&prof_firefox_format,
+	&prof_gecko_format,
+	&prof_speedscope_format,
+	&prof_cpuprofile_format,
+	&prof_chrome_format,
+	&prof_tensorflow_format,
+	&prof_pprof_format,
+	&prof_ninja_format,
+	&prof_heaptrack_format,
+	&prof_heap_text_format,
+	&prof_massif_format,
+	&prof_ftrace_format,
+	&prof_ptrace_sampler_format,
+	&prof_callgrind_format,
+	&prof_goroutine_format,
+	&prof_jstack_format,
+	&prof_gdb_format,
+	&prof_bpftrace_format,
+	&prof_dtrace_format,
+	&prof_bcc_format,
+	&prof_perf_script_format,
+	&prof_folded_format,
+	NULL, /* the end */
 };
 
 const struct prof_dialect *const prof_dialects[] = {

@@ -178,7 +178,8 @@ struct prof_sink *prof_by_function(struct prof_functions *shared, struct prof_si
 {
 	static const struct prof_sink methods = { .allows = PROF_ALLOW_LENT_FRAMES |
 							    PROF_ALLOW_ONLY_LEAVES |
-							    PROF_ALLOW_THREADS_APART,
+							    PROF_ALLOW_THREADS_APART |
+							    PROF_ALLOW_BARE_OTHERS,
 						  .wants = PROF_WANT_HOMES,
 						  .put = put,
 						  .end_input = end_input,

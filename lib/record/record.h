@@ -9,6 +9,8 @@
 #define PROF_MAX_DEPTH 1000000
 /* What reports call the cost of samples that have no frame. */
 #define PROF_NO_STACK "(no stack)"
+/* The frame that stands for those that the recorder left out. */
+#define PROF_TRUNCATED "(truncated)"
 
 enum prof_kind {
 	PROF_SAMPLE,

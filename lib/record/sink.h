@@ -47,6 +47,9 @@ enum prof_allow {
 	/* The sink sums, and its `fork` takes all the spans, samples and marks of some threads, in
 	 * place of a stretch of the input. That is finished once; NULL if it cannot be made now. */
 	PROF_ALLOW_THREADS_APART = 8,
+	/* The sink counts one metric. Samples that lack it may come without frames, from an input
+	 * in which no frame has a home: see prof_cost_counts. */
+	PROF_ALLOW_BARE_OTHERS = 16,
 	/* For a filter that neither looks at frames nor keeps them. */
 	PROF_ALLOW_ANY_FRAMES =
 		PROF_ALLOW_LENT_FRAMES | PROF_ALLOW_SPELLED_STACKS | PROF_ALLOW_ONLY_LEAVES,

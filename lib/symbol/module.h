@@ -33,6 +33,7 @@ struct prof_module {
 	 * for whatever file is at the path. */
 	const struct prof_name *build_id;
 	bool trusted;
+	bool is_relative; /* its link-time addresses count from where its file starts in memory */
 
 	bool loaded, announced;
 	const char *why_missing; /* or NULL */

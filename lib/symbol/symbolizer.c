@@ -57,6 +57,8 @@ int prof_symbolizer_announce(struct prof_symbolizer *symbolizer, struct prof_mod
 	prof_mapping_describe(&mapping, &attrs);
 	if (key->anchor)
 		prof_attrs_add_text(&attrs, PROF_TEXT("anchor"), key->anchor->text);
+	if (module->is_relative && !module->binary)
+		prof_attrs_add_json(&attrs, PROF_TEXT("relative"), PROF_TEXT("true"));
 	/* Without a build id, this is how a later program knows the file. */
 	if (!module->build_id && module->binary && key->inode) {
 		prof_attrs_add_uint(&attrs, PROF_TEXT("inode"), key->inode);
@@ -267,4 +269,16 @@ union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
 	if (found.depth && is_shared)
 		prof_map_put(&module->functions, key, found.packed);
 	return found;
+}
+
+union prof_found prof_symbolizer_find_linked(struct prof_symbolizer *symbolizer,
+					     struct prof_module *module, uint64_t address,
+					     unsigned lookup)
+{
+	uint64_t base = 0;
+	prof_module_load(module, symbolizer->kernel);
+	if (!module->is_relative || !module->binary || !prof_module_address(module, 0, &base))
+		base = 0;
+	return prof_symbolizer_find(symbolizer, module, base + address,
+				    lookup | PROF_LOOKUP_LINKED);
 }

@@ -61,6 +61,11 @@ union prof_found prof_symbolizer_resolve(struct prof_symbolizer *symbolizer,
 					 struct prof_module *module, uint64_t address,
 					 unsigned lookup);
 
+/* For a link-time address, which may be relative. */
+union prof_found prof_symbolizer_find_linked(struct prof_symbolizer *symbolizer,
+					     struct prof_module *module, uint64_t address,
+					     unsigned lookup);
+
 /* An unresolved frame is named after its module, and keeps the address as given. */
 static inline union prof_found prof_symbolizer_find(struct prof_symbolizer *symbolizer,
 						    struct prof_module *module, uint64_t address,

@@ -2,11 +2,8 @@
  * leaf first, then a trailer. A copy of /proc/self/maps follows as text. */
 #include "format/gperftools/gperftools.h"
 
-#include <ctype.h>
-
-#include "record/mappings.h"
-#include "symbol/chain.h"
-#include "symbol/locate.h"
+#include "format/memory-map.h"
+#include "record/meta.h"
 
 #define HEADER_WORDS 5
 #define MOST_HANDLER_FRAMES 2
@@ -38,33 +35,9 @@ struct reader {
 	uint64_t handler[MOST_HANDLER_FRAMES];
 	size_t handler_count;
 
-	struct prof_mappings mappings;
-	struct prof_ranges mapped; /* their rows, whatever the module */
-	struct prof_symbolizer symbolizer;
+	struct prof_memory_map map;
 	struct prof_chain chain;
-	struct prof_map by_address;
-	struct prof_buf attrs, path;
 };
-
-/* The text profiles that pprof also calls legacy. */
-static const char *const text_headers[] = {
-	"heap profile: ",
-	"goroutine profile: total ",
-	"threadcreate profile: total ",
-	"--- contention:",
-	"--- contentionz ",
-	"--- mutex:",
-	"--- heapz ",
-	"--- threadz ",
-};
-
-static bool is_text_profile(struct prof_text start)
-{
-	for (size_t i = 0; i < PROF_COUNT_OF(text_headers); i++)
-		if (prof_text_starts(start, text_headers[i]))
-			return true;
-	return false;
-}
 
 static uint64_t word_at(const struct words *words, size_t index)
 {
@@ -91,7 +64,7 @@ static bool find_layout(struct prof_text file, struct words *words)
 static bool probe(const struct prof_input *in)
 {
 	struct words words;
-	return find_layout(prof_input_window(in), &words) || is_text_profile(prof_input_window(in));
+	return find_layout(prof_input_window(in), &words);
 }
 
 static struct stack stack_at(const struct words *words, size_t index)
@@ -160,78 +133,6 @@ static void find_handler(struct reader *reader)
 	}
 }
 
-/* A line "build=PATH" gives the meaning of "$build" in the paths after it. */
-static const struct prof_name *expand(struct reader *reader, const struct prof_name *module,
-				      struct prof_text build)
-{
-	struct prof_text rest = prof_name_text(module);
-	if (!build.len || !prof_text_skip(&rest, "$build") ||
-	    (rest.len && (isalnum((unsigned char)rest.data[0]) || rest.data[0] == '_')))
-		return module;
-	reader->path.len = 0;
-	prof_buf_put_text(&reader->path, build);
-	prof_buf_put_text(&reader->path, rest);
-	return prof_name(prof_buf_text(&reader->path));
-}
-
-static int put_mappings(struct reader *reader, struct prof_text rest, struct prof_sink *sink,
-			struct prof_error *err)
-{
-	struct prof_text build = { 0 };
-	while (rest.data) {
-		struct prof_text line = prof_text_trim(prof_text_cut(&rest, '\n'));
-		struct prof_mapping mapping;
-		bool executable = false;
-		if (prof_text_skip(&line, "build="))
-			build = line;
-		if (!prof_mapping_parse_line(line, &mapping, &executable) || !executable)
-			continue;
-		mapping.module = expand(reader, mapping.module, build);
-		prof_ranges_add(&reader->mapped, 0, mapping.start, mapping.limit,
-				reader->mappings.count);
-		if (!prof_mappings_add(&reader->mappings, mapping))
-			return prof_fail_memory(err);
-		reader->attrs.len = 0;
-		prof_mapping_describe(&mapping, &reader->attrs);
-		if (prof_put_meta(sink, "mapping", NULL, prof_buf_text(&reader->attrs), err) < 0)
-			return -1;
-	}
-	prof_mappings_sort(&reader->mappings);
-	prof_ranges_sort(&reader->mapped);
-	return 0;
-}
-
-static const struct prof_frame *frame_at(struct reader *reader, uint64_t address)
-{
-	const struct prof_frame *known = prof_map_get_pointer(&reader->by_address, address);
-	if (known)
-		return known;
-	struct prof_frame frame = { 0 };
-	prof_mappings_place(&reader->mappings, prof_ranges_find(&reader->mapped, 0, address),
-			    address, &frame);
-	frame.name = prof_name_unresolved(prof_name_text(frame.module));
-	known = prof_frame(&frame);
-	prof_map_put(&reader->by_address, address, (uintptr_t)known);
-	return known;
-}
-
-/* The file has nothing to check a program against, so only --symfs can vouch for one. */
-static void add_frames(struct reader *reader, uint64_t address)
-{
-	const struct prof_frame *frame = frame_at(reader, address);
-	const struct prof_module_key key = { .kind = PROF_MODULE_FILE, .path = frame->module };
-	struct prof_module *module =
-		prof_symfs && frame->flags & PROF_FRAME_OFFSET && key.path->text.data[0] != '['
-			? prof_symbolizer_module(&reader->symbolizer, &key)
-			: NULL;
-	if (module)
-		prof_chain_add_found(
-			&reader->chain, &reader->symbolizer,
-			prof_symbolizer_find(&reader->symbolizer, module, frame->address, 0));
-	else
-		prof_chain_add_caller(&reader->chain, frame);
-}
-
 static int build_stack(struct reader *reader, struct stack stack, struct prof_record *rec,
 		       struct prof_error *err)
 {
@@ -245,10 +146,11 @@ static int build_stack(struct reader *reader, struct stack stack, struct prof_re
 	/* The leaf may come twice: from the signal, and from unwinding. */
 	caller += caller < stack.next && word_at(words, caller) == leaf;
 
-	add_frames(reader, leaf);
+	prof_memory_map_add_caller(&reader->map, leaf, &reader->chain);
 	/* A return address lies just after its call. */
 	for (; caller < stack.next; caller++)
-		add_frames(reader, word_at(words, caller) - 1);
+		prof_memory_map_add_caller(&reader->map, word_at(words, caller) - 1,
+					   &reader->chain);
 	return prof_chain_finish(&reader->chain, rec, err);
 }
 
@@ -277,14 +179,11 @@ static int read_profile(struct reader *reader, struct prof_text file, struct pro
 			struct prof_error *err)
 {
 	struct words *words = &reader->words;
-	bool is_binary = find_layout(file, words);
-	if (is_binary ? word_at(words, HEADER_VARIANT) != 0 : is_text_profile(file))
-		return prof_fail_byte(err, 0,
-				      "this is a legacy %s profile; convert it with pprof -proto",
-				      is_binary ? "Java" : "text");
-	if (!is_binary)
+	if (!find_layout(file, words))
 		return prof_fail_byte(err, 0, "this is not a gperftools CPU profile");
-
+	if (word_at(words, HEADER_VARIANT))
+		return prof_fail_byte(
+			err, 0, "this is a legacy Java profile; convert it with pprof -proto");
 	struct prof_value period = { prof_metric(PROF_TEXT("cpu"), PROF_TEXT("ns")), { 0 } };
 	if (__builtin_mul_overflow(word_at(words, HEADER_PERIOD), 1000, &period.amount.whole))
 		return prof_fail_byte(err, HEADER_PERIOD * words->width,
@@ -305,7 +204,7 @@ static int read_profile(struct reader *reader, struct prof_text file, struct pro
 	if (prof_put_meta_metric(sink, prof_metric_samples(), err) < 0 ||
 	    prof_put_meta_metric(sink, period.metric, err) < 0 ||
 	    prof_put_meta_period(sink, period, err) < 0 ||
-	    put_mappings(reader, maps, sink, err) < 0)
+	    prof_memory_map_read(&reader->map, maps, sink, err) < 0)
 		return -1;
 	return put_samples(reader, period, sink, err);
 }
@@ -315,18 +214,13 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 {
 	if (prof_input_fill_all(in, err) < 0)
 		return -1;
-	struct reader reader = { .symbolizer = { .wants = PROF_WANT_SITES,
-						 .lines = request->lines } };
+	struct reader reader = { .map.symbolizer = { .wants = PROF_WANT_SITES,
+						     .lines = request->lines } };
 	int result = read_profile(&reader, prof_input_window(in), sink, err);
 	if (result == 0)
-		result = prof_symbolizer_report(&reader.symbolizer, in->name, sink, err);
-	prof_mappings_free(&reader.mappings);
-	prof_ranges_free(&reader.mapped);
+		result = prof_symbolizer_report(&reader.map.symbolizer, in->name, sink, err);
+	prof_memory_map_free(&reader.map);
 	prof_chain_free(&reader.chain);
-	prof_symbolizer_release(&reader.symbolizer);
-	prof_map_free(&reader.by_address);
-	prof_buf_free(&reader.attrs);
-	prof_buf_free(&reader.path);
 	in->at = in->end;
 	return result;
 }

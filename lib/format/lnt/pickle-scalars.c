@@ -1,16 +1,6 @@
 /* Decodes the strings and numbers of a loaded pickle. */
 #include "format/lnt/pickle.h"
 
-static char *put_utf8(char *to, uint32_t point)
-{
-	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-	*to++ = (char)(leads[more] | point >> 6 * more);
-	while (more--)
-		*to++ = (char)(0x80 | (point >> 6 * more & 0x3f));
-	return to;
-}
-
 static bool take_hex(const char **at, const char *end, int digits, uint64_t *value)
 {
 	if (end - *at < digits || prof_scan_hex(*at, *at + digits, value) != *at + digits)
@@ -45,7 +35,7 @@ static char *unescape_unicode(char *to, const char *at, const char *end)
 			if (!take_hex(&at, end, digits, &point) || point > 0x10ffff)
 				return NULL;
 		}
-		to = put_utf8(to, (uint32_t)point);
+		to = prof_format_utf8(to, (uint32_t)point);
 	}
 	return to;
 }

@@ -1,4 +1,5 @@
 /* heapprofd's dumps. Each has a stack's totals since the start, so only the last counts. */
+#include "format/heap-metrics.h"
 #include "format/perfetto/trace.h"
 
 enum { /* ProfilePacket */
@@ -123,32 +124,28 @@ int prof_perfetto_take_heap_profile(trace_type *trace, struct prof_text message)
 	return !is_sound || message.len;
 }
 
-static struct prof_value value_of(const char *name, const char *unit, uint64_t amount)
-{
-	return (struct prof_value){ prof_metric(prof_text_of(name), prof_text_of(unit)),
-				    prof_num_of((int64_t)amount) };
-}
-
 int prof_perfetto_put_heap(trace_type *trace, struct prof_error *err)
 {
 	if (prof_memory_check(err) < 0)
 		return -1;
+	struct prof_value values[PROF_HEAP_MEASURES];
+	prof_heap_values(values, PROF_INUSE_SPACE, PROF_ALLOC_OBJECTS);
 	for (uint32_t i = 0; i < trace->heap_keys.count; i++) {
 		const struct key *key = (const void *)trace->heap_keys.keys[i].data;
 		const struct prof_perfetto_heap_totals *totals = &trace->heap[i];
-		const struct prof_value values[] = {
-			value_of("inuse_space", "bytes", totals->bytes - totals->freed_bytes),
-			value_of("inuse_objects", "count", totals->objects - totals->freed_objects),
-			value_of("alloc_space", "bytes", totals->bytes),
-			value_of("alloc_objects", "count", totals->objects),
-		};
+		values[PROF_INUSE_SPACE].amount.whole =
+			(int64_t)(totals->bytes - totals->freed_bytes);
+		values[PROF_INUSE_OBJECTS].amount.whole =
+			(int64_t)(totals->objects - totals->freed_objects);
+		values[PROF_ALLOC_SPACE].amount.whole = (int64_t)totals->bytes;
+		values[PROF_ALLOC_OBJECTS].amount.whole = (int64_t)totals->objects;
 		trace->attrs.len = 0;
 		if (key->heap)
 			prof_attrs_add_text(&trace->attrs, PROF_TEXT("heap"), key->heap->text);
 		struct prof_record rec = {
 			.thread = prof_perfetto_process((uint32_t)key->pid),
-			.values = values,
-			.value_count = totals->is_at_peak ? 2 : PROF_COUNT_OF(values),
+			.values = values + PROF_INUSE_SPACE,
+			.value_count = totals->is_at_peak ? 2 : 4,
 			.attrs = prof_buf_text(&trace->attrs),
 		};
 		if (prof_perfetto_put_sample(&trace->stacks, key->stack, &rec, trace->sink, err) <

@@ -117,7 +117,7 @@ static int read_member(struct prof_v8_tree *tree, uint32_t place, struct prof_js
 	}
 	if (prof_text_is(key, "callFrame"))
 		return read_call_frame(json, node, err);
-	if (prof_text_is(key, "hitCount"))
+	if (prof_text_is(key, "hitCount") || prof_text_is(key, "selfSize"))
 		return prof_json_int(json, &node->hits, err);
 	if (prof_text_is(key, "positionTicks"))
 		return read_ticks(tree, node, json, err);

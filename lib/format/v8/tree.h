@@ -7,7 +7,7 @@
 #include "record/record.h"
 
 struct prof_v8_node {
-	int64_t id, hits;
+	int64_t id, hits; /* in a heap profile, bytes */
 
 	int64_t parent_id;
 	bool has_parent_id;
