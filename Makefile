@@ -24,10 +24,10 @@ BUILD_PACKAGES = gcc libc6-dev binutils pkg-config lowdown libisal-dev zlib1g-de
 	libdw-dev libelf-dev libiberty-dev libotf2-trace-dev libsqlite3-dev linux-libc-dev-i386-cross
 TEST_PACKAGES = perl sharness libcmocka-dev g++ python3 python3-yaml jq zstd mawk gawk valgrind \
 	linux-perf ninja-build otf2-tools protobuf-compiler graphviz libxml2-utils chromium parallel time \
-	lld clang dwz xz-utils strace nodejs sqlite3
+	lld clang dwz xz-utils strace nodejs sqlite3 default-jdk-headless heaptrack gdb libjemalloc-dev
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc libopenmpi-dev
 FUZZ_PACKAGES = clang libclang-rt-14-dev
-BENCH_PACKAGES = clang uftrace nodejs python3-otf2
+BENCH_PACKAGES = clang uftrace nodejs python3-otf2 openjdk-17-source unzip
 
 PACKAGES = $(BUILD_PACKAGES) $(if $(call asked,demo all install),,$(TEST_PACKAGES)) \
 	$(if $(call asked,test),$(TEST_PACKAGES)) $(if $(call asked,lint),$(LINT_PACKAGES)) \

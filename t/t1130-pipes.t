@@ -67,29 +67,6 @@ test_expect_success SHARED 'zstd with a skippable frame or a long window' '
 		test_line_count -gt 0 actual && test_cmp expect actual || return 1
 	done
 '
-while read -r folder what; do
-	test_expect_success SHARED "$folder is refused by name" '
-		for file in "$SHARED/corpus-more/$folder"/*; do
-			fails_with "byte 0: this is .*$what" prof-topcall "$file" || return 1
-		done
-	'
-done <<'EOF'
-bcc bcc output; record with -f
-bpftrace stackcollapse-bpftrace
-dhat DHAT
-dtrace DTrace
-firefox Firefox Profiler
-gdb stackcollapse-gdb
-gecko \(Gecko\|Firefox\)
-goroutine \(goroutine dump\|pprof -proto\)
-heap-text \(jeprof\|pprof -proto\)
-heapprofile V8 heap profile
-heaptrack heaptrack_print
-jfr jfrconv
-jstack Java thread dump
-massif massif
-pstats pyprof2calltree
-EOF
 test_expect_success 'a profile whose first name is such a signature is read' '
 	test "$(echo "gmon_start;f 2" | prof-emit-folded)" = "gmon_start;f 2"
 '

@@ -51,8 +51,8 @@ test_expect_success 'a cut file and false numbers are refused' '
 	fails_with "^prof-topcall: many: byte 40: .*too large" prof-topcall many
 '
 test_expect_success 'the other legacy formats are named' '
-	printf "goroutine profile: total 4\n1 @ 0x43a0 0x46b1\n" >goroutines &&
-	fails_with "legacy text profile; convert it with pprof -proto" prof-topcall goroutines &&
+	printf "%s\n" "--- contention:" "cycles/second=1000" >waits &&
+	fails_with "contention profile in text; convert it with pprof -proto" prof-topcall waits &&
 	perl -e "print pack q(Q*), 0, 3, 1, 10000, 0" >java &&
 	fails_with "legacy Java profile" prof-topcall java
 '

@@ -1,4 +1,4 @@
-"""generate.py SHAPE SAMPLES DIR: one made-up profile, in each format that prof has no emitter for.
+"""generate.py SHAPE SAMPLES DIR [FORMAT...]: one made-up profile, in each format that prof has no emitter for.
 
 The stacks are a seeded random walk, so every run writes the same bytes.
 """
@@ -7,7 +7,7 @@ import pathlib
 import random
 import struct
 import sys
-from typing import Callable, Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple, Union
 
 
 class Shape(NamedTuple):
@@ -57,6 +57,25 @@ class Profile:
 
     def spell(self, spelling: Callable[[int, str], str]) -> Callable[[int], str]:
         return [spelling(i, name) for i, name in enumerate(self.names)].__getitem__
+
+
+class Tree:
+    """Node 0 is the root, whose function is -1."""
+
+    def __init__(self, samples: list[Sample]) -> None:
+        self.functions, self.parents = [-1], [0]
+        self.children: list[dict[int, int]] = [{}]
+        self.leaves = [self.add(stack) for _, stack in samples]
+
+    def add(self, stack: Stack) -> int:
+        node = 0
+        for function in stack:
+            parent, node = node, self.children[node].setdefault(function, len(self.functions))
+            if node == len(self.functions):
+                self.functions.append(function)
+                self.parents.append(parent)
+                self.children.append({})
+        return node
 
 
 def address(function: int) -> int:
@@ -129,20 +148,16 @@ def speedscope(p: Profile) -> Iterator[str]:
     })
 
 
+def call_frame(p: Profile, function: int) -> dict[str, object]:
+    return {"functionName": p.names[function] if function >= 0 else "(root)", "url": "app.js", "lineNumber": 1}
+
+
 def cpuprofile(p: Profile) -> Iterator[str]:
-    names, leaves = ["(root)"], []
-    children: list[dict[int, int]] = [{}]
-    for _, stack in p.samples:
-        node = 0
-        for function in stack:
-            node = children[node].setdefault(function, len(names))
-            if node == len(names):
-                names.append(p.names[function])
-                children.append({})
-        leaves.append(node)
+    tree = Tree(p.samples)
+    leaves = tree.leaves
     yield json.dumps({
-        "nodes": [{"id": i, "callFrame": {"functionName": name, "url": "app.js", "lineNumber": 1},
-                   "children": list(children[i].values())} for i, name in enumerate(names)],
+        "nodes": [{"id": i, "callFrame": call_frame(p, function), "children": list(tree.children[i].values())}
+                  for i, function in enumerate(tree.functions)],
         "startTime": 0, "endTime": len(leaves) * PERIOD_US,
         "samples": leaves, "timeDeltas": [PERIOD_US] * len(leaves),
     })
@@ -174,10 +189,11 @@ def perf_data(p: Profile) -> Iterator[bytes]:
             yield record(68, b"")
 
 
-def tensorflow(p: Profile) -> Iterator[bytes]:
-    def varint(value: int) -> bytes:
-        return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
+def varint(value: int) -> bytes:
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
 
+
+def tensorflow(p: Profile) -> Iterator[bytes]:
     def field(number: int, body: bytes) -> bytes:
         return varint(number << 3 | 2) + varint(len(body)) + body
 
@@ -187,13 +203,18 @@ def tensorflow(p: Profile) -> Iterator[bytes]:
     yield field(1, field(1, field(1, b"/device:CPU:0") + runs))
 
 
-def main(shape: str, count: str, directory: str) -> None:
+Writer = Callable[[Profile], Union[Iterator[str], Iterator[bytes]]]
+
+
+def write(writers: list[Writer], shape: str, count: str, directory: str, *only: str) -> None:
     profile = Profile(SHAPES[shape], int(count))
-    for writer in (stream_samples, stream_spans, perf_script, ftrace, ninja, ptrace_sampler, speedscope, cpuprofile,
-                   gperftools, perf_data, tensorflow):
-        with open(pathlib.Path(directory, writer.__name__.replace("_", "-")), "wb") as file:
-            file.writelines(part.encode() if isinstance(part, str) else part for part in writer(profile))
+    for writer in writers:
+        name = writer.__name__.replace("_", "-")
+        if not only or name in only:
+            with open(pathlib.Path(directory, name), "wb") as file:
+                file.writelines(part.encode() if isinstance(part, str) else part for part in writer(profile))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    write([stream_samples, stream_spans, perf_script, ftrace, ninja, ptrace_sampler, speedscope, cpuprofile,
+           gperftools, perf_data, tensorflow], *sys.argv[1:])

@@ -1,6 +1,6 @@
 # damage.pl COUNT CORPUS [PATTERN]: cuts each file of CORPUS and CORPUS-more, in the folders named
 # after our formats, at COUNT places, and changes seeded bytes in COUNT copies, unpacked first where
-# it is gzipped. prof-decode and prof-topcall must then end in time with status 0 or 1, a failure
+# it is packed. prof-decode and prof-topcall must then end in time with status 0 or 1, a failure
 # must be one line, and a cut that changes the result must draw a warning, unless it leaves what the
 # format's own writer could have written.
 use strict;
@@ -112,7 +112,7 @@ for my $path (grep { !m{/tensorflow/text|\.yaml$} && /$only/ } @paths, glob "'$c
         system('cp', '-r', '--no-preserve=mode', $path, $archive) == 0 or die "cannot copy $path";
         damage("$path/$_", "$archive/$_", $archive, $count) for 'traces.otf2', 'traces.def', 'traces/0.def', 'traces/0.evt';
     } elsif (-f $path) {
-        spit("$scratch/input", $path =~ /\.gz$/ ? scalar `gzip -dc '$path'` : slurp($path));
+        spit("$scratch/input", scalar `zstd -dcf '$path'`);
         damage($path, "$scratch/input", "$scratch/input", $count);
     }
 }

@@ -96,7 +96,7 @@ static int add_address(struct prof_fx_stacks *stacks, const struct prof_fx_lib *
 	struct prof_module *module = prof_symbolizer_module(symbolizer, &key);
 	if (!module)
 		return prof_fail_memory(err);
-	module->is_relative = prof_module_has_offsets(module);
+	module->is_relative = key.kind == PROF_MODULE_FILE;
 	if (!module->announced &&
 	    prof_symbolizer_announce(symbolizer, module, stacks->sink, err) < 0)
 		return -1;
