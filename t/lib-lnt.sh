@@ -18,9 +18,3 @@ value, protocol, level = [eval(a) for a in (sys.argv[1:] + ["4", "6"][len(sys.ar
 data = value if isinstance(value, bytes) else pickle.dumps(value, protocol)
 sys.stdout.buffer.write(zlib.compress(data, level))' "$@"
 }
-
-# samples [OPTION...] FILE: the sample lines from their value on.
-samples() {
-	prof-decode "$@" >decoded &&
-		grep '^sample' decoded | cut -f4- | tr '\t' '|'
-}

@@ -22,13 +22,6 @@ raw() {
 	pprof -symbolize=none -raw "$1" >raw.out && perl "$ROOT/t/tools/pprof-raw.pl" <raw.out
 }
 
-# samples COLUMNS ARGUMENT...: these columns of the samples that prof-decode gives, joined by |.
-samples() {
-	columns=$1 && shift &&
-		prof-decode "$@" >samples.prof &&
-		grep '^sample' samples.prof | cut -f"$columns" | tr '\t' '|'
-}
-
 # survives_pprof FILE: pprof sees no change in it after the stream, nor is the direct way different.
 survives_pprof() {
 	prof-decode --strict "$1" >trip.prof &&

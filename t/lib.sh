@@ -140,3 +140,22 @@ refusal_for() {
 	plus) echo 'cannot hold the negative cost' ;;
 	esac
 }
+
+# first_is NAME COMMAND...: the first row of the report that it writes is of that function.
+first_is() {
+	first_name=$1 && shift &&
+		"$@" --format json >first.json &&
+		test "$(jq -r '.rows[0].name' first.json)" = "$first_name"
+}
+
+# total_of ARGUMENT...: the total that prof-topcall gives.
+total_of() {
+	prof-topcall --format json "$@" >total.json && jq .total total.json
+}
+
+# samples COLUMNS ARGUMENT...: these columns of the samples that prof-decode gives, joined by |.
+samples() {
+	columns=$1 && shift &&
+		prof-decode "$@" >samples.prof &&
+		grep '^sample' samples.prof | cut -f"$columns" | tr '\t' '|'
+}

@@ -99,7 +99,7 @@ test_expect_success 'an input option that applies to no input is noted, and chan
 	prof-topcall --strict --async --async --symfs . "$DATA/examples/cpu.pb.gz" >actual 2>err &&
 	test_cmp expect actual && test_line_count = 2 err &&
 	grep "note: --async had no effect: .* reads .*chrome.* input" err &&
-	grep "note: --symfs had no effect: .* reads perf-data, gperftools, ptrace-sampler" err
+	grep "note: --symfs had no effect: .* reads perf-data, gperftools, .*ptrace-sampler" err
 '
 test_expect_success 'nothing is noted if an input or the program itself follows the option' '
 	prof-decode --async --sort-memory 1MiB "$DATA/examples/cpu.pb.gz" \

@@ -3,8 +3,8 @@ test_description='functions that the input tells apart stay apart, and one funct
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/t/lib-native.sh"
 
-# samples FILE: writes lines of "COUNT STACK SITES" as a stream.
-samples() {
+# write_samples FILE: writes lines of "COUNT STACK SITES" as a stream.
+write_samples() {
 	awk -v OFS='\t' '{ print "sample", "-", "-", $1, "n:count", $2, "-", $3 }' >"$1"
 }
 
@@ -25,7 +25,7 @@ test_expect_success SHARED 'the hot spot outranks two namesakes' '
 	prof-topcall --by name --format tsv "$CASES/faults/namesakes.cpuprofile" | grep "^6000000.*${TAB}get$"
 '
 test_expect_success 'each has the shortest qualifier that parts it' '
-	samples in <<-\EOF &&
+	write_samples in <<-\EOF &&
 	9 f /p/a/x.c,5,,,1
 	8 f /p/b/x.c,5,,,1
 	7 f /p/y.c,12,,,10
@@ -52,7 +52,7 @@ test_expect_success 'each has the shortest qualifier that parts it' '
 	EOF
 '
 test_expect_success 'a missing site splits nothing, and is never given to one of several' '
-	samples in <<-\EOF &&
+	write_samples in <<-\EOF &&
 	1 f;f ;a.c,2
 	2 f ,,/bin/app
 	4 f a.c,3,/bin/app,,1
@@ -69,7 +69,7 @@ test_expect_success 'a missing site splits nothing, and is never given to one of
 	rows_are in <rows && tac in >turned && rows_are turned <rows
 '
 test_expect_success 'a namesake that calls another is no recursion, in samples and in spans' '
-	echo "5 init;init a.py;b.py" | samples in &&
+	echo "5 init;init a.py;b.py" | write_samples in &&
 	stream >spans <<-\EOF &&
 	enter|0|1/1/|-|-|init|-|a.py
 	enter|0|1/1/|-|-|init|-|b.py
@@ -110,7 +110,7 @@ test_expect_success 'inlined code stays in its function, also through callgrind,
 	prof-emit-folded --by name calls | grep -x "(estimated);main;work 35"
 '
 test_expect_success 'and through pprof' '
-	samples in <<-\EOF &&
+	write_samples in <<-\EOF &&
 	1 f a.c,3
 	2 f inline.h,7,,,,,,,a.c
 	4 g ,,/bin/app,0x10,,,,,a.c,1
@@ -141,14 +141,14 @@ test_expect_success SHARED 'and so have traces' '
 			test_cmp - actual || return 1
 	done
 '
-samples base <<'EOF'
+write_samples base <<'EOF'
 100 init /ci/1/src/m.py,11,,,10
 200 init /ci/1/src/m.py,21,,,20
 300 init /ci/1/src/n.py,5,,,4
 400 run ,,/ci/1/app-old,0x10
 500 draw /ci/1/main.3f2a.js,1,,,1,,,,,80
 EOF
-samples new <<'EOF'
+write_samples new <<'EOF'
 300 init /ci/2/src/n.py,6,,,5
 600 init /ci/2/src/m.py,31,,,30
 100 init /ci/2/src/m.py,21,,,20
@@ -181,13 +181,13 @@ test_expect_success 'a rule of the gate fits the name or the label' '
 	grep -F "init (m.py:30)" verdict && ! grep -F "init (n.py)" verdict
 '
 test_expect_success 'functions that are renamed alike are one' '
-	printf "%s\n" "1 get a.c" "2 put b.c" "4 f a.c" "8 f b.c" | samples in &&
+	printf "%s\n" "1 get a.c" "2 put b.c" "4 f a.c" "8 f b.c" | write_samples in &&
 	prof-rename -e "s/get|put/io/" in >renamed &&
 	printf "%s\n" "8 8 f (b.c)" "4 4 f (a.c)" "3 3 io" | rows_are renamed
 '
 test_expect_success 'a hundred thousand namesakes in two builds take no time' '
-	seq 100000 | sed "s|.*|1 t /old/m.js,&,,,&|" | samples base &&
-	seq 2 100001 | sed "s|.*|1 t /new/m.js,&,,,&|" | samples new &&
+	seq 100000 | sed "s|.*|1 t /old/m.js,&,,,&|" | write_samples base &&
+	seq 2 100001 | sed "s|.*|1 t /new/m.js,&,,,&|" | write_samples new &&
 	timeout 60 prof-topcall -n 0 --format tsv base new >top &&
 	test "$(grep -c "^2${TAB}2${TAB}" top)" = 100000
 '

@@ -2,12 +2,6 @@
 test_description='folded stacks as input'
 . "$(dirname "$0")/lib.sh"
 
-# samples FILE...: value, metric, stack and attrs of each sample.
-samples() {
-	prof-decode "$@" >decoded &&
-		grep '^sample' decoded | cut -f4- | tr '\t' '|'
-}
-
 test_corpus folded
 
 test_expect_success 'names keep their spaces and backslashes; counts may be fractions or negative' '
@@ -21,33 +15,33 @@ test_expect_success 'names keep their spaces and backslashes; counts may be frac
 	1.25|samples:count|main;C:\x5cx64\app
 	-2|samples:count|main;worker 7
 	EOF
-	samples in >actual &&
+	samples 4- in >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'blank frames are unknown, and a count alone has no stack' '
 	printf "%s\n" "a;;b 1" "a;  2" "a;b; 3" " 4" "(no stack) 5" >in &&
 	printf "%s|samples:count|%s\n" 1 "a;[unknown];b" 2 "a;[unknown]" 3 "a;b" 4 - 5 - >expect &&
-	samples in >actual &&
+	samples 4- in >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'a comment that ends in a number is no stack, but a Ruby name is' '
 	printf "%s\n" "# duration: 23" "#<Class:A>#run;b 2" "#note" >in &&
 	echo "2|samples:count|#<Class:A>#run;b" >expect &&
-	samples in >actual &&
+	samples 4- in >actual &&
 	test_cmp expect actual &&
-	grep "^meta.*comment.text=duration: 23" decoded
+	grep "^meta.*comment.text=duration: 23" samples.prof
 '
 test_expect_success 'frames shared with the line before end where that line had them end' '
 	name=a-name-of-sixteen &&
 	printf "%s\n" "$name;$name;x 1" "$name;$name$name;x 1" "$name;$name 1" "$name;$name;x;y 1" >in &&
-	samples in >actual &&
+	samples 4- in >actual &&
 	sed "s/\(.*\) 1/1|samples:count|\1/" in >expect &&
 	test_cmp expect actual
 '
 test_expect_success 'two counts on every line are before and after' '
 	printf "%s\n" "main;a 1 2" "main 3 4" >two &&
 	printf "%s\n" "2|after:count|main;a|+before:count=1" "4|after:count|main|+before:count=3" >expect &&
-	samples two >actual &&
+	samples 4- two >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'one line with one count, however late, makes the numbers part of the names' '
@@ -92,8 +86,8 @@ test_expect_success 'a first line that is longer than the probe is recognised' '
 reads_as() {
 	metric=$1 && shift &&
 		printf '%s\n' "$@" >in &&
-		prof-decode --strict in >decoded &&
-		prof-emit-folded --strict --metric "$metric" <decoded >piped &&
+		prof-decode --strict in >samples.prof &&
+		prof-emit-folded --strict --metric "$metric" <samples.prof >piped &&
 		prof-emit-folded --strict in >actual &&
 		test_cmp actual piped
 }

@@ -2,12 +2,6 @@
 test_description='V8 CPU profiles as input'
 . "$(dirname "$0")/lib.sh"
 
-# samples FILE: time, duration and stack of each sample.
-samples() {
-	prof-decode --strict "$1" >decoded &&
-		grep '^sample' decoded | cut -f2,4,6 | tr '\t' '|'
-}
-
 nodes='"nodes": [
 	{"id": 1, "callFrame": {"functionName": "(root)", "url": "", "lineNumber": -1}, "children": [2]},
 	{"id": 9, "parent": 2, "callFrame": {"functionName": "", "url": "b.js", "lineNumber": 6}, "hitCount": 3},
@@ -23,26 +17,26 @@ test_expect_success 'a sample lasts until the next, and the last until the end' 
 	1777139239400448200|30000|main;(anonymous b.js:7)
 	1777139239400478200|40000|(root)
 	EOF
-	samples in >actual &&
+	samples 2,4,6 --strict in >actual &&
 	test_cmp expect actual &&
-	grep -F "time:ns${TAB}main$TAB+samples:count=1${TAB}a.js,1,,,1,,5" decoded
+	grep -F "time:ns${TAB}main$TAB+samples:count=1${TAB}a.js,1,,,1,,5" samples.prof
 '
 test_expect_success "members may come in any order, and in the inspector's wrapper" '
 	echo "{\"profile\": {\"timeDeltas\": [10, 20, 30], \"samples\": [2, 9, 1],
 		\"endTime\": 1777139239400518.2, $nodes, \"startTime\": 1777139239400418.2}}" >in &&
-	samples in >actual &&
+	samples 2,4,6 --strict in >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'a negative delta puts its sample earlier, and no duration is negative' '
 	echo "{$nodes, \"startTime\": 0, \"endTime\": 1, \"samples\": [2, 2, 9], \"timeDeltas\": [1, 10, -3]}" >in &&
 	printf "%s\n" "1000|7000|main" "8000|3000|main;(anonymous b.js:7)" "11000|0|main" >expect &&
-	samples in >actual &&
+	samples 2,4,6 --strict in >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'without samples, hit counts share the duration' '
 	echo "{$nodes, \"startTime\": 0, \"endTime\": 8}" >in &&
 	printf "%s\n" "-|6000|main;(anonymous b.js:7)" "-|2000|main" >expect &&
-	samples in >actual &&
+	samples 2,4,6 --strict in >actual &&
 	test_cmp expect actual
 '
 head='"head": {"children": [{"children": [], "functionName": "a", "id": 2}, {"id": 3, "functionName": "b",
@@ -50,20 +44,20 @@ head='"head": {"children": [{"children": [], "functionName": "a", "id": 2}, {"id
 test_expect_success 'nested nodes without times share a duration in seconds, to the nanosecond' '
 	echo "{$head, \"startTime\": 7.5, \"endTime\": 8.5, \"samples\": [2, 4, 3]}" >in &&
 	printf "%s\n" "-|333333333|a" "-|333333333|b;(anonymous c.js:5)" "-|333333334|b" >expect &&
-	samples in >actual &&
+	samples 2,4,6 --strict in >actual &&
 	test_cmp expect actual
 '
 test_expect_success "one timestamp too many is DevTools' end, or else the start" '
 	for stamps in "10, 12, 20, 25" "1, 10, 12, 20"; do
 		echo "{$head, \"samples\": [2, 2, 3], \"timestamps\": [$stamps]}" >in &&
-		samples in | xargs || return 1
+		samples 2,4,6 --strict in | xargs || return 1
 	done >actual &&
 	printf "%s\n" "10000|2000|a 12000|8000|a 20000|5000|b" "10000|2000|a 12000|8000|a 20000|0|b" >expect &&
 	test_cmp expect actual
 '
 test_expect_success SHARED 'both layouts of one recording give the same times' '
-	samples "$CORPUS/cpuprofile/chrome65-small.cpuprofile" | cut -d"|" -f1 >expect &&
-	samples "$CORPUS/cpuprofile/head-tree-timestamps.cpuprofile" | cut -d"|" -f1 >actual &&
+	samples 2,4,6 --strict "$CORPUS/cpuprofile/chrome65-small.cpuprofile" | cut -d"|" -f1 >expect &&
+	samples 2,4,6 --strict "$CORPUS/cpuprofile/head-tree-timestamps.cpuprofile" | cut -d"|" -f1 >actual &&
 	test_line_count -eq 29 actual &&
 	test_cmp expect actual
 '
@@ -76,10 +70,10 @@ test_expect_success SHARED 'the time of a real profile is what jq adds up' '
 '
 # by_line FILE: the time and samples of each leaf's line.
 by_line() {
-	prof-decode --strict "$1" >decoded &&
+	prof-decode --strict "$1" >samples.prof &&
 		awk -F'\t' '$1 == "sample" { sub(/.*;/, "", $8); split($8, site, ","); sub(/.*=/, "", $7)
 			time[site[2]] += $4; count[site[2]] += $7 }
-			END { for (line in time) print line, time[line], count[line] }' decoded | sort -n
+			END { for (line in time) print line, time[line], count[line] }' samples.prof | sort -n
 }
 
 test_expect_success 'positionTicks put samples on lines, with or without times' '
@@ -92,7 +86,7 @@ test_expect_success 'positionTicks put samples on lines, with or without times' 
 		by_line in >actual &&
 		test_cmp expect actual &&
 		prof-annotate in >direct &&
-		prof-annotate <decoded >piped &&
+		prof-annotate <samples.prof >piped &&
 		test_cmp direct piped &&
 		grep "3.00 ms  *4$" direct || return 1
 	done
@@ -111,7 +105,7 @@ test_expect_success 'loosely written JSON gives the same samples, and two profil
 	echo "{$nodes, \"startTime\": 0, \"endTime\": 9, \"samples\": [2, 9], \"timeDeltas\": [1, 2]}" >in &&
 	printf "%s\n" "1000|2000|main" "3000|6000|main;(anonymous c:\\js\\b.js:7)" >expect &&
 	sed "s/b.js/c:\\\\js\\\\&/; s/\"startTime\": 0/\"x\": [NaN, \"$TAB\"], \"startTime\": \"0\"/; s/\[1, 2]/[\"1\", 2]/" in >loose &&
-	samples loose >actual &&
+	samples 2,4,6 --strict loose >actual &&
 	test_cmp expect actual &&
 	cat in in >two &&
 	fails_with "two: byte [0-9]*: a second JSON document" prof-topcall two
@@ -147,7 +141,7 @@ test_expect_success 'a damaged profile is refused with its place and cause' '
 '
 test_expect_success 'heap profiles and heap snapshots are not taken for CPU profiles' '
 	echo "{\"head\": {\"callFrame\": {}, \"selfSize\": 0, \"id\": 1, \"children\": []}, \"samples\": []}" >in &&
-	fails_with "in: byte 0: .*\(known\|heap\)" prof-topcall in &&
+	test "$(probes in | head -n 1)" = heapprofile &&
 	echo "{\"snapshot\": {}, \"nodes\": [1, 2]}" >in &&
 	fails_with "in: byte 0: .*\(known\|heap\)" prof-topcall in
 '

@@ -19,29 +19,29 @@ EOF
 test_expect_success SHARED 'every encoding of one profile gives the same samples' '
 	sort mix.expect >expect &&
 	for file in "$CASES"/lnt/*.lntprof; do
-		samples --strict "$file" | sort >actual &&
+		samples 4- --strict "$file" | sort >actual &&
 		test_cmp expect actual || return 1
 	done &&
-	samples "$CASES/lnt/v2.lntprof" >actual &&
+	samples 4- "$CASES/lnt/v2.lntprof" >actual &&
 	test_cmp mix.expect actual
 '
 test_expect_success SHARED 'a report has a process for each test with a profile' '
 	cat mix.expect mix.expect >expect &&
-	samples "$CASES/lnt/report.json" >actual &&
+	samples 4- "$CASES/lnt/report.json" >actual &&
 	test_cmp expect actual &&
 	printf "%s\n" 1/1/suite/one 2/1/suite/two >expect &&
-	grep ^sample decoded | cut -f3 | uniq >actual &&
+	grep ^sample samples.prof | cut -f3 | uniq >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'all protocols and zlib levels are read, with any characters and long lists' '
 	model="{\"counters\": {\"c\": 3000}, \"functions\": {\"é€\\U0001f600\\\\u\\n\": {\"counters\": {\"c\": 100},
 		\"data\": [({\"c\": 100 / 3000}, 2**64 - 3000 + i, \"t\" * (i % 300)) for i in range(3000)]}}}" &&
 	v1_of "$model" >p4 &&
-	samples --strict p4 >expect &&
+	samples 4- --strict p4 >expect &&
 	test $(grep -c "^1|c:count|é€😀\\\\u\\\\x0a|asm=t*|,,,0xfffffffffffff" expect) = 3000 &&
 	for protocol_and_level in "0 1" "1 9" "2 0" "3 3" "5 6"; do
 		v1_of "$model" $protocol_and_level >in &&
-		samples in >actual &&
+		samples 4- in >actual &&
 		test_cmp expect actual || return 1
 	done
 '
@@ -55,15 +55,15 @@ test_expect_success 'fractions are kept, and rounding leaves no rest' '
 	3.333333333|cpu-clock:ns|f|asm=|,,,0x2
 	3.333333333|cpu-clock:ns|f|asm=|,,,0x3
 	EOF
-	samples --strict in >actual &&
+	samples 4- --strict in >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'a function above 100 means absolute values, and --lnt-values overrides that' '
 	v1_of "{\"counters\": {\"c\": 1000}, \"functions\": {\"f\": {\"counters\": {\"c\": 200}, \"data\": [[{\"c\": 50}, 1, \"x\"]]}}}" >in &&
-	samples in 2>err | cut -d"|" -f1 | xargs >actual &&
+	samples 4- in 2>err | cut -d"|" -f1 | xargs >actual &&
 	grep "read as absolute" err &&
-	samples --strict --lnt-values absolute in | cut -d"|" -f1 | xargs >>actual &&
-	samples --lnt-values percent in 2>err | cut -d"|" -f1 | xargs >>actual &&
+	samples 4- --strict --lnt-values absolute in | cut -d"|" -f1 | xargs >>actual &&
+	samples 4- --lnt-values percent in 2>err | cut -d"|" -f1 | xargs >>actual &&
 	grep "more than 100%" err &&
 	printf "%s\n" "800 150 50" "800 150 50" "-1000 1000 1000" >expect &&
 	test_cmp expect actual
@@ -71,7 +71,7 @@ test_expect_success 'a function above 100 means absolute values, and --lnt-value
 test_expect_success 'a share of a counter without a total is reported' '
 	v1_of "{\"counters\": {\"c\": 8}, \"functions\": {\"\": {\"counters\": {\"c\": 100, \"d\": 5}}}}" >in &&
 	echo "8|c:count|(anonymous)" >expect &&
-	samples in >actual 2>err &&
+	samples 4- in >actual 2>err &&
 	test_cmp expect actual &&
 	grep "totals lack" err
 '
@@ -97,7 +97,7 @@ test_expect_success 'shared containers are read, unless they multiply beyond all
 		v1_of "(lambda f: {\"counters\": {\"c\": 1}, \"functions\": {str(i): f for i in range($1)}})({\"data\": [[{}, 1, \"x\"]] * $1})"
 	} &&
 	shared 10 >in &&
-	samples in >actual &&
+	samples 4- in >actual &&
 	test_line_count = 101 actual &&
 	shared 5000 >in &&
 	fails_with "repeats its data" prof-topcall in
@@ -150,7 +150,7 @@ sys.stdout.buffer.write(b"\2" + table + b"".join(parts))' "$@"
 test_expect_success 'in V2, text offset 0 is the first string' '
 	v2_with >v2 &&
 	printf "%s\n" "4|c:count|-" "2|c:count|f" "2|c:count|f|asm=nop|,,,0x7" >expect &&
-	samples v2 >actual &&
+	samples 4- v2 >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'in V2, a length, offset or index that lies is refused' '
@@ -176,9 +176,9 @@ test_expect_success 'both report formats are read, whatever the order of their m
 	text=$(base64 -w0 v2) &&
 	echo "{\"tests\": [{\"profile\": [\"$text\", \"$text\"], \"name\": \"a\"}, {\"name\": \"b\", \"profile\": null}]}" >2.json &&
 	echo "{\"Tests\": [{\"Data\": [\"x\"], \"Name\": \"a.hash\"}, {\"Data\": [\"$text\"], \"Name\": \"a.profile\"}]}" >1.json &&
-	prof-decode 2.json 1.json >decoded &&
+	prof-decode 2.json 1.json >samples.prof &&
 	printf "%s\n" 1/1/a 1/2/a 1/1/a >expect &&
-	grep ^sample decoded | cut -f3 | uniq >actual &&
+	grep ^sample samples.prof | cut -f3 | uniq >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'a report with a bad profile, or none, is refused' '
@@ -212,7 +212,7 @@ test_expect_success 'YAML is read as people type it' '
 	0|c:count|f|asm=mov a, b|,,,0x11
 	0|c:count|g
 	EOF
-	samples in >actual &&
+	samples 4- in >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'a mistake in YAML is named with its line' '
@@ -233,8 +233,8 @@ test_expect_success 'a mistake in YAML is named with its line' '
 '
 test_expect_success 'folded stacks that begin like zlib or YAML stay folded' '
 	for line in "x^y;b 1" "hb 1" "functions: 1" "counters:a;b 1"; do
-		echo "$line" | prof-decode >decoded &&
-		grep name=folded decoded || return 1
+		echo "$line" | prof-decode >samples.prof &&
+		grep name=folded samples.prof || return 1
 	done
 '
 test_expect_success SHARED 'a second profile after the first is an error in every encoding' '

@@ -87,7 +87,7 @@ test_expect_success 'any profile becomes self cost, and profiles add up' '
 test_expect_success '--min-share keeps a function that is large in any counter, and every total' '
 	prof-emit-lnt --min-share 40% in >out &&
 	printf "%s\n" "60|cpu:count|-" "10|cpu:count|f|asm=|,,,0x10" "30|cpu:count|f|+n:count=1;asm=|,,,0x20" >expect &&
-	samples out >actual &&
+	samples 4- out >actual &&
 	test_cmp expect actual
 '
 test_expect_success 'names stay strings that LNT can read' '
@@ -115,7 +115,7 @@ test_expect_success 'V2 rounds a total and says so; negative cost is refused' '
 	echo "f 2.75" | prof-emit-lnt >out 2>err &&
 	grep "one was rounded" err &&
 	echo "3|samples:count|f" >expect &&
-	samples out >actual &&
+	samples 4- out >actual &&
 	test_cmp expect actual &&
 	printf "f 5\ng -2\n" >in &&
 	fails_with "cannot hold the negative cost of .g." prof-emit-lnt in -o never &&

@@ -139,8 +139,8 @@ record() {
 		perf script -i "$name.data" --ns --show-switch-events --no-inline >"$name.txt"
 }
 
-# total_of FUNCTION: in top.tsv.
-total_of() {
+# cost_of FUNCTION: in top.tsv.
+cost_of() {
 	awk -F'\t' -v name="$1" '$4 == name { print $2 }' top.tsv
 }
 
@@ -150,9 +150,9 @@ long_sleep_leads() {
 		prof-decode "$1" | prof-offcpu --strict >piped &&
 		test_cmp direct piped &&
 		prof-filter --attr state=blocked direct | prof-topcall -n 0 --format tsv >top.tsv &&
-		test "$(total_of sleep_once)" -ge 19000000 &&
-		test "$(total_of sleep_often)" -ge 500000 &&
-		test "$(total_of sleep_often)" -lt "$(total_of sleep_once)"
+		test "$(cost_of sleep_once)" -ge 19000000 &&
+		test "$(cost_of sleep_often)" -ge 500000 &&
+		test "$(cost_of sleep_often)" -lt "$(cost_of sleep_once)"
 }
 
 # amounts FILE: the start and length of the absences of our program.
@@ -187,7 +187,7 @@ test_expect_success SCHED 'a cut of text keeps the stack of a thread that left b
 	prof-offcpu own.txt | awk -F"\t" "\$6 ~ /sleep_once/ && \$4 > 1e7 { print \$2 }" >left &&
 	prof-cut --start $(($(cat left) + 1000))ns --for 1ms own.txt | prof-offcpu |
 		prof-topcall -n 0 --format tsv >top.tsv &&
-	test "$(total_of sleep_once)" = 1000000
+	test "$(cost_of sleep_once)" = 1000000
 '
 test_expect_success SCHED 'the switches of some threads, without their returns, are refused' '
 	record half -e sched:sched_switch &&

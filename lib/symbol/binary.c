@@ -19,6 +19,7 @@ struct prof_binary {
 	struct prof_elf main, debug, shared_debug, mini_debug;
 	struct segment *segments;
 	size_t segment_count, segment_capacity;
+	uint64_t start;
 	bool sought_debug, read_symbols, read_stubs, read_dwarf, read_frames;
 
 	struct prof_symbols symbols, stubs;
@@ -50,6 +51,8 @@ static void read_segments(struct prof_binary *binary)
 	for (int i = 0; i < INT_MAX && gelf_getphdr(binary->main.elf, i, &header); i++) {
 		if (header.p_type != PT_LOAD)
 			continue;
+		if (!packed_end)
+			binary->start = header.p_vaddr;
 		/* objcopy empties the segments of a debug file and moves them. Linkers put each
 		 * at the first offset that agrees with its address, so that can be undone. */
 		uint64_t gap = header.p_align ? (header.p_vaddr - packed_end) % header.p_align : 0;
@@ -116,6 +119,11 @@ const char *prof_binary_path(const struct prof_binary *binary)
 const char *prof_binary_build_id(const struct prof_binary *binary)
 {
 	return binary->main.build_id.hex;
+}
+
+uint64_t prof_binary_start(const struct prof_binary *binary)
+{
+	return binary->start;
 }
 
 bool prof_binary_address(const struct prof_binary *binary, uint64_t offset, uint64_t *address)

@@ -21,6 +21,8 @@ void prof_binary_free(struct prof_binary *binary);
 const char *prof_binary_path(const struct prof_binary *binary);
 /* Hexadecimal, or empty. */
 const char *prof_binary_build_id(const struct prof_binary *binary);
+/* The link-time address of the first segment. */
+uint64_t prof_binary_start(const struct prof_binary *binary);
 /* Turns an offset in the file into a link-time address. False if no segment loads it. */
 bool prof_binary_address(const struct prof_binary *binary, uint64_t offset, uint64_t *address);
 /* The function at a link-time address, valid as long as the binary; or NULL. */

@@ -275,10 +275,9 @@ union prof_found prof_symbolizer_find_linked(struct prof_symbolizer *symbolizer,
 					     struct prof_module *module, uint64_t address,
 					     unsigned lookup)
 {
-	uint64_t base = 0;
 	prof_module_load(module, symbolizer->kernel);
-	if (!module->is_relative || !module->binary || !prof_module_address(module, 0, &base))
-		base = 0;
+	uint64_t base =
+		module->is_relative && module->binary ? prof_binary_start(module->binary) : 0;
 	return prof_symbolizer_find(symbolizer, module, base + address,
 				    lookup | PROF_LOOKUP_LINKED);
 }

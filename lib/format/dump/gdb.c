@@ -63,7 +63,7 @@ static bool starts_arguments(struct prof_text rest)
 {
 	size_t len = 0;
 	while (len < rest.len &&
-	       (isalnum((unsigned char)rest.data[len]) || strchr("_@$#~.", rest.data[len])))
+	       (isalnum((unsigned char)rest.data[len]) || memchr("_@$#~.", rest.data[len], 6)))
 		len++;
 	return prof_text_starts(rest, "...)") || (len && len < rest.len && rest.data[len] == '=');
 }

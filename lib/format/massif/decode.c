@@ -10,9 +10,11 @@
 #include "symbol/chain.h"
 
 #define BELOW_THRESHOLD "(below threshold)"
+#define PEAK_INACCURACY 1.01 /* massif marks a new peak only when it is this much higher */
 
 struct snapshot {
 	int64_t bytes;
+	double weight; /* what massif's peak goes by: with the overhead and the stacks */
 	bool is_peak;
 	uint64_t line;	      /* before its tree */
 	struct prof_buf tree; /* its lines */
@@ -109,11 +111,12 @@ static int put_tree(struct reader *r, struct prof_error *err)
 	return r->depth || !has_root ? prof_fail_line(err, number, "the tree is cut short") : 0;
 }
 
+/* Massif looks for a peak only when memory is freed, so a leak at the end rises above it. */
 static void end_tree(struct reader *r)
 {
 	r->is_in_tree = false;
-	if (r->current.is_peak ||
-	    (!r->best.is_peak && (!r->best.line || r->current.bytes > r->best.bytes))) {
+	r->current.weight *= r->current.is_peak ? PEAK_INACCURACY : 1;
+	if (!r->best.line || r->current.weight > r->best.weight) {
 		struct snapshot replaced = r->best;
 		r->best = r->current;
 		r->current = replaced;
@@ -123,6 +126,7 @@ static void end_tree(struct reader *r)
 static int read_line(struct reader *r, struct prof_text line, uint64_t number,
 		     struct prof_error *err)
 {
+	int64_t bytes;
 	line = prof_text_trim(line);
 	if (r->is_in_tree && (!line.len || line.data[0] == 'n')) {
 		prof_buf_put_text(&r->current.tree, line);
@@ -142,6 +146,11 @@ static int read_line(struct reader *r, struct prof_text line, uint64_t number,
 		if (!prof_parse_int(line, &r->current.bytes))
 			return prof_fail(err, "mem_heap_B is no number");
 		r->most_bytes = PROF_MAX(r->most_bytes, r->current.bytes);
+		r->current.weight = (double)r->current.bytes;
+	} else if ((prof_text_skip(&line, "mem_heap_extra_B=") ||
+		    prof_text_skip(&line, "mem_stacks_B=")) &&
+		   prof_parse_int(line, &bytes)) {
+		r->current.weight += (double)bytes;
 	} else if (prof_text_skip(&line, "heap_tree=")) {
 		r->is_unfinished = false;
 		r->current.is_peak = prof_text_is(line, "peak");
@@ -165,9 +174,10 @@ static int read_profile(struct reader *r, struct prof_input *in, struct prof_err
 		end_tree(r);
 	if (!r->best.line)
 		return prof_fail(err, "no snapshot has a tree; record with --detailed-freq=1");
-	if (!r->best.is_peak)
-		prof_note("%s: no snapshot is marked as the peak; the largest with a tree has "
-			  "%" PRId64 " bytes, and the largest of all %" PRId64,
+	if ((double)r->most_bytes > (double)r->best.bytes * PEAK_INACCURACY)
+		prof_note("%s: the snapshot that counts has %" PRId64
+			  " bytes, and the largest %" PRId64
+			  "; record with --detailed-freq=1 for a tree of each",
 			  in->name, r->best.bytes, r->most_bytes);
 	if (prof_put_heap_metrics(r->sink, r->values, PROF_PEAK_SPACE, PROF_PEAK_SPACE, err) < 0 ||
 	    put_tree(r, err) < 0 ||

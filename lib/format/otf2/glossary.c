@@ -92,8 +92,11 @@ int prof_otf2_glossary_init(struct prof_otf2_glossary *glossary, struct prof_otf
 		prof_map_put(&by_name, frame->name->id, (uintptr_t)frame);
 	}
 	prof_map_free(&by_name);
-	for (uint32_t i = 0; i < generators->count; i++)
+	for (uint32_t i = 0; i < generators->count; i++) {
 		glossary->periods[i] = prof_otf2_generator_period(generators->defs[i]);
+		glossary->counts_samples |=
+			glossary->periods[i].metric->name == glossary->samples->name;
+	}
 	describe_contexts(glossary);
 	return prof_otf2_meters_init(&glossary->meters, defs, err);
 }

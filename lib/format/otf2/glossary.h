@@ -18,6 +18,7 @@ struct prof_otf2_glossary {
 	struct prof_value *periods; /* of the interrupt generators */
 	bool has_namesakes;	    /* regions with one name and different sites */
 	uint32_t context_count, period_count;
+	bool counts_samples; /* a generator has that name, so the others measure something else */
 	const struct prof_frame *marks[PROF_OTF2_EVENT_COUNT];
 	const struct prof_metric *samples;
 	struct prof_otf2_meters meters;

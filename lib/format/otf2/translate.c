@@ -283,7 +283,7 @@ static int add_stack_and_period(translator *self, const struct prof_otf2_event *
 			       PROF_OTF2_FIELD(event, CallingContextSample, generator));
 	if (generator)
 		self->values[rec->value_count++] = glossary->periods[generator->index];
-	if (!generator || self->values[0].metric->name != glossary->samples->name)
+	if (!generator || !glossary->counts_samples)
 		self->values[rec->value_count++] =
 			(struct prof_value){ glossary->samples, prof_num_of(1) };
 	rec->values = self->values;
