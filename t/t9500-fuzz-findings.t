@@ -30,5 +30,10 @@ test_expect_success 'an operator whose last attr is its category has no hints' '
 	printf "%s|1/1/|-|-|op|ph=X;cat=cpu_op\n" "enter|0" "leave|5" | stream >bare &&
 	fails_with "no thread depends on another" prof-critical bare
 '
+test_expect_success 'profiles without a call, or without a stack, are empty' '
+	printf "{0" >none.pstats && test "$(total_of none.pstats)" = 0 &&
+	printf "%s\n" heap_v2/1 "  t*: 1: 8 [0: 0]" "  t*: 1: 8 [0: 0]" MAPPED_LIBRARIES: >bare.heap &&
+	first_is "(no stack)" prof-topcall bare.heap
+'
 
 test_done

@@ -142,6 +142,8 @@ static bool is_loose(const struct reader *r, const struct prof_arc_node *nodes,
  * those that were only counted are guesses. Such loose calls share what the true total leaves. */
 static int fit_to_totals(struct reader *r, struct prof_error *err)
 {
+	if (!r->arc_count)
+		return 0;
 	struct prof_arc_node *nodes = prof_alloc(r->count, sizeof *nodes);
 	if (!nodes)
 		return prof_fail_memory(err);
