@@ -52,10 +52,11 @@ static int check(struct prof_run *run, struct prof_error *err)
 		return prof_fail(err, "--flow and --key need --follow");
 	/* Several inputs may be moved to one clock. */
 	if (run->path_count <= 1 && !prof_cut_needs_all(&cut)) {
-		run->request.has_start = cut.start.given && !cut.start.relative;
-		run->request.has_end = cut.end.given && !cut.end.relative;
-		run->request.start = cut.start.time;
-		run->request.end = cut.end.time;
+		run->request.start = cut.start;
+		run->request.end = cut.end;
+		/* Its patterns would not see the spans before such a start, and might seem unused.
+		 */
+		run->request.start.given &= !(cut.start.relative && cut.during.count);
 	}
 	unsigned flags = literal ? PROF_PATTERN_LITERAL : 0;
 	return prof_patterns_compile(&cut.during, flags, err) < 0

@@ -65,6 +65,13 @@ int main(int argc, char **argv)
 	if (!prof_run_parse(&run, &command, argc, argv))
 		return run.status;
 	struct prof_sink *sink = prof_min_duration_new(min_duration, run.to->emit(run.out));
-	sink = prof_carry_to_end_new(prof_trim_new(&rules, prof_select_new(&selection, sink)));
+	struct prof_sink *select = prof_select_new(&selection, sink);
+	sink = prof_trim_new(&rules, select);
+	/* The rules for stacks, and the estimate, see all threads. */
+	if (selection.threads.count && sink == select && !estimate) {
+		run.request.wants_thread = prof_selection_has_thread;
+		run.request.context = &selection;
+	}
+	sink = prof_carry_to_end_new(sink);
 	return prof_run(&run, estimate ? prof_estimate_new(sink) : sink);
 }

@@ -79,8 +79,7 @@ static ptrdiff_t read_stored(struct prof_input *in, char *to, size_t len, struct
 			source->deadline = milliseconds() + PATIENCE_MILLISECONDS;
 	}
 	source->offset += (uint64_t)got;
-	prof_progress_show(in->name, source->offset, in->size);
-	return got;
+	return prof_progress_show(in->name, source->offset, in->size, err) < 0 ? -1 : got;
 }
 
 int prof_input_check_cut(const struct prof_input *in, struct prof_error *err)

@@ -48,6 +48,7 @@ static int start_packing(struct prof_output *out, bool gzip, struct prof_error *
 	enum prof_compression method = prof_compression_cut_suffix(&name);
 	if (!method && !gzip)
 		return 0;
+	out->is_zstd = method == PROF_ZSTD;
 	out->packer = prof_packer_new(method ? method : PROF_GZIP);
 	return out->packer ? 0 : prof_fail_memory(err);
 }
@@ -76,6 +77,12 @@ struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_er
 static int write_all(struct prof_output *out, struct prof_text data, struct prof_error *err)
 {
 	return prof_write_all(&out->ring, out->fd, data) ? 0 : fail_to(out, "write", err);
+}
+
+int prof_output_write_packed(struct prof_output *out, struct prof_text data, struct prof_error *err)
+{
+	out->came_packed = true;
+	return write_all(out, data, err);
 }
 
 static int pack(struct prof_output *out, struct prof_text data, bool is_last,
@@ -130,7 +137,7 @@ static int release(struct prof_output *out)
 int prof_output_close(struct prof_output *out, struct prof_error *err)
 {
 	if (prof_output_flush(out, err) < 0 ||
-	    (out->packer && pack(out, PROF_TEXT(""), true, err) < 0))
+	    (out->packer && !out->came_packed && pack(out, PROF_TEXT(""), true, err) < 0))
 		return -1;
 	return release(out) < 0 ? fail_to(out, "write", err) : 0;
 }

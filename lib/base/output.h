@@ -10,12 +10,13 @@
 struct prof_output {
 	struct prof_buf buf;
 	const char *name; /* for messages */
-	bool is_terminal;
+	bool is_terminal, is_zstd;
 	uint64_t flushed; /* bytes that have left buf, before packing */
 
 	int fd;
 	char *path, *temporary;
 	struct prof_packer *packer;
+	bool came_packed;
 	struct prof_pipe_ring ring;
 };
 
@@ -25,6 +26,9 @@ struct prof_output *prof_output_open(const char *path, bool gzip, struct prof_er
 int prof_output_flush(struct prof_output *out, struct prof_error *err);
 /* Appends; large data is not copied. */
 int prof_output_write(struct prof_output *out, struct prof_text data, struct prof_error *err);
+/* For a writer that does all the packing itself, on any one thread at a time. */
+int prof_output_write_packed(struct prof_output *out, struct prof_text data,
+			     struct prof_error *err);
 /* Ends the writing and frees the buffers and descriptor, but does not yet put the file in place.
  * For programs that make many files, all or none. */
 int prof_output_close(struct prof_output *out, struct prof_error *err);

@@ -1,7 +1,6 @@
 #include "base/pack.h"
 
 #include <isa-l/igzip_lib.h>
-#include <zstd.h>
 
 #define ZSTD_LEVEL 1
 
@@ -24,6 +23,16 @@ enum prof_compression prof_compression_cut_suffix(struct prof_text *name)
 	return PROF_UNPACKED;
 }
 
+ZSTD_CCtx *prof_zstd_context_new(void)
+{
+	ZSTD_CCtx *context = ZSTD_createCCtx();
+	if (context) {
+		ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+		ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+	}
+	return context;
+}
+
 struct prof_packer *prof_packer_new(enum prof_compression method)
 {
 	struct prof_packer *packer = prof_alloc(1, sizeof *packer);
@@ -37,12 +46,10 @@ struct prof_packer *prof_packer_new(enum prof_compression method)
 		packer->gzip.level_buf_size = sizeof packer->gzip_state;
 		return packer;
 	}
-	if (!(packer->zstd = ZSTD_createCCtx())) {
+	if (!(packer->zstd = prof_zstd_context_new())) {
 		free(packer);
 		return NULL;
 	}
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
 	return packer;
 }
 

@@ -1,7 +1,5 @@
 #include "base/signals.h"
 
-#include <pthread.h>
-
 #include "base/memory.h"
 
 static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
@@ -38,4 +36,18 @@ sigset_t prof_signals_hold(void)
 void prof_signals_let_go(const sigset_t *before)
 {
 	pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
+bool prof_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+	sigset_t before = prof_signals_hold();
+	bool started = pthread_create(thread, NULL, run, argument) == 0;
+	prof_signals_let_go(&before);
+	return started;
+}
+
+void prof_semaphore_wait(sem_t *semaphore)
+{
+	while (sem_wait(semaphore) < 0)
+		continue;
 }

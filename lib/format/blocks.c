@@ -1,7 +1,6 @@
 #include "format/blocks.h"
 
 #include "base/cutter.h"
-#include "base/pipeline.h"
 
 /* With its records, a block should fit a core's own cache. */
 #define BLOCK_SIZE PROF_BUFFER_SIZE(256 << 10)
@@ -10,6 +9,7 @@ struct slot {
 	struct prof_buf text, notes;
 	struct prof_sink *fork;
 	uint32_t lines;
+	uint64_t lines_before; /* if it comes from a source */
 	bool forked, idle, is_last, unended, failed;
 	struct prof_error error; /* kept until the commit, which knows the line numbers */
 };
@@ -40,6 +40,9 @@ static int take(void *context, const struct prof_task *task, struct prof_error *
 	struct blocks *blocks = context;
 	struct slot *slot = &blocks->slots[task->slot];
 	struct prof_buf *text = &slot->text;
+	const struct prof_block_source *source = &blocks->decoder->source;
+	if (source->take)
+		return source->take(source->context, task, text, &slot->lines_before, err);
 	int cut = prof_cutter_take(&blocks->cutter, text, err);
 	if (cut < 0)
 		return -1;
@@ -68,6 +71,9 @@ static int work(void *context, const struct prof_task *task, struct prof_error *
 		*state = prof_alloc(1, decoder->state_size);
 	if (!*state)
 		return prof_fail_memory(err);
+	if (decoder->source.load &&
+	    decoder->source.load(decoder->source.context, task, &slot->text, err) < 0)
+		return -1;
 	if (slot->failed || !slot->text.len)
 		return 0;
 	struct prof_block block = { prof_buf_text(&slot->text),
@@ -95,6 +101,8 @@ static int commit(void *context, const struct prof_task *task, struct prof_error
 {
 	struct blocks *blocks = context;
 	struct slot *slot = &blocks->slots[task->slot];
+	if (blocks->decoder->source.take)
+		blocks->lines = slot->lines_before;
 	if (slot->forked && prof_sink_finish(slot->fork, err) < 0)
 		return place(blocks, slot->lines, err);
 	if (slot->failed) {

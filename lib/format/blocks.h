@@ -3,6 +3,7 @@
 #ifndef PROF_FORMAT_BLOCKS_H
 #define PROF_FORMAT_BLOCKS_H
 #include "base/input.h"
+#include "base/pipeline.h"
 #include "record/sink.h"
 
 struct prof_block {
@@ -16,8 +17,20 @@ struct prof_block {
 	struct prof_buf *notes; /* what the decoder can judge only in order; empty at first */
 };
 
+/* Blocks that do not come from the input's window. */
+struct prof_block_source {
+	void *context;
+	/* As a pipeline's take. */
+	int (*take)(void *context, const struct prof_task *task, struct prof_buf *text,
+		    uint64_t *lines_before, struct prof_error *err);
+	/* As its work: completes the text. */
+	int (*load)(void *context, const struct prof_task *task, struct prof_buf *text,
+		    struct prof_error *err);
+};
+
 struct prof_block_decoder {
-	void *context;	   /* shared by all threads */
+	struct prof_block_source source; /* or zeroed */
+	void *context;			 /* shared by all threads */
 	size_t state_size; /* each thread has this much zeroed memory for its buffers and caches */
 	/* Given whole lines, the length of the part that holds whole records: 0 if none. NULL means
 	 * that each line is a record. The rest of the input is the last block in any case. */

@@ -1,8 +1,6 @@
 /* base/pipeline.h would have two threads swap roles with every slot, and so swap their caches. */
 #include "format/producer.h"
 
-#include <pthread.h>
-#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "base/pipeline.h"
@@ -22,18 +20,12 @@ struct relay {
 	struct prof_error failure;
 };
 
-static void wait_for(sem_t *semaphore)
-{
-	while (sem_wait(semaphore) < 0)
-		continue; /* a signal came */
-}
-
 static void *fill_slots(void *argument)
 {
 	struct relay *relay = argument;
 	const struct prof_producer *producer = relay->producer;
 	for (size_t i = 0;; i = (i + 1) % SLOTS) {
-		wait_for(&relay->empty);
+		prof_semaphore_wait(&relay->empty);
 		if (relay->is_stopped)
 			return NULL;
 		int more =
@@ -48,7 +40,7 @@ static void *fill_slots(void *argument)
 static int drain_slots(struct relay *relay, struct prof_error *err)
 {
 	for (size_t i = 0;; i = (i + 1) % SLOTS) {
-		wait_for(&relay->full);
+		prof_semaphore_wait(&relay->full);
 		if (prof_sink_finish(relay->slots[i].fork, err) < 0)
 			return -1;
 		if (relay->slots[i].more < 0)
@@ -57,15 +49,6 @@ static int drain_slots(struct relay *relay, struct prof_error *err)
 			return relay->slots[i].more;
 		sem_post(&relay->empty);
 	}
-}
-
-/* Signals from outside are for the main thread, which can hold them off. */
-static bool start(pthread_t *thread, struct relay *relay)
-{
-	sigset_t before = prof_signals_hold();
-	bool started = pthread_create(thread, NULL, fill_slots, relay) == 0;
-	prof_signals_let_go(&before);
-	return started;
 }
 
 /* 1 if no thread could be started, and nothing was done. */
@@ -80,7 +63,7 @@ static int run_beside(const struct prof_producer *producer, struct prof_sink *si
 		relay.slots[i].fork = prof_replay_new(sink);
 	pthread_t thread;
 	int result = prof_memory_check(err) < 0 ? -1 : 1;
-	if (result > 0 && start(&thread, &relay)) {
+	if (result > 0 && prof_thread_start(&thread, fill_slots, &relay)) {
 		result = drain_slots(&relay, err);
 		relay.is_stopped = true;
 		sem_post(&relay.empty);

@@ -3,6 +3,7 @@
 #define PROF_FORMAT_REQUEST_H
 #include "base/number.h"
 #include "base/option.h"
+#include "record/thread.h"
 
 #define PROF_MAX_OPS_FILES 8
 
@@ -10,13 +11,26 @@ struct prof_shard {
 	uint64_t number, count; /* a count of 0 takes everything */
 };
 
+struct prof_moment {
+	bool given;
+	bool relative; /* to the least time in the input */
+	struct prof_num time;
+};
+
 struct prof_request {
 	const struct prof_format *format; /* NULL leaves it to the content */
 
-	/* The sink looks only at the times of the samples before `start`, or from `end` on, so a
-	 * decoder may leave out their frames. */
-	bool has_start, has_end;
-	struct prof_num start, end;
+	/* The sink drops what lies before `start` or from `end` on, as filter/clip.h does. So a
+	 * decoder may leave out the frames of those samples, and an index may give digests. */
+	struct prof_moment start, end;
+	/* If set, the sink drops the records of the threads for which this gives 0. It is asked
+	 * before any record is put. */
+	int (*wants_thread)(void *context, const struct prof_thread *thread,
+			    struct prof_error *err);
+	void *context;
+	/* If set, the sink paints cells of so many nanoseconds, and takes the index's overview
+	 * wherever that is as fine. */
+	double cell_width;
 
 	/* The input options of prof(7). Each format lists those that it follows. */
 	bool lines, file_order, async, spans, stream_all, devices;
@@ -36,8 +50,9 @@ struct prof_request_options prof_request_options(struct prof_request *request);
 
 static inline bool prof_request_covers(const struct prof_request *request, struct prof_num time)
 {
-	return (!request->has_start || !prof_num_less(time, request->start)) &&
-	       (!request->has_end || prof_num_less(time, request->end));
+	const struct prof_moment *start = &request->start, *end = &request->end;
+	return (!start->given || start->relative || !prof_num_less(time, start->time)) &&
+	       (!end->given || end->relative || prof_num_less(time, end->time));
 }
 
 /* Counting from 0. */

@@ -2,12 +2,7 @@
 #ifndef PROF_FILTER_CUT_CUT_H
 #define PROF_FILTER_CUT_CUT_H
 #include "filter/link/causes.h"
-
-struct prof_moment {
-	bool given;
-	bool relative; /* to the least time in the input */
-	struct prof_num time;
-};
+#include "format/request.h"
 
 PROF_OPTION_PARSER(prof_option_moment); /* struct prof_moment, from "4s" or "+4s" */
 

@@ -19,6 +19,16 @@ struct select {
 	struct prof_attr_search search;
 };
 
+int prof_selection_has_thread(void *selection, const struct prof_thread *thread,
+			      struct prof_error *err)
+{
+	struct prof_patterns *patterns = &((struct prof_selection *)selection)->threads;
+	if (!patterns->count || !thread)
+		return !patterns->count;
+	int found = prof_patterns_match(patterns, thread->name->text, err);
+	return found ? found : prof_patterns_match(patterns, thread->column, err);
+}
+
 static int thread_matches(struct select *self, const struct prof_thread *thread,
 			  struct prof_error *err)
 {
@@ -28,9 +38,7 @@ static int thread_matches(struct select *self, const struct prof_thread *thread,
 	if (!PROF_GROW(self->by_thread, self->thread_capacity, (size_t)thread->id + 1))
 		return prof_fail_memory(err);
 	if (self->by_thread[thread->id] == UNJUDGED) {
-		int found = prof_patterns_match(patterns, thread->name->text, err);
-		if (!found)
-			found = prof_patterns_match(patterns, thread->column, err);
+		int found = prof_selection_has_thread(self->selection, thread, err);
 		if (found < 0)
 			return -1;
 		self->by_thread[thread->id] = found ? SELECTED : LEFT_OUT;

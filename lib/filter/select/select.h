@@ -12,4 +12,7 @@ struct prof_selection {
 
 /* The patterns are compiled, and must outlive the sink. Without any it returns `next` itself. */
 struct prof_sink *prof_select_new(struct prof_selection *selection, struct prof_sink *next);
+/* 1 or 0. It suits a request's wants_thread. */
+int prof_selection_has_thread(void *selection, const struct prof_thread *thread,
+			      struct prof_error *err);
 #endif

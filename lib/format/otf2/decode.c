@@ -144,8 +144,9 @@ static int commit_turn(void *context, const struct prof_task *task, struct prof_
 {
 	struct decoder *decoder = context;
 	uint64_t done = task->number * rations_per_turn(decoder);
-	prof_progress_show(decoder->archive.anchor_path, done,
-			   PROF_MAX(done, decoder->expected_rations));
+	if (prof_progress_show(decoder->archive.anchor_path, done,
+			       PROF_MAX(done, decoder->expected_rations), err) < 0)
+		return -1;
 	return prof_sink_finish(decoder->turns[task->slot].fork, err);
 }
 

@@ -3,6 +3,7 @@
 #include "base/pipeline.h"
 #include "format/blocks.h"
 #include "format/dialect.h"
+#include "format/index/walk.h"
 #include "format/stream/line-reader.h"
 #include "format/stream/stream.h"
 #include "record/meta.h"
@@ -141,10 +142,22 @@ static void release(void *context, void *state)
 	prof_line_reader_free(reader);
 }
 
+static int decode_blocks(struct prof_input *in, const struct prof_request *request,
+			 struct prof_block_decoder *decoder, struct prof_sink *sink,
+			 struct prof_error *err)
+{
+	struct prof_index_walk walk;
+	int has_index = prof_index_open(&walk, in, request, err);
+	if (has_index > 0)
+		decoder->source = prof_index_source(&walk);
+	int result = has_index < 0 ? -1 : prof_decode_blocks(in, decoder, sink, err);
+	prof_index_close(&walk);
+	return result;
+}
+
 static int decode(struct prof_input *in, const struct prof_request *request, struct prof_sink *sink,
 		  struct prof_error *err)
 {
-	(void)request;
 	struct repairs repairs = { 0 };
 	struct prof_block_decoder decoder = {
 		.context = &repairs,
@@ -156,7 +169,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	/* Writing a stream takes about as long as reading it. */
 	if (!in->is_regular)
 		prof_jobs_share();
-	if (prof_decode_blocks(in, &decoder, sink, err) < 0 ||
+	if (decode_blocks(in, request, &decoder, sink, err) < 0 ||
 	    prof_put_warning(sink, in->name, "repaired", repairs.exponents, err,
 			     "a value has an exponent, so it may have been rounded") < 0 ||
 	    prof_put_warning(sink, in->name, "repaired", repairs.ignored_sites, err,

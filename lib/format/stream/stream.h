@@ -15,6 +15,8 @@ extern const struct prof_format prof_stream_format;
 
 /* Clear PROF_WANT_SITES in its wants to leave that column out. */
 struct prof_sink *prof_stream_writer_new(struct prof_output *out);
+/* Packs and indexes it, as the other does only for a name that says zstd. */
+struct prof_sink *prof_indexed_writer_new(struct prof_output *out);
 /* Appends the record's line. */
 void prof_stream_put_line(struct prof_buf *to, const struct prof_record *rec, bool with_sites);
 #endif

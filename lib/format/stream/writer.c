@@ -1,4 +1,5 @@
 #include "base/scan.h"
+#include "format/index/packer.h"
 #include "format/stream/stream.h"
 #include "record/attrs.h"
 #include "record/site.h"
@@ -10,7 +11,10 @@ struct writer {
 	struct prof_sink sink;
 	struct prof_output *out; /* NULL in a fork, which collects its lines in `held` */
 	struct writer *parent;
-	struct prof_buf held;
+	struct prof_noted_text held;
+	struct prof_index_packer *packer; /* or NULL */
+	struct prof_buf *to;
+	struct prof_noted_text *noted; /* which holds `to`, if the stream is indexed */
 	bool header_due, was_opened;
 	bool starts_input; /* a fork's first line is the first of an input */
 };
@@ -138,14 +142,22 @@ void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, b
 	buf->len = (size_t)(to - buf->data);
 }
 
-static void put_header_if_due(struct writer *writer, struct prof_buf *to)
+static void put_comments(struct writer *writer, const char *lines)
 {
-	if (writer->parent && !to->len)
+	size_t start = writer->to->len;
+	prof_buf_puts(writer->to, lines);
+	if (writer->noted)
+		prof_note_comments(writer->noted, writer->to->len - start);
+}
+
+static void put_header_if_due(struct writer *writer)
+{
+	if (writer->parent && !writer->to->len)
 		writer->starts_input = writer->header_due;
 	else if (writer->header_due)
-		prof_buf_puts(to, writer->parent || writer->was_opened
-					  ? PROF_STREAM_BOUND PROF_STREAM_OPENING
-					  : PROF_STREAM_OPENING);
+		put_comments(writer, writer->parent || writer->was_opened
+					     ? PROF_STREAM_BOUND PROF_STREAM_OPENING
+					     : PROF_STREAM_OPENING);
 	writer->header_due = false;
 	writer->was_opened = true;
 }
@@ -153,11 +165,15 @@ static void put_header_if_due(struct writer *writer, struct prof_buf *to)
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
 	struct writer *writer = (struct writer *)self;
-	struct prof_buf *to = writer->out ? &writer->out->buf : &writer->held;
 	if (writer->header_due)
-		put_header_if_due(writer, to);
-	prof_stream_put_line(to, rec, self->wants & PROF_WANT_SITES);
-	return writer->out ? prof_output_drain(writer->out, err) : 0;
+		put_header_if_due(writer);
+	size_t start = writer->to->len;
+	prof_stream_put_line(writer->to, rec, self->wants & PROF_WANT_SITES);
+	if (writer->noted)
+		prof_note_record(writer->noted, rec, writer->to->len - start);
+	return writer->packer ? prof_index_packer_drain(writer->packer, err)
+	       : writer->out  ? prof_output_drain(writer->out, err)
+			      : 0;
 }
 
 static int end_input(struct prof_sink *self, struct prof_error *err)
@@ -170,31 +186,32 @@ static int end_input(struct prof_sink *self, struct prof_error *err)
 /* A stream without records still says what it is. */
 static int finish(struct prof_sink *self, struct prof_error *err)
 {
-	(void)err;
 	struct writer *writer = (struct writer *)self;
-	prof_buf_puts(&writer->out->buf, writer->was_opened
-						 ? PROF_STREAM_BOUND
-						 : PROF_STREAM_OPENING PROF_STREAM_BOUND);
-	return 0;
+	put_comments(writer, writer->was_opened ? PROF_STREAM_BOUND
+						: PROF_STREAM_OPENING PROF_STREAM_BOUND);
+	return writer->packer ? prof_index_packer_finish(writer->packer, err) : 0;
 }
 
 static int join(struct prof_sink *self, struct prof_error *err)
 {
 	struct writer *fork = (struct writer *)self, *parent = fork->parent;
-	struct prof_text lines = prof_buf_text(&fork->held);
-	if (lines.len) {
+	if (fork->to->len) {
 		parent->header_due |= fork->starts_input;
-		put_header_if_due(parent, &parent->out->buf);
+		put_header_if_due(parent);
 	}
 	parent->header_due |= fork->header_due;
+	int result = parent->packer ? prof_index_packer_write(parent->packer, &fork->held, err)
+				    : prof_output_write(parent->out, prof_buf_text(fork->to), err);
 	fork->header_due = fork->starts_input = false;
-	fork->held.len = 0;
-	return prof_output_write(parent->out, lines, err);
+	fork->to->len = fork->held.count = 0;
+	return result;
 }
 
 static void release(struct prof_sink *self)
 {
-	prof_buf_free(&((struct writer *)self)->held);
+	struct writer *writer = (struct writer *)self;
+	prof_noted_free(&writer->held);
+	prof_index_packer_free(writer->packer);
 }
 
 static struct prof_sink *fork_writer(struct prof_sink *self)
@@ -211,10 +228,12 @@ static struct prof_sink *fork_writer(struct prof_sink *self)
 	if (!fork)
 		return NULL;
 	fork->parent = (struct writer *)self;
+	fork->to = &fork->held.text;
+	fork->noted = fork->parent->noted ? &fork->held : NULL;
 	return &fork->sink;
 }
 
-struct prof_sink *prof_stream_writer_new(struct prof_output *out)
+static struct prof_sink *writer_new(struct prof_output *out, bool is_indexed)
 {
 	static const struct prof_sink methods = {
 		.wants = PROF_WANT_ALL | PROF_WANT_INPUTS,
@@ -222,12 +241,27 @@ struct prof_sink *prof_stream_writer_new(struct prof_output *out)
 		.put = put,
 		.end_input = end_input,
 		.finish = finish,
+		.release = release,
 		.fork = fork_writer,
 	};
 	struct writer *writer = prof_sink_new(sizeof *writer, &methods);
-	if (!writer)
+	if (!writer || (is_indexed && !(writer->packer = prof_index_packer_new(out)))) {
+		free(writer);
 		return NULL;
+	}
 	writer->out = out;
+	writer->noted = is_indexed ? prof_index_packer_block(writer->packer) : NULL;
+	writer->to = is_indexed ? &writer->noted->text : &out->buf;
 	writer->header_due = true;
 	return &writer->sink;
+}
+
+struct prof_sink *prof_stream_writer_new(struct prof_output *out)
+{
+	return writer_new(out, out->is_zstd);
+}
+
+struct prof_sink *prof_indexed_writer_new(struct prof_output *out)
+{
+	return writer_new(out, true);
 }
