@@ -157,8 +157,9 @@ static inline int pass(void *context, struct prof_track *track, const struct pro
 		       struct prof_error *err)
 {
 	(void)err;
-	const struct prof_painter *painter = context;
+	struct prof_painter *painter = context;
 	struct brush *brush = track->state;
+	painter->latest = track;
 	if (brush->turn != painter->turn)
 		dip(painter, track);
 	const struct prof_strip *strip = brush->strip;
@@ -216,6 +217,7 @@ void prof_painter_choose(struct prof_painter *painter, struct prof_picture *pict
 {
 	painter->picture = picture;
 	painter->turn++;
+	painter->latest = NULL;
 	painter->spans.handler = (struct prof_span_handler){ .context = painter,
 							     .state_size = sizeof(struct brush),
 							     .open = pass,
@@ -228,6 +230,21 @@ int prof_painter_put(struct prof_painter *painter, const struct prof_record *rec
 	if (rec->kind == PROF_SAMPLE && rec->has_time)
 		paint_sample(painter, rec);
 	return prof_spans_put(&painter->spans, rec, err);
+}
+
+bool prof_painter_misses(const struct prof_painter *painter, const struct prof_thread *thread,
+			 struct prof_num start, struct prof_num end)
+{
+	const struct prof_track *track = painter->latest;
+	if (!track || track->thread != thread || prof_num_less(start, track->last_span_time))
+		return false;
+	const struct brush *brush = track->state;
+	struct stroke stroke = { 0 };
+	return brush->strip &&
+	       (!plan(brush->strip, since_start(brush->strip, start) * brush->cells_per_nanosecond,
+		      since_start(brush->strip, end) * brush->cells_per_nanosecond, false,
+		      &stroke) ||
+		(stroke.faintness && track->depth));
 }
 
 void prof_painter_free(struct prof_painter *painter)

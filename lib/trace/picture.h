@@ -53,6 +53,7 @@ double prof_sample_width(const struct prof_value *value);
 struct prof_painter {
 	struct prof_picture *picture;
 	struct prof_spans spans;
+	const struct prof_track *latest;
 	uint64_t turn; /* counts the pictures */
 	struct prof_buf scratch;
 };
@@ -61,5 +62,8 @@ struct prof_painter {
 void prof_painter_choose(struct prof_painter *painter, struct prof_picture *picture);
 int prof_painter_put(struct prof_painter *painter, const struct prof_record *rec,
 		     struct prof_error *err);
+/* True if a span between these times, within the thread's latest, would not show. */
+bool prof_painter_misses(const struct prof_painter *painter, const struct prof_thread *thread,
+			 struct prof_num start, struct prof_num end);
 void prof_painter_free(struct prof_painter *painter);
 #endif

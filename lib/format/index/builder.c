@@ -101,6 +101,7 @@ static const struct prof_noted_line *measure(struct prof_index_builder *self,
 		self->mixes_clocks |= self->clock && self->clock != line->clock;
 		self->clock = line->clock;
 	}
+	self->digester.has_switches |= prof_line_is_switch(line);
 	self->headers += line->role == PROF_LINE_HEADER;
 	const struct prof_noted_line *next = line + 1;
 	if (!prof_line_has_time(line))
@@ -128,13 +129,34 @@ static const struct prof_noted_line *measure(struct prof_index_builder *self,
 	return next;
 }
 
+/* Most spans are too brief to show. Unless other lines are amid theirs, they are passed over. */
+static size_t past_unseen(const struct prof_index_builder *self,
+			  const struct prof_noted_text *block, size_t first, size_t *alike_end)
+{
+	const struct prof_noted_line *lines = block->lines;
+	size_t end = self->digester.links[first + 1].partner;
+	if (end <= first)
+		return first;
+	for (*alike_end = PROF_MAX(*alike_end, first + 1);
+	     *alike_end < end && are_alike(&lines[first], &lines[*alike_end]);)
+		++*alike_end;
+	return end <= *alike_end && prof_painter_misses(&self->painter, lines[first].thread,
+							lines[first].time, lines[end - 1].time)
+		       ? end
+		       : first;
+}
+
+/* After the block's digest was made. */
 static int paint(struct prof_index_builder *self, const struct prof_noted_text *block,
 		 struct prof_error *err)
 {
 	struct prof_record rec = { .has_time = true };
 	const char *text = block->text.data;
-	for (size_t i = 0; i < block->count; text += block->lines[i++].len) {
+	for (size_t i = 0, next = 0, alike_end = 0; i < block->count;
+	     text += block->lines[i++].len) {
 		const struct prof_noted_line *line = &block->lines[i];
+		if (i < next || i < (next = past_unseen(self, block, i, &alike_end)))
+			continue;
 		if (prof_line_is_span(line)) {
 			rec.kind = line->role == PROF_LINE_ENTER ? PROF_ENTER : PROF_LEAVE;
 			rec.stack = &line->frame;
@@ -203,8 +225,8 @@ int prof_index_add(struct prof_index_builder *self, const struct prof_noted_text
 	     line < end;)
 		line = measure(self, part, line, end);
 	prof_painter_choose(&self->painter, &part->picture);
-	if (share_cells(&part->picture, BLOCK_CELLS, err) < 0 || paint(self, block, err) < 0 ||
-	    add_digest(self, self->levels, block, err) < 0)
+	if (share_cells(&part->picture, BLOCK_CELLS, err) < 0 ||
+	    add_digest(self, self->levels, block, err) < 0 || paint(self, block, err) < 0)
 		return -1;
 	for (uint32_t level = 0; self->levels[level].node.count == PROF_INDEX_FAN_OUT; level++)
 		if (close_level(self, level, frames, err) < 0)

@@ -1,4 +1,3 @@
-/* Lines are numbered from 1 here, and 0 is none. */
 #include "format/index/digest.h"
 
 #include "format/stream/stream.h"
@@ -13,12 +12,6 @@ struct prof_digest_run {
 	uint32_t last, least, greatest, last_span, last_reading;
 	uint32_t innermost; /* of the open spans that began in the run */
 	uint32_t last_switch;
-};
-
-struct prof_digest_link {
-	uint32_t before;  /* the span around an enter; the switch before, in one absence */
-	uint32_t partner; /* of an enter or leave */
-	bool is_kept;
 };
 
 static void end_run(struct prof_digest_link *links, struct prof_digest_run *run)
@@ -135,19 +128,14 @@ int prof_digest(struct prof_digester *self, const struct prof_noted_text *whole,
 		struct prof_noted_text *digest, struct prof_error *err)
 {
 	const struct prof_noted_line *lines = whole->lines;
-	unsigned roles = 0;
-	for (size_t i = 0; i < whole->count; i++)
-		roles |= 1u << lines[i].role;
-	self->has_switches |= roles & (1u << PROF_LINE_SWITCH_MARK | 1u << PROF_LINE_SWITCH_SAMPLE |
-				       1u << PROF_LINE_UNKNOWN_MARK);
-	if (roles & 1u << PROF_LINE_UNTIMED_COST)
-		return 0;
 	if (!PROF_GROW(self->links, self->link_capacity, whole->count + 1))
 		return prof_fail_memory(err);
 	struct prof_digest_link *links = self->links;
 	links[0].is_kept = true;
 	struct prof_digest_run *run = NULL;
+	bool has_untimed_cost = false;
 	for (uint32_t i = 0; i < whole->count; i++) {
+		has_untimed_cost |= lines[i].role == PROF_LINE_UNTIMED_COST;
 		if (lines[i].role == PROF_LINE_HEADER)
 			end_runs(self);
 		if ((!run || !self->run_count || lines[i].thread != lines[i - 1].thread) &&
@@ -156,6 +144,8 @@ int prof_digest(struct prof_digester *self, const struct prof_noted_text *whole,
 		add_line(links, run, lines, i + 1);
 	}
 	end_runs(self);
+	if (has_untimed_cost)
+		return 0;
 	const char *text = whole->text.data;
 	for (uint32_t i = 0; i < whole->count; text += lines[i++].len) {
 		const struct prof_digest_link *link = &links[i + 1];

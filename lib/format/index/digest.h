@@ -9,9 +9,14 @@
 
 /* Zeroed is the start of a stream. */
 struct prof_digester {
-	bool has_switches;
+	bool has_switches; /* the caller sets it once a line of the scheduler has come */
 	struct prof_digest_run *runs;
-	struct prof_digest_link *links;
+	/* Of the latest whole. Its lines are numbered from 1, and 0 is none. */
+	struct prof_digest_link {
+		uint32_t partner; /* of an enter or leave */
+		uint32_t before;  /* the span around an enter; the switch before, in one absence */
+		bool is_kept;
+	} * links;
 	size_t run_count, run_capacity, link_capacity;
 	struct prof_map by_thread;
 };
