@@ -21,10 +21,10 @@ all:
 
 BUILD_PACKAGES = gcc libc6-dev binutils pkg-config lowdown libisal-dev zlib1g-dev libzstd-dev \
 	libbz2-dev libprotobuf-c-dev protobuf-c-compiler libyaml-dev libpcre2-dev libxxhash-dev \
-	libdw-dev libelf-dev libiberty-dev libotf2-trace-dev libsqlite3-dev linux-libc-dev-i386-cross
+	libdw-dev libelf-dev libiberty-dev libotf2-trace-dev libsqlite3-dev libncurses-dev linux-libc-dev-i386-cross
 TEST_PACKAGES = perl sharness libcmocka-dev g++ python3 python3-yaml jq zstd mawk gawk valgrind \
 	linux-perf ninja-build otf2-tools protobuf-compiler graphviz libxml2-utils chromium parallel time \
-	lld clang dwz xz-utils strace nodejs sqlite3 default-jdk-headless heaptrack gdb libjemalloc-dev
+	lld clang dwz xz-utils strace nodejs sqlite3 default-jdk-headless heaptrack gdb libjemalloc-dev tmux
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc libopenmpi-dev
 FUZZ_PACKAGES = clang libclang-rt-14-dev
 BENCH_PACKAGES = clang uftrace nodejs python3-otf2 openjdk-17-source unzip
@@ -41,9 +41,9 @@ deps:
 
 # Building
 
-MODULES = libisal zlib libzstd libprotobuf-c yaml-0.1 libpcre2-8 libdw libelf otf2
+MODULES = libisal zlib libzstd libprotobuf-c yaml-0.1 libpcre2-8 libdw libelf otf2 ncursesw
 ALL_CPPFLAGS = -D_GNU_SOURCE -DPROF_VERSION='"$(VERSION)"' -Ilib -isystem $(BUILD)/gen \
-	$(shell pkg-config --cflags $(MODULES)) $(CPPFLAGS)
+	$(shell pkg-config --cflags-only-I $(MODULES)) $(CPPFLAGS)
 # On x86, GCC clears each record with `rep stos`, and loads as one vector the halves of a number
 # that were just stored apart. Both stall for longer than a record's whole work.
 X86_FLAGS = -mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign -fno-tree-slp-vectorize

@@ -33,7 +33,7 @@ int prof_tree_add(struct prof_tree *tree, const struct prof_record *rec, struct 
 /* Of the cursor's next frame. */
 static const struct prof_name *label_at(struct prof_tree *tree, const struct prof_tree_cursor *at)
 {
-	struct prof_stacks *stacks = &tree->stacks;
+	struct prof_stacks *stacks = tree->summed;
 	uint32_t frame =
 		!tree->bottom_up ? prof_stacks_get(stacks, at->row).frames[at->passed]
 		: stacks->tree_rows
@@ -50,8 +50,8 @@ static const struct prof_name *advance(struct prof_tree *tree, struct prof_tree_
 	bool merges = tree->grouping.by == PROF_BY_FILE || tree->grouping.by == PROF_BY_MODULE;
 	const struct prof_name *label = label_at(tree, at);
 	do {
-		if (tree->stacks.tree_rows)
-			at->node = tree->stacks.tree.nodes[at->node].parent;
+		if (tree->summed->tree_rows)
+			at->node = tree->summed->tree.nodes[at->node].parent;
 	} while (++at->passed < at->depth && merges && label_at(tree, at) == label);
 	return label;
 }
@@ -59,11 +59,11 @@ static const struct prof_name *advance(struct prof_tree *tree, struct prof_tree_
 static bool count_in(const struct prof_tree *tree, struct prof_branch *branch, uint32_t row,
 		     bool ends_here)
 {
-	struct prof_num cost = prof_sums_get(&tree->stacks.sums, row, 0);
+	struct prof_num cost = prof_sums_get(&tree->summed->sums, row, 0);
 	/* Bottom up, all of a branch's stacks end in the function at its first level. */
 	ends_here |= tree->bottom_up;
 	branch->end++;
-	branch->calls += ends_here ? prof_sums_get(&tree->stacks.sums, row, 1).whole : 0;
+	branch->calls += ends_here ? prof_sums_get(&tree->summed->sums, row, 1).whole : 0;
 	return prof_num_add(&branch->total, cost) &&
 	       (!ends_here || prof_num_add(&branch->self, cost));
 }
@@ -91,21 +91,23 @@ static int add_cursor(void *context, uint32_t row, struct prof_error *err)
 	struct prof_tree *tree = context;
 	tree->cursors[tree->cursor_count++] = (struct prof_tree_cursor){
 		.row = row,
-		.depth = prof_stacks_get(&tree->stacks, row).depth,
-		.node = tree->stacks.tree_rows ? tree->stacks.tree_rows[row].node : 0,
+		.depth = prof_stacks_get(tree->summed, row).depth,
+		.node = tree->summed->tree_rows ? tree->summed->tree_rows[row].node : 0,
 	};
 	return count_in(tree, tree->branches, row, false) ? 0 : prof_fail_overflow(err);
 }
 
 int prof_tree_finish(struct prof_tree *tree, struct prof_error *err)
 {
-	uint32_t rows = prof_stacks_count(&tree->stacks);
-	tree->labels = prof_alloc(tree->stacks.frame_count, sizeof *tree->labels);
+	if (!tree->summed)
+		tree->summed = &tree->stacks;
+	uint32_t rows = prof_stacks_count(tree->summed);
+	tree->labels = prof_alloc(tree->summed->frame_count, sizeof *tree->labels);
 	tree->cursors = prof_alloc(rows, sizeof *tree->cursors);
 	tree->moved = prof_alloc(rows, sizeof *tree->moved);
 	if (!tree->labels || !tree->cursors || !tree->moved || !add_branch(tree, NULL, 0))
 		return prof_fail_memory(err);
-	return prof_stacks_each(&tree->stacks, add_cursor, tree, err);
+	return prof_stacks_each(tree->summed, add_cursor, tree, err);
 }
 
 /* Finds the cursor's child, among those from `first` on, and counts its stack there. */
@@ -117,7 +119,7 @@ static int descend(struct prof_tree *tree, struct prof_tree_cursor *at, uint32_t
 	if (at->passed == at->depth && depth > first_frame_depth(tree))
 		return 0;
 	const struct prof_name *name =
-		is_group    ? tree->groups[prof_stacks_tag(&tree->stacks, at->row)]
+		is_group    ? tree->groups[prof_stacks_tag(tree->summed, at->row)]
 		: at->depth ? advance(tree, at)
 			    : prof_name(PROF_TEXT(PROF_NO_STACK));
 	if (!PROF_GROW(tree->by_name, tree->name_capacity, (size_t)name->id + 1))
@@ -166,6 +168,31 @@ int prof_tree_open(struct prof_tree *tree, uint32_t branch, struct prof_error *e
 	tree->count = first + parent.child_count;
 	tree->branches[branch] = parent;
 	return 0;
+}
+
+int prof_tree_invert(struct prof_tree *from, struct prof_tree *to, struct prof_error *err)
+{
+	*to = (struct prof_tree){ .grouping = from->grouping,
+				  .bottom_up = !from->bottom_up,
+				  .has_calls = from->has_calls,
+				  .summed = from->summed };
+	return prof_tree_finish(to, err);
+}
+
+bool prof_tree_holds(struct prof_tree *tree, uint32_t branch,
+		     bool (*is_sought)(void *context, const struct prof_name *name), void *context)
+{
+	for (uint32_t i = tree->branches[branch].start; i < tree->branches[branch].end; i++) {
+		struct prof_tree_cursor at = tree->cursors[i];
+		at.passed = tree->branches[branch].depth;
+		at.node = tree->summed->tree_rows ? tree->summed->tree_rows[at.row].node : 0;
+		for (uint32_t level = 0; at.node && level < at.passed; level++)
+			at.node = tree->summed->tree.nodes[at.node].parent;
+		while (at.passed < at.depth)
+			if (is_sought(context, advance(tree, &at)))
+				return true;
+	}
+	return false;
 }
 
 void prof_tree_free(struct prof_tree *tree)

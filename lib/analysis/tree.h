@@ -27,7 +27,8 @@ struct prof_tree {
 	uint32_t count;
 	bool has_calls;
 
-	struct prof_stacks stacks; /* tagged with their group; column 1 counts calls */
+	struct prof_stacks stacks;  /* tagged with their group; column 1 counts calls */
+	struct prof_stacks *summed; /* those, or another tree's */
 	const struct prof_metric *calls;
 	struct prof_map tags;
 	const struct prof_name **groups, **labels; /* by tag, and by frame */
@@ -42,5 +43,10 @@ int prof_tree_add(struct prof_tree *tree, const struct prof_record *rec, struct 
 int prof_tree_finish(struct prof_tree *tree, struct prof_error *err);
 /* Appends the branch's children that have cost or calls, unless it is open already. */
 int prof_tree_open(struct prof_tree *tree, uint32_t branch, struct prof_error *err);
+/* For finished trees by function. The first makes one that reads the same stacks the other way, and
+ * must be freed first. The second looks at all that lies below a branch, without opening it. */
+int prof_tree_invert(struct prof_tree *from, struct prof_tree *to, struct prof_error *err);
+bool prof_tree_holds(struct prof_tree *tree, uint32_t branch,
+		     bool (*is_sought)(void *context, const struct prof_name *name), void *context);
 void prof_tree_free(struct prof_tree *tree);
 #endif

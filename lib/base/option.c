@@ -123,7 +123,7 @@ static int fail_to_parse(const struct rows *rows, int code, const char *word,
 bool prof_option_was_given(const struct prof_given_options *given, const char *name)
 {
 	for (size_t i = 0; i < given->count; i++)
-		if (strcmp(given->names[i], name) == 0)
+		if (strcmp(given->items[i].name, name) == 0)
 			return true;
 	return false;
 }
@@ -150,7 +150,8 @@ int prof_options_parse(const struct prof_option *const *tables, const struct pro
 		if (!row)
 			return fail_to_parse(&rows, code, argv[optind - 1], err);
 		if (row != operand && !prof_option_was_given(given, row->name))
-			given->names[given->count++] = row->name;
+			given->items[given->count++] =
+				(struct prof_given_option){ row->name, optarg };
 		if (row->parse(row, optarg, err) < 0)
 			return row == operand || err->file[0]
 				       ? -1

@@ -27,9 +27,11 @@ PROF_OPTION_PARSER(prof_option_choice);	  /* int or enum: the place in an argume
 
 #define PROF_MAX_OPTIONS 96
 
-/* Each name once. */
+/* Each once, with its first argument or NULL. */
 struct prof_given_options {
-	const char *names[PROF_MAX_OPTIONS];
+	struct prof_given_option {
+		const char *name, *argument;
+	} items[PROF_MAX_OPTIONS];
 	size_t count;
 };
 

@@ -1,5 +1,7 @@
 #include "base/quote.h"
 
+#include <ctype.h>
+
 #include "base/scan.h"
 
 /* How a language spells what it cannot take as it is. */
@@ -134,4 +136,18 @@ void prof_quote_plain(struct prof_buf *to, struct prof_text text)
 {
 	static const struct language plain = { .byte_format = "\\x%02x" };
 	quote(to, text, &plain);
+}
+
+void prof_quote_shell(struct prof_buf *to, struct prof_text text)
+{
+	bool is_bare = text.len > 0;
+	for (size_t i = 0; i < text.len; i++)
+		is_bare &=
+			isalnum((unsigned char)text.data[i]) || memchr("+-./:=_", text.data[i], 7);
+	prof_buf_put(to, "'", !is_bare);
+	while (text.data) {
+		prof_buf_put_text(to, prof_text_cut(&text, '\''));
+		prof_buf_puts(to, text.data ? "'\\''" : "");
+	}
+	prof_buf_put(to, "'", !is_bare);
 }

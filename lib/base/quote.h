@@ -12,6 +12,8 @@ void prof_quote_xml(struct prof_buf *to, struct prof_text text);
 void prof_quote_csv(struct prof_buf *to, struct prof_text text);
 /* For running text and table cells. */
 void prof_quote_markdown(struct prof_buf *to, struct prof_text text);
+/* One word of a shell command. */
+void prof_quote_shell(struct prof_buf *to, struct prof_text text);
 /* For a terminal or a message: one line, without control sequences. */
 void prof_quote_plain(struct prof_buf *to, struct prof_text text);
 #endif

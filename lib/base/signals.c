@@ -14,15 +14,26 @@ static void act_and_die(int signal_number)
 	raise(signal_number);
 }
 
+static void catch_signals(const int *signals, size_t count)
+{
+	struct sigaction action = { .sa_handler = act_and_die }, before;
+	sigfillset(&action.sa_mask);
+	for (size_t i = 0; i < count; i++)
+		if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+			sigaction(signals[i], &action, NULL);
+}
+
 void prof_on_fatal_signal(struct prof_last_act *act)
 {
 	act->next = acts;
 	acts = act;
-	struct sigaction action = { .sa_handler = act_and_die }, before;
-	sigfillset(&action.sa_mask);
-	for (size_t i = 0; i < PROF_COUNT_OF(fatal_signals); i++)
-		if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-			sigaction(fatal_signals[i], &action, NULL);
+	catch_signals(fatal_signals, PROF_COUNT_OF(fatal_signals));
+}
+
+void prof_count_crashes_as_fatal(void)
+{
+	static const int crashes[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL };
+	catch_signals(crashes, PROF_COUNT_OF(crashes));
 }
 
 sigset_t prof_signals_hold(void)

@@ -15,6 +15,8 @@ struct prof_last_act {
 /* Give each act once. A signal that was ignored stays so. */
 void prof_on_fatal_signal(struct prof_last_act *act);
 
+/* The acts are then done after a crash too. */
+void prof_count_crashes_as_fatal(void);
 /* Holds signals off this thread, and off those that it starts, until the result is given back. */
 sigset_t prof_signals_hold(void);
 void prof_signals_let_go(const sigset_t *before);

@@ -38,6 +38,15 @@ int prof_patterns_compile(struct prof_patterns *patterns, unsigned flags, struct
 	return 0;
 }
 
+void prof_patterns_free(struct prof_patterns *patterns)
+{
+	for (size_t i = 0; i < patterns->count; i++)
+		prof_pattern_free(patterns->items[i].pattern);
+	free(patterns->items);
+	free(patterns->by_name);
+	*patterns = (struct prof_patterns){ 0 };
+}
+
 int prof_given_pattern_match(struct prof_given_pattern *given, struct prof_text text,
 			     struct prof_error *err)
 {

@@ -22,6 +22,7 @@ PROF_OPTION_PARSER(prof_option_keyed_patterns); /* the same, from KEY=RE or KEY 
 
 /* Apart from parsing, since the option that makes them literal may come later. */
 int prof_patterns_compile(struct prof_patterns *patterns, unsigned flags, struct prof_error *err);
+void prof_patterns_free(struct prof_patterns *patterns);
 /* 1 or 0. */
 int prof_given_pattern_match(struct prof_given_pattern *given, struct prof_text text,
 			     struct prof_error *err);

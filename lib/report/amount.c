@@ -1,5 +1,7 @@
 #include "report/amount.h"
 
+#include <math.h>
+
 #include "base/unit.h"
 
 int prof_factor_to_normalize(struct prof_num base_total, struct prof_num new_total,
@@ -15,6 +17,15 @@ int prof_factor_to_normalize(struct prof_num base_total, struct prof_num new_tot
 		return prof_fail(err, "--normalize needs a total above zero on both sides");
 	*factor = (struct prof_factor){ (int64_t)times, (int64_t)over };
 	return 0;
+}
+
+bool prof_percent_of(struct prof_num part, struct prof_num whole, struct prof_num *percent)
+{
+	return !prof_num_is_zero(whole) &&
+	       prof_num_from_double(
+		       round(1e6 * prof_num_to_double(part) / prof_num_to_double(whole)),
+		       percent) &&
+	       prof_num_scale(percent, 1, 10000);
 }
 
 void prof_put_amount(struct prof_buf *to, struct prof_num amount, const struct prof_metric *metric)

@@ -23,6 +23,9 @@ struct prof_factor {
 int prof_factor_to_normalize(struct prof_num base_total, struct prof_num new_total,
 			     struct prof_factor *factor, struct prof_error *err);
 
+/* 100 * part / whole, to four decimals. False if the whole is 0. */
+bool prof_percent_of(struct prof_num part, struct prof_num whole, struct prof_num *percent);
+
 /* "1.23 s". The metric may be NULL. A change gets a plus sign. */
 void prof_put_amount(struct prof_buf *to, struct prof_num amount, const struct prof_metric *metric);
 void prof_put_change(struct prof_buf *to, struct prof_num change, const struct prof_metric *metric);

@@ -4,6 +4,8 @@
 
 #include "base/quote.h"
 
+#define ELLIPSIS "…"
+#define MOST_LEVELS_SHOWN 8 /* of brackets, in a name that is shortened */
 #define MAX_PRINTABLE 2000
 #define MAX_EXTENSION 3 /* the "cpp" of "parser.cpp" is no name */
 
@@ -97,7 +99,7 @@ struct prof_text prof_label_printable(struct prof_text name, struct prof_buf *to
 	size_t len = prof_label_fit(prof_buf_text(to), MAX_PRINTABLE).len;
 	if (len < to->len) {
 		to->len = len;
-		prof_buf_puts(to, "…");
+		prof_buf_puts(to, ELLIPSIS);
 	}
 	return prof_buf_text(to);
 }
@@ -114,4 +116,70 @@ struct prof_text prof_label_fit(struct prof_text text, size_t columns)
 		columns -= width;
 	}
 	return (struct prof_text){ text.data, len };
+}
+
+size_t prof_characters_in(struct prof_text text)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < text.len; i++)
+		count += (text.data[i] & 0xc0) != 0x80;
+	return count;
+}
+
+/* Appends the name with the content of its brackets left out from that depth on. Returns the depth
+ * that they reach, or 0 if they do not pair. */
+static size_t put_shallow(struct prof_text name, size_t hidden, struct prof_buf *to)
+{
+	size_t depth = 0, deepest = 0;
+	for (size_t i = 0; i < name.len; i++) {
+		char c = name.data[i];
+		struct prof_text before = { name.data, i };
+		bool is_operator =
+			prof_text_ends(before, "operator") || prof_text_ends(before, "operator<") ||
+			prof_text_ends(before, "operator>") || prof_text_ends(before, "-");
+		if (is_one_of(c, ")]") || (c == '>' && !is_operator)) {
+			if (!depth--)
+				return 0;
+		}
+		if (depth < hidden)
+			prof_buf_putc(to, c);
+		if (is_one_of(c, "([") || (c == '<' && !is_operator)) {
+			deepest = PROF_MAX(deepest, depth + 1);
+			if (++depth == hidden && i + 1 < name.len &&
+			    !is_one_of(name.data[i + 1], ")]>"))
+				prof_buf_puts(to, ELLIPSIS);
+		}
+	}
+	return depth ? 0 : deepest;
+}
+
+/* How many bytes the first so many characters have. */
+static size_t bytes_of(struct prof_text text, size_t characters)
+{
+	size_t len = 0;
+	while (len < text.len && ((text.data[len] & 0xc0) == 0x80 || characters--))
+		len++;
+	return len;
+}
+
+void prof_label_shorten(struct prof_text name, size_t width, struct prof_buf *to)
+{
+	struct prof_buf shallow = { 0 };
+	struct prof_text text = name;
+	size_t depth = prof_characters_in(name) > width ? put_shallow(name, SIZE_MAX, &shallow) : 0;
+	for (depth = PROF_MIN(depth, MOST_LEVELS_SHOWN); depth && prof_characters_in(text) > width;
+	     depth--) {
+		shallow.len = 0;
+		put_shallow(name, depth, &shallow);
+		text = prof_buf_text(&shallow);
+	}
+	size_t count = prof_characters_in(text), head = width / 3;
+	if (count > width && width) {
+		prof_buf_put(to, text.data, bytes_of(text, head));
+		prof_buf_puts(to, ELLIPSIS);
+		text = prof_text_between(text.data + bytes_of(text, count - (width - head - 1)),
+					 text.data + text.len);
+	}
+	prof_buf_put_text(to, text);
+	prof_buf_free(&shallow);
 }

@@ -1,10 +1,10 @@
 #include "report/table.h"
 
-#include <math.h>
-
 #include "base/quote.h"
 #include "base/unit.h"
 #include "record/escape.h"
+#include "report/amount.h"
+#include "report/label.h"
 
 /* Deeper rows are indented no further, so that a table's size stays in proportion. */
 #define DEEPEST_INDENT 200
@@ -57,13 +57,8 @@ void prof_table_add_num(struct prof_table *table, struct prof_num value)
 
 void prof_table_add_percent(struct prof_table *table, struct prof_num part, struct prof_num whole)
 {
-	struct prof_cell cell = { .is_empty = true };
-	if (!prof_num_is_zero(whole)) {
-		double millionths =
-			round(1e6 * prof_num_to_double(part) / prof_num_to_double(whole));
-		cell.is_empty = !prof_num_from_double(millionths, &cell.num) ||
-				!prof_num_scale(&cell.num, 1, 10000);
-	}
+	struct prof_cell cell = { 0 };
+	cell.is_empty = !prof_percent_of(part, whole, &cell.num);
 	add(table, cell);
 }
 
@@ -138,14 +133,6 @@ static bool is_shown(const struct writing *writing, const struct prof_column *co
 	return writing->style->for_people ? !column->only_for_programs : !column->only_for_people;
 }
 
-static size_t characters_in(struct prof_text text)
-{
-	size_t count = 0;
-	for (size_t i = 0; i < text.len; i++)
-		count += (text.data[i] & 0xc0) != 0x80;
-	return count;
-}
-
 /* Text in the last column is not padded, and keeps a width of 0. */
 static void measure_columns(struct writing *writing)
 {
@@ -159,7 +146,7 @@ static void measure_columns(struct writing *writing)
 			writing->widths[c] = strlen(column->name);
 		for (size_t i = c; writing->widths[c] && i < table->cell_count;
 		     i += table->column_count) {
-			size_t width = characters_in(spell(writing, column, &table->cells[i]));
+			size_t width = prof_characters_in(spell(writing, column, &table->cells[i]));
 			writing->widths[c] = PROF_MAX(writing->widths[c], width);
 		}
 		is_last = false;
@@ -168,7 +155,7 @@ static void measure_columns(struct writing *writing)
 
 static void put_padded(struct prof_buf *to, struct prof_text text, size_t width, bool to_the_left)
 {
-	size_t used = width ? characters_in(text) : 0;
+	size_t used = width ? prof_characters_in(text) : 0;
 	if (to_the_left)
 		prof_buf_put_text(to, text);
 	for (; used < width; used++)

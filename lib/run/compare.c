@@ -103,13 +103,14 @@ int prof_run_compared(struct prof_run *run, struct prof_comparison *comparison,
 		sizeof *input, &(struct prof_sink){ .put = see_samples },
 		prof_if_by_function(grouping, &comparison->functions,
 				    prof_cost_of_one(choice, (struct prof_sink *)cost)));
-	if (!input || !cost)
+	struct prof_sink *chain = input ? &input->sink : NULL;
+	chain = profile->filter ? profile->filter(profile->context, chain) : chain;
+	if (!chain || !input || !cost)
 		return prof_fail_memory(&run->error);
-	int result = prof_run_read_paths(run, profile->paths, profile->path_count, &input->sink) ||
-		     prof_run_finish(run, &input->sink) ||
-		     check_whole(run, input, cost, choice->metric);
+	int result = prof_run_read_paths(run, profile->paths, profile->path_count, chain) ||
+		     prof_run_finish(run, chain) || check_whole(run, input, cost, choice->metric);
 	profile->has_cost = cost->saw_amount;
-	prof_sink_destroy(&input->sink);
+	prof_sink_destroy(chain);
 	bool has_path = profile->path_count && strcmp(profile->paths[0], "-") != 0;
 	if (result)
 		return prof_error_in(&run->error, has_path ? profile->paths[0] : "standard input");

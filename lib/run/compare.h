@@ -17,6 +17,9 @@ struct prof_compared {
 	const char *const *paths; /* none means standard input */
 	size_t path_count;
 	struct prof_sink *sink; /* takes one metric's cost */
+	/* If set, it puts filters before all else. */
+	struct prof_sink *(*filter)(void *context, struct prof_sink *next);
+	void *context;
 
 	/* Reading sets these. */
 	struct prof_num idle; /* the cost that was kept from the sink */

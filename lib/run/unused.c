@@ -16,8 +16,8 @@ void prof_run_use_options(struct prof_run *run, const char *names)
 	struct prof_given_options *unused = &run->unused;
 	size_t kept = 0;
 	for (size_t i = 0; i < unused->count; i++)
-		if (!lists(names, unused->names[i]))
-			unused->names[kept++] = unused->names[i];
+		if (!lists(names, unused->items[i].name))
+			unused->items[kept++] = unused->items[i];
 	unused->count = kept;
 }
 
@@ -26,7 +26,7 @@ void prof_run_note_unused(struct prof_run *run)
 	if (prof_module_was_sought) /* as by a report that needs lines */
 		prof_run_use_options(run, "symfs");
 	for (size_t i = 0; i < run->unused.count; i++) {
-		const char *name = run->unused.names[i];
+		const char *name = run->unused.items[i].name;
 		struct prof_buf formats = { 0 };
 		for (const struct prof_format *const *row = prof_formats; *row; row++)
 			if (lists((*row)->options, name))
