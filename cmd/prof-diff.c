@@ -12,6 +12,7 @@ static const struct prof_option options[] = {
 	PROF_METRIC_OPTION(&comparison.choice.wanted),
 	PROF_NEW_METRIC_OPTION(&new_metric),
 	PROF_NORMALIZE_OPTION(&diff.normalize),
+	PROF_THROUGH_OPTION(&comparison.through),
 	PROF_GROUPING_OPTION(&comparison.grouping),
 	{ 'n', "limit", "N", prof_option_count, &diff.max_rows, "show N rows (20); 0 shows all" },
 	{ 0, "sort", "self|total", prof_option_choice, &diff.sort,

@@ -15,6 +15,7 @@ static const struct prof_option options[] = {
 	{ 0, "reverse", NULL, prof_option_flag, &flame.reverse, "join stacks from the leaf" },
 	{ 0, "chart", NULL, prof_option_flag, &flame.chart, "keep time order, thread by thread" },
 	{ 0, "base", "FILE", prof_option_string, &base, "colour by the change from this profile" },
+	PROF_THROUGH_OPTION(&comparison.through),
 	PROF_NORMALIZE_OPTION(&flame.normalize),
 	PROF_NEW_METRIC_OPTION(&new_metric),
 	{ 0, "title", "TEXT", prof_option_string, &flame.title, "the heading" },
@@ -30,8 +31,8 @@ static int check(struct prof_run *run, struct prof_error *err)
 	flame.min_width = prof_num_to_double(min_width);
 	if (flame.chart && (base || flame.reverse))
 		return prof_fail(err, "--chart goes with neither --base nor --reverse");
-	if (!base && (flame.normalize || new_metric))
-		return prof_fail(err, "--normalize and --new-metric need --base");
+	if (!base && (flame.normalize || new_metric || comparison.through))
+		return prof_fail(err, "--normalize, --new-metric and --through need --base");
 	if (flame.width < 200 || flame.width > 100000)
 		return prof_fail(err, "--width must be from 200 to 100000");
 	return flame.min_width < 0 ? prof_fail(err, "--min-width must not be negative") : 0;

@@ -36,6 +36,7 @@ static const struct prof_option options[] = {
 	  "budgets and absolute limits, in YAML" },
 	{ 0, "exact", NULL, prof_option_flag, &exact, "the counts are the same in every run" },
 	PROF_METRIC_OPTION(&comparison.choice.wanted),
+	PROF_THROUGH_OPTION(&comparison.through),
 	PROF_GROUPING_OPTION(&comparison.grouping),
 	{ 0, "format", PROF_GATE_FORMATS, prof_option_choice, &report.format,
 	  "the report's form (text)" },

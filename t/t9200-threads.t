@@ -5,6 +5,7 @@ test_description='the output is the same for any number of threads'
 test_expect_success 'make inputs of many blocks' '
 	mkdir in && python3 "$ROOT/t/bench/generate.py" plain 6000 in &&
 	for format in folded pprof callgrind lnt; do prof-emit-$format in/stream-samples -o in/$format || return 1; done &&
+	prof-decode -j 5 in/stream-spans -o in/indexed.zst &&
 	prof-emit-chrome in/stream-spans -o in/chrome &&
 	prof-emit-otf2 in/stream-spans -o in/otf2
 '

@@ -23,5 +23,7 @@ void prof_warn_cut(uint64_t count, const char *format, ...) PROF_PRINTF(2, 3);
 
 /* The notes so far, in order. For use when no other thread runs. */
 const struct prof_note *prof_notes(size_t *count);
+/* Takes back the warnings since there were so many notes, for they will come again. */
+void prof_notes_retract(size_t count);
 void prof_notes_clear(void);
 #endif

@@ -126,29 +126,34 @@ size_t prof_characters_in(struct prof_text text)
 	return count;
 }
 
-/* Appends the name with the content of its brackets left out from that depth on. Returns the depth
- * that they reach, or 0 if they do not pair. */
+/* Appends the name without its parameters, and with the content of other brackets left out from
+ * that depth on. Returns the depth that they reach, or 0 if they do not pair. */
 static size_t put_shallow(struct prof_text name, size_t hidden, struct prof_buf *to)
 {
-	size_t depth = 0, deepest = 0;
+	size_t depth = 0, deepest = 0, hiding = SIZE_MAX;
 	for (size_t i = 0; i < name.len; i++) {
 		char c = name.data[i];
 		struct prof_text before = { name.data, i };
 		bool is_operator =
 			prof_text_ends(before, "operator") || prof_text_ends(before, "operator<") ||
 			prof_text_ends(before, "operator>") || prof_text_ends(before, "-");
-		if (is_one_of(c, ")]") || (c == '>' && !is_operator)) {
-			if (!depth--)
-				return 0;
-		}
-		if (depth < hidden)
+		if ((is_one_of(c, ")]") || (c == '>' && !is_operator)) && !depth--)
+			return 0;
+		hiding = depth < hiding ? SIZE_MAX : hiding;
+		if (depth < hiding)
 			prof_buf_putc(to, c);
-		if (is_one_of(c, "([") || (c == '<' && !is_operator)) {
-			deepest = PROF_MAX(deepest, depth + 1);
-			if (++depth == hidden && i + 1 < name.len &&
-			    !is_one_of(name.data[i + 1], ")]>"))
-				prof_buf_puts(to, ELLIPSIS);
-		}
+		if (!is_one_of(c, "([") && (c != '<' || is_operator))
+			continue;
+		depth++;
+		deepest = PROF_MAX(deepest, depth);
+		/* As in "pkg.(*T).Method" and "get (db.js)", where they are a part of the name. */
+		bool stands_alone =
+			depth == 1 && c != '<' && (!i || is_one_of(name.data[i - 1], ".:/ "));
+		if (depth > hiding || stands_alone || (depth < hidden && (c != '(' || depth > 1)))
+			continue;
+		hiding = depth;
+		if (i + 1 < name.len && !is_one_of(name.data[i + 1], ")]>"))
+			prof_buf_puts(to, ELLIPSIS);
 	}
 	return depth ? 0 : deepest;
 }
@@ -167,8 +172,8 @@ void prof_label_shorten(struct prof_text name, size_t width, struct prof_buf *to
 	struct prof_buf shallow = { 0 };
 	struct prof_text text = name;
 	size_t depth = prof_characters_in(name) > width ? put_shallow(name, SIZE_MAX, &shallow) : 0;
-	for (depth = PROF_MIN(depth, MOST_LEVELS_SHOWN); depth && prof_characters_in(text) > width;
-	     depth--) {
+	for (depth = depth ? PROF_MIN(depth, MOST_LEVELS_SHOWN) + 1 : 0;
+	     depth && prof_characters_in(text) > width; depth--) {
 		shallow.len = 0;
 		put_shallow(name, depth, &shallow);
 		text = prof_buf_text(&shallow);

@@ -5,6 +5,7 @@
 #include "analysis/idle.h"
 #include "record/meta.h"
 #include "report/groups.h"
+#include "run/through.h"
 
 /* Well below any slowdown that a user would ask about. */
 #define MAX_LOST_SHARE 0.01
@@ -107,8 +108,12 @@ int prof_run_compared(struct prof_run *run, struct prof_comparison *comparison,
 	chain = profile->filter ? profile->filter(profile->context, chain) : chain;
 	if (!chain || !input || !cost)
 		return prof_fail_memory(&run->error);
-	int result = prof_run_read_paths(run, profile->paths, profile->path_count, chain) ||
-		     prof_run_finish(run, chain) || check_whole(run, input, cost, choice->metric);
+	int result =
+		(comparison->through
+			 ? prof_run_read_through(run, profile->paths, profile->path_count,
+						 comparison->through, chain)
+			 : prof_run_read_paths(run, profile->paths, profile->path_count, chain)) ||
+		prof_run_finish(run, chain) || check_whole(run, input, cost, choice->metric);
 	profile->has_cost = cost->saw_amount;
 	prof_sink_destroy(chain);
 	bool has_path = profile->path_count && strcmp(profile->paths[0], "-") != 0;

@@ -5,10 +5,11 @@
 #include "function/filter.h"
 #include "run/run.h"
 
-/* What the profiles of a comparison share. Options set the first two. */
+/* What the profiles of a comparison share. Options set the first three. */
 struct prof_comparison {
 	struct prof_metric_choice choice;
 	struct prof_grouping grouping;
+	const char *through; /* or NULL */
 	struct prof_functions functions;
 };
 
@@ -39,6 +40,11 @@ int prof_run_pair(struct prof_run *run, struct prof_comparison *comparison, cons
 	{                                                          \
 		0, "new-metric", "NAME", prof_option_string, name, \
 			"the metric's name in the new profile"     \
+	}
+#define PROF_THROUGH_OPTION(command)                                     \
+	{                                                                \
+		0, "through", "COMMAND", prof_option_string, command,    \
+			"pass each input's stream through this pipeline" \
 	}
 #define PROF_NORMALIZE_OPTION(flag)                                 \
 	{                                                           \

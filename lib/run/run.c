@@ -12,11 +12,18 @@ static int flush_output(void *out, struct prof_error *err)
 
 int prof_run_read(struct prof_run *run, const char *path, struct prof_sink *sink)
 {
+	return prof_run_read_as(run, path, NULL, sink);
+}
+
+int prof_run_read_as(struct prof_run *run, const char *path, const char *name,
+		     struct prof_sink *sink)
+{
 	if (!sink)
 		return prof_fail_memory(&run->error);
 	struct prof_input in;
 	int result = prof_input_open(&in, path, &run->error);
 	if (result == 0) {
+		in.name = name ? name : in.name;
 		in.on_idle = run->out ? flush_output : NULL;
 		in.idle_context = run->out;
 		const struct prof_format *format =

@@ -4,6 +4,8 @@
 
 #include "record/escape.h"
 
+#define WIDE_CELLS 2
+
 /* A track's state. */
 struct brush {
 	uint64_t turn;
@@ -180,7 +182,19 @@ static int pass_leave(void *context, struct prof_track *track, const struct prof
 		      bool repaired, struct prof_error *err)
 {
 	(void)repaired;
-	return pass(context, track, leave, err);
+	pass(context, track, leave, err);
+	const struct brush *brush = track->state;
+	const struct prof_strip *strip = brush->strip;
+	if (!strip || !strip->seams)
+		return 0;
+	double from = since_start(strip, track->spans[track->depth - 1].start) *
+		      brush->cells_per_nanosecond;
+	double to = since_start(strip, leave->time) * brush->cells_per_nanosecond;
+	uint32_t cell = middles_before(strip, to);
+	if (to - from >= WIDE_CELLS && cell < strip->count &&
+	    (!strip->seams[cell] || track->depth < strip->seams[cell]))
+		strip->seams[cell] = track->depth;
+	return 0;
 }
 
 static uint32_t stack_of_sample(struct prof_painter *painter, const struct prof_record *rec)

@@ -15,6 +15,9 @@ struct prof_strip {
 	int64_t start, end;		  /* the cells share these nanoseconds; start < end */
 	uint32_t count;
 	uint32_t *cells;
+	/* If set, a painter notes here where one span ends and the next may look like more of it:
+	 * for each cell, the least depth of a wide span that ended just before its middle; or 0. */
+	uint32_t *seams;
 };
 
 /* Zero it, and set the stacks, which several pictures may share. */

@@ -106,7 +106,7 @@ static int add_strip(const struct prof_bands *bands, struct prof_picture *pictur
 				    moment_of(bands, start).time.whole,
 				    moment_of(bands, end).time.whole,
 				    columns,
-				    NULL };
+				    .cells = NULL };
 	strip.start = PROF_MIN(strip.start, strip.end - 1);
 	return prof_picture_cover(picture, &strip) ? 0 : prof_fail_memory(err);
 }
@@ -146,6 +146,11 @@ int prof_bands_paint(struct prof_bands *bands, struct prof_band *const *shown, s
 			return -1;
 	if (!count || prof_picture_prime(picture, err) < 0)
 		return count ? -1 : 0;
+	free(bands->seams);
+	if (!(bands->seams = prof_alloc(count * columns, sizeof *bands->seams)))
+		return prof_fail_memory(err);
+	for (size_t i = 0; i < count; i++)
+		picture->strips[i].seams = bands->seams + i * columns;
 	struct painting painting = { .sink = { .allows = PROF_ALLOW_SPELLED_STACKS,
 					       .put = put_painted,
 					       .end_input = end_painted },
@@ -160,6 +165,7 @@ int prof_bands_paint(struct prof_bands *bands, struct prof_band *const *shown, s
 void prof_bands_free(struct prof_bands *bands)
 {
 	free(bands->items);
+	free(bands->seams);
 	prof_map_free(&bands->process_names);
 	prof_picture_free(&bands->picture);
 	prof_stack_tree_free(&bands->stacks);

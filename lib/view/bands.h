@@ -23,6 +23,7 @@ struct prof_bands {
 
 	struct prof_stack_tree stacks;
 	struct prof_picture picture;
+	uint32_t *seams;
 };
 
 int prof_bands_open(struct prof_bands *bands, const char *path, struct prof_error *err);

@@ -12,6 +12,7 @@ static struct placed {
 	uint32_t twig;
 	double left; /* in columns, before rounding */
 	int x, width;
+	int narrow_x, narrow_end; /* the columns of its children that are too narrow for a box */
 } * boxes;
 static size_t count, capacity;
 
@@ -24,7 +25,8 @@ static void place(uint32_t twig, double left, double right)
 {
 	int x = (int)lround(left), width = (int)lround(right) - x;
 	if (width > 0 && PROF_GROW(boxes, capacity, count + 1))
-		boxes[count++] = (struct placed){ twig, left, x, width };
+		boxes[count++] =
+			(struct placed){ .twig = twig, .left = left, .x = x, .width = width };
 }
 
 static int lay_out(struct prof_error *err)
@@ -34,21 +36,22 @@ static int lay_out(struct prof_error *err)
 	if (!PROF_GROW(boxes, capacity, count))
 		return prof_fail_memory(err);
 	for (uint32_t at = zoomed, level = (uint32_t)count; level--; at = forest->twigs[at].parent)
-		boxes[level] = (struct placed){ at, 0, 0, (int)width };
+		boxes[level] = (struct placed){ .twig = at, .width = (int)width };
 	for (size_t i = count - 1; i < count; i++) {
 		struct placed box = boxes[i];
 		if (prof_forest_grow(forest, box.twig, err) < 0)
 			return -1;
 		const struct prof_twig *twig = &forest->twigs[box.twig];
-		double left = box.left, end = box.x + box.width;
+		double left = box.left, end = box.x + box.width, narrow = 0;
 		for (uint32_t child = twig->first_child;
 		     child < twig->first_child + twig->child_count; child++) {
-			double right = fmin(left + size_of(child) * scale, end);
-			/* One that is far too narrow must not pass for a column's worth. */
-			if (right - left >= 0.5)
-				place(child, left, right);
-			left = right;
+			double columns = size_of(child) * scale;
+			if (columns >= 1)
+				place(child, left, fmin(left + columns, end));
+			*(columns >= 1 ? &left : &narrow) += columns;
 		}
+		boxes[i].narrow_x = (int)lround(left);
+		boxes[i].narrow_end = (int)lround(fmin(left + narrow, end));
 	}
 	return 0;
 }
@@ -101,6 +104,10 @@ static int draw(struct prof_session *session)
 	for (size_t i = 0; i < count; i++) {
 		const struct prof_twig *twig = &forest->twigs[boxes[i].twig];
 		const struct prof_num *total = twig->figures.total;
+		int64_t below = twig->depth + 1 - scroll.top;
+		for (int x = boxes[i].narrow_x;
+		     below >= 0 && below < scroll.height && x < boxes[i].narrow_end; x++)
+			prof_screen_puts(scroll.y + (int)below, x, "░", PROF_DIM);
 		if (twig->depth < scroll.top || twig->depth >= scroll.top + scroll.height)
 			continue;
 		prof_box_draw(&(struct prof_box){

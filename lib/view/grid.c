@@ -157,15 +157,24 @@ static const struct prof_grid_frame *frame_at(const struct prof_grid *grid,
 	return level < stack->depth ? &grid->frames[stack->first + level] : NULL;
 }
 
-static bool continues(const struct prof_grid *grid, struct prof_grid_row row, uint32_t cell,
-		      uint32_t other)
+static uint32_t depth_in_input(const struct prof_grid *grid, const struct prof_grid_frame *frame)
 {
-	const struct prof_grid_frame *a = frame_at(grid, row, cell),
-				     *b = frame_at(grid, row, other);
+	return prof_stack_tree_depth(&grid->all->stacks, frame->node);
+}
+
+/* True if the column shows more of what the one before it does. */
+static bool continues(const struct prof_grid *grid, struct prof_grid_row row,
+		      const struct prof_strip *strip, int column)
+{
+	uint32_t before = strip->cells[column - 1], cell = strip->cells[column];
+	const struct prof_grid_frame *a = frame_at(grid, row, before),
+				     *b = frame_at(grid, row, cell);
 	if (!a || !b)
 		return a == b;
-	return !((cell | other) & PROF_FAINT) &&
-	       (row.band->is_open ? a->node == b->node : a->frame == b->frame);
+	if ((before | cell) & PROF_FAINT ||
+	    (strip->seams[column] && strip->seams[column] <= depth_in_input(grid, a)))
+		return false;
+	return row.band->is_open ? a->node == b->node : a->frame == b->frame;
 }
 
 struct prof_grid_box prof_grid_box(const struct prof_grid *grid, struct prof_grid_row row,
@@ -181,14 +190,14 @@ struct prof_grid_box prof_grid_box(const struct prof_grid *grid, struct prof_gri
 	struct prof_grid_box box = { .is_faint = cell & PROF_FAINT,
 				     .start = column,
 				     .end = column + 1 };
-	while (box.start && continues(grid, row, cell, strip->cells[box.start - 1]))
+	while (box.start && continues(grid, row, strip, box.start))
 		box.start--;
-	while (box.end < (int)strip->count && continues(grid, row, cell, strip->cells[box.end]))
+	while (box.end < (int)strip->count && continues(grid, row, strip, box.end))
 		box.end++;
 	const struct prof_grid_frame *frame = frame_at(grid, row, cell);
 	if (frame) {
 		box.name = frame->frame->name;
-		box.level_in_input = prof_stack_tree_depth(&grid->all->stacks, frame->node) - 1;
+		box.level_in_input = depth_in_input(grid, frame) - 1;
 	}
 	return box;
 }

@@ -171,7 +171,7 @@ struct prof_figures prof_model_function(const struct prof_model *model,
 
 static prof_wide size_of(const struct prof_figures *figures, enum prof_rank rank)
 {
-	const struct prof_num *costs = rank == PROF_RANK_SELF ? figures->self : figures->total;
+	const struct prof_num *costs = rank == PROF_RANK_TOTAL ? figures->total : figures->self;
 	return rank == PROF_RANK_CALLS ? figures->calls
 				       : prof_wide_abs(prof_num_to_wide(costs[PROF_NEW]) -
 						       prof_num_to_wide(costs[PROF_BASE]));
@@ -204,6 +204,12 @@ static void sort_from(struct prof_figure_list *list, size_t first, enum prof_ran
 			prof_figures_compare, &rank);
 }
 
+static bool is_blank(const struct prof_node *node)
+{
+	return !node ||
+	       (node->calls <= 0 && prof_num_is_zero(node->total) && prof_num_is_zero(node->self));
+}
+
 void prof_model_rank(const struct prof_model *model, enum prof_rank rank,
 		     struct prof_figure_list *to)
 {
@@ -211,14 +217,13 @@ void prof_model_rank(const struct prof_model *model, enum prof_rank rank,
 	for (size_t side = 0; side < PROF_SIDE_COUNT; side++) {
 		for (uint32_t i = 0; i < model->graphs[side].node_count; i++) {
 			const struct prof_node *node = &model->graphs[side].nodes[i];
-			if (side == PROF_BASE ? !node_of(&model->graphs[PROF_NEW], node->name)
-					      : model->has_base || node->calls > 0 ||
-							!prof_num_is_zero(node->total) ||
-							!prof_num_is_zero(node->self))
+			if (!is_blank(node) &&
+			    (side == PROF_NEW ||
+			     is_blank(node_of(&model->graphs[PROF_NEW], node->name))))
 				add(to, prof_model_function(model, node->name));
 		}
 	}
-	sort_from(to, first, rank);
+	sort_from(to, first, rank == PROF_RANK_SELF && model->has_base ? PROF_RANK_CHANGE : rank);
 }
 
 void prof_model_calls(const struct prof_model *model, const struct prof_name *name, bool of_callers,

@@ -20,7 +20,7 @@ enum prof_rank {
 	PROF_RANK_SELF,
 	PROF_RANK_TOTAL,
 	PROF_RANK_CALLS,
-	PROF_RANK_COUNT,
+	PROF_RANK_CHANGE, /* by self and then by total, as prof-diff does */
 };
 
 /* One call tree for both sides. Node 0 is the root. */

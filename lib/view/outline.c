@@ -59,10 +59,7 @@ static int enter(struct prof_session *session, struct outline *outline)
 	if (!(self->forest = prof_model_forest(&session->model, self->bottom_up, err)) ||
 	    (!self->bottom_up && unfold(0, 0.3, err) < 0))
 		return -1;
-	uint32_t chosen = 0;
-	for (uint32_t i = 1; self->bottom_up && i <= self->forest->twigs->child_count; i++)
-		chosen = self->forest->twigs[i].figures.name == session->function ? i : chosen;
-	list(chosen);
+	list(0);
 	return 0;
 }
 

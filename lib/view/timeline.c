@@ -167,6 +167,7 @@ static void put_attrs(struct prof_buf *to, const char *between)
 
 static void put_times(struct prof_buf *to)
 {
+	prof_buf_puts(to, event.value.metric ? "A sample of " : "");
 	if (event.value.metric)
 		prof_put_amount(to, event.value.amount, event.value.metric);
 	else

@@ -14,9 +14,6 @@ static int enter(struct prof_session *session)
 {
 	if (!list.count)
 		prof_model_rank(&session->model, rank, &list);
-	for (size_t i = 0; i < list.count; i++)
-		if (list.items[i].name == session->function)
-			scroll.cursor = (int64_t)i;
 	return 0;
 }
 
@@ -39,7 +36,7 @@ static int press(struct prof_session *session, struct prof_key key)
 		return 0;
 	if (key.code == 's') {
 		bool has_calls = list.count && list.items[0].calls >= 0 && !session->model.has_base;
-		rank = (rank + 1) % (has_calls ? PROF_RANK_COUNT : PROF_RANK_CALLS);
+		rank = (rank + 1) % (has_calls ? PROF_RANK_CALLS + 1 : PROF_RANK_CALLS);
 		forget();
 		prof_model_rank(&session->model, rank, &list);
 	} else if (key.code == '\n' || key.code == PROF_KEY_CLICK || prof_key_meaning(key) == 'l') {

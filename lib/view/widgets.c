@@ -94,14 +94,15 @@ static struct prof_style style_of(const struct prof_box *box, uint8_t colour)
 	if (!prof_screen_has_colour())
 		return (struct prof_style){
 			.is_bold = box->is_selected || box->is_found,
-			.is_dim = box->is_pale && !box->is_selected,
+			.is_dim = box->is_pale && !box->is_selected && !box->is_found,
 			.is_reversed = box->is_faint ? box->is_selected : !box->is_selected,
 			.is_underlined = box->is_selected || box->is_found,
 		};
 	colour = box->is_found ? MAGENTA : box->is_pale ? PALE_GREY : colour;
 	if (box->is_selected)
 		return (struct prof_style){ WHITE, 25, .is_bold = true };
-	return (struct prof_style){ box->is_faint ? colour : BLACK, box->is_faint ? 0 : colour };
+	return (struct prof_style){ .foreground = box->is_faint ? colour : BLACK,
+				    .background = box->is_faint ? 0 : colour };
 }
 
 void prof_box_draw(const struct prof_box *box)

@@ -82,10 +82,10 @@ sub judge {
 
 # Damages the copy of one file, which is the input or a part of it.
 sub damage {
-    my ($name, $copy, $input, $count) = @_;
+    my ($name, $copy, $input, $count, @more_programs) = @_;
     my $bytes = slurp($copy);
     my %whole;
-    for my $program ('prof-decode', 'prof-topcall -n 0') {
+    for my $program ('prof-decode', 'prof-topcall -n 0', @more_programs) {
         (my $status, $whole{$program}) = run(split(' ', $program), $input);
         die "$name: $program does not read the undamaged file\n" if $status || $whole{$program} eq '';
     }
@@ -115,6 +115,12 @@ for my $path (grep { !m{/tensorflow/text|\.yaml$} && /$only/ } @paths, glob "'$c
         spit("$scratch/input", scalar `zstd -dcf '$path'`);
         damage($path, "$scratch/input", "$scratch/input", $count);
     }
+}
+
+# An indexed stream is damaged as it is packed.
+if ('index' =~ /$only/) {
+    system("prof-decode '$corpus/chrome/clang14-time-trace.json' -o '$scratch/input.zst'") == 0 or die "cannot index";
+    damage('an indexed stream', "$scratch/input.zst", "$scratch/input.zst", 4 * $count, 'prof-cut --start +9ms --for 1ms');
 }
 printf "%6d %s\n", $tally{$_}, $_ for sort keys %tally;
 exit($failed || !%tally ? 1 : 0);

@@ -44,7 +44,7 @@ static void add_range(struct prof_index_builder *self, struct prof_index_part *p
 }
 
 /* So far each strip's count says how much there is to show in it. */
-static int share_cells(struct prof_picture *picture, uint64_t cells, struct prof_error *err)
+static void share_cells(struct prof_picture *picture, uint64_t cells)
 {
 	uint64_t total = 1;
 	for (size_t i = 0; i < picture->count; i++)
@@ -54,7 +54,19 @@ static int share_cells(struct prof_picture *picture, uint64_t cells, struct prof
 		picture->strips[i].count =
 			(uint32_t)PROF_MIN(PROF_MAX(share, FEWEST_CELLS), MOST_CELLS);
 	}
-	return prof_picture_prime(picture, err);
+}
+
+/* A picture of pictures must not seem finer than any of them. */
+static void coarsen(struct prof_picture *whole, const struct prof_picture *part)
+{
+	for (size_t i = 0; i < part->count; i++) {
+		const struct prof_strip *from = &part->strips[i];
+		struct prof_strip *to = prof_picture_find(whole, from->thread, from->metric);
+		if (to && prof_strip_cell_width(to) < prof_strip_cell_width(from))
+			to->count = (uint32_t)fmax(to->count * prof_strip_cell_width(to) /
+							   prof_strip_cell_width(from),
+						   1);
+	}
 }
 
 /* The level keeps the digest for the part above, even if it is too long to be stored. */
@@ -121,7 +133,7 @@ static const struct prof_noted_line *measure(struct prof_index_builder *self,
 				    PROF_MIN(range.first, INT64_MAX - 1),
 				    0,
 				    (uint32_t)(next - line),
-				    NULL };
+				    .cells = NULL };
 	if (__builtin_add_overflow(range.last, (int64_t)width + 1, &strip.end))
 		strip.end = INT64_MAX;
 	if (is_sample || prof_line_is_span(line))
@@ -205,7 +217,10 @@ static int close_level(struct prof_index_builder *self, uint32_t number, struct 
 		for (size_t i = 0; i < part->picture.count; i++)
 			prof_picture_cover(&whole->picture, &part->picture.strips[i]);
 	}
-	if (share_cells(&whole->picture, NODE_CELLS, err) < 0 ||
+	share_cells(&whole->picture, NODE_CELLS);
+	for (const struct prof_index_part *part = parts; part < end; part++)
+		coarsen(&whole->picture, &part->picture);
+	if (prof_picture_prime(&whole->picture, err) < 0 ||
 	    add_digest(self, level + 1, level->lacks_digest ? NULL : &level->digests, err) < 0)
 		return -1;
 	for (const struct prof_index_part *part = parts; part < end; part++)
@@ -225,7 +240,8 @@ int prof_index_add(struct prof_index_builder *self, const struct prof_noted_text
 	     line < end;)
 		line = measure(self, part, line, end);
 	prof_painter_choose(&self->painter, &part->picture);
-	if (share_cells(&part->picture, BLOCK_CELLS, err) < 0 ||
+	share_cells(&part->picture, BLOCK_CELLS);
+	if (prof_picture_prime(&part->picture, err) < 0 ||
 	    add_digest(self, self->levels, block, err) < 0 || paint(self, block, err) < 0)
 		return -1;
 	for (uint32_t level = 0; self->levels[level].node.count == PROF_INDEX_FAN_OUT; level++)

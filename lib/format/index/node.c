@@ -197,7 +197,7 @@ static bool read_picture(struct reading *r, const Prof__Index__Part *from,
 						  row[2],
 						  row[3],
 						  (uint32_t)row[4],
-						  NULL };
+						  .cells = NULL };
 		if (strip.start >= strip.end || !strip.count ||
 		    (cell_count += strip.count) > from->n_cells ||
 		    !prof_picture_cover(picture, &strip))
