@@ -15,7 +15,7 @@ view() {
 	rm -f printed
 	terminal new-session -d -x "${2:-80}" -y "${3:-24}" sh -c "export TERM=tmux-256color
 		before=\$(stty -g); trap : INT QUIT; $1 >printed; echo status \$?
-		test \"\$before\" = \"\$(stty -g)\" && echo restored; sleep 600"
+		test \"\$before\" = \"\$(stty -g)\" && echo restored; sleep 60" >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&-
 }
 
 keys() {
@@ -24,7 +24,7 @@ keys() {
 
 # shows PATTERN...: waits until the screen, which is left in `screen`, has a row for each.
 shows() {
-	for _ in $(seq ${PROF_PATIENCE:-400}); do
+	for _ in $(seq 400); do
 		terminal capture-pane -p >screen
 		is_missing=
 		for shown; do grep -q -e "$shown" screen || is_missing=t; done
@@ -42,7 +42,7 @@ quits() {
 
 # rows FILE: of a table, without its heads, blanks, and the marks of a tree.
 rows() {
-	sed -n '4,$ { s/[▸▾] //; s/ call[e][er]  / /; s/  */ /g; s/^ //; s/ $//; /^[-+0-9].*[0-9-] /p; }' "$1"
+	sed -n '4,$ { s/▸ //; s/▾ //; s/ call[e][er]  / /; s/  */ /g; s/^ //; s/ $//; /^[-+0-9].*[0-9-] /p; }' "$1"
 }
 
 # agrees COMMAND: the rows on the screen are the first that it writes.
@@ -56,5 +56,3 @@ prints_itself() {
 	cp screen before && keys p && shows "printed again" && keys Escape && shows "1 Top" && quits &&
 		cp before screen && agrees "$(cat printed)"
 }
-
-cleanup "terminal kill-server 2>/dev/null || :"

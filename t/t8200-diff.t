@@ -139,4 +139,23 @@ test_expect_success 'a grouping that no record has is a failure' '
 	fails_with "no record can be grouped by" prof-gate --by thread --exact --base folded --new folded
 '
 
+test_expect_success '--through filters each side, of any format, in all comparisons' '
+	printf "%s\n" "main;work 10" "main;nap 50" >old.folded &&
+	printf "%s\n" "main;work 10" "main;nap 90" | prof-emit-pprof >new.pb.gz &&
+	prof-diff --through "grep -v nap | prof-rename" old.folded new.pb.gz >actual &&
+	grep "10 → 10 (no change)" actual &&
+	test_expect_code 3 prof-gate --exact --base old.folded --new new.pb.gz &&
+	prof-gate --exact --through "prof-filter --ignore nap" --base old.folded --new new.pb.gz &&
+	prof-emit-flame --through "grep -v nap" --base old.folded new.pb.gz >actual.svg &&
+	grep -q work actual.svg && ! grep -q nap actual.svg
+'
+test_expect_success '--through gives a warning once, and fails with its command' '
+	printf "main;work 10" >unended.folded &&
+	prof-diff --through cat old.folded unended.folded 2>stderr &&
+	test_line_count = 1 stderr && ! grep times stderr &&
+	fails_with "old.folded after --through: the command ended with status 7" \
+		prof-diff --through "cat; exit 7" old.folded new.pb.gz &&
+	fails_with "old.folded after --through:3: unknown kind" \
+		prof-diff --through "sed 3s/^/x/" old.folded new.pb.gz
+'
 test_done

@@ -31,8 +31,8 @@ test_expect_success 'the flame graph has widths by cost, and zooms' '
 test_expect_success 'focus, hide, threads and a window apply one after another, and print' '
 	view "prof-view trace.json" 120 && shows " lanes" &&
 	keys 1 F handle_request Enter H Escape && shows "focus handle_request" &&
-	keys H parse Enter w "1ms 9ms" Enter t "1\$" Enter && shows "hide parse" "8 ms from 1 ms" "thread 1" "self%" &&
-	prints_itself && grep "^prof-cut --start +1ms --for 8ms trace.json | prof-filter --thread " printed
+	keys H load Enter w "500ms 2s" Enter t "worker" Enter && shows "hide load" "1.5 s from 500 ms" "thread worker" "self%" &&
+	prints_itself && grep "^prof-cut --start +500ms --for 1.5s trace.json | prof-filter --thread " printed
 '
 test_expect_success 'a choice that fails is taken back, and others can be undone' '
 	view "prof-view cpu.pb.gz" 140 && shows "^cpu: " && keys F "(" Enter && shows "^--focus: " "^cpu: [^·]*$" &&
@@ -78,10 +78,10 @@ EOF
 test_expect_success 'the timeline, at the end of a pipeline, has each span in its place' '
 	view "prof-decode spans.prof | prof-view" &&
 	shows "^▾one \{9\}▏outer$" "^ \{13\}▏step \{15\}▏step$" "^▾two \{59\}▏late$" &&
-	keys j && shows "^2.00 us at 2.00 us  step" "^1/1/one  n=2$" &&
+	keys j && shows "^2.00 us at 2.00 us  step" "^1/1/one  n=2 " &&
 	keys h && shows "^2.00 us at 0 ns  step" "n=1" &&
 	keys l Enter && shows "^2.40 us of 6.70 us" &&
-	keys + + + + + + j && shows "^2.00 ns at 3.000 us  brief" "why=small" &&
+	keys + + + + + + j && shows "^2 ns at 3.000 us  brief" "why=small" &&
 	keys i && shows "It starts at 4000 ns on the input.s clock, and lasts 2 ns" &&
 	keys Escape && shows "1 Top" && keys 0 && shows "^6.70 us of 6.70 us"
 '
@@ -92,8 +92,8 @@ test_expect_success 'its lanes follow the choice, and it offers its own window a
 '
 test_expect_success 'the mouse chooses views and rows' '
 	view "prof-view small.folded" && shows "^samples: 12" &&
-	keys -l "$(printf "\033[<0;30;5M\033[<0;30;5m")" && shows "^b  *? help" &&
-	keys -l "$(printf "\033[<0;40;1M\033[<0;40;1m")" && shows "^▏all"
+	keys -l "$(printf "\033[M >%%\033[M#>%%")" && shows "^b  *? help" &&
+	keys -l "$(printf "\033[M I!\033[M#I!")" && shows "^▏all"
 '
 test_expect_success 'it follows the size of the terminal, down to a tiny one' '
 	terminal resize-window -x 120 -y 30 && shows "^▏a \{108\}▏e" &&
@@ -101,9 +101,9 @@ test_expect_success 'it follows the size of the terminal, down to a tiny one' '
 	terminal resize-window -x 80 -y 24 && shows "^▏a \{71\}▏e" && keys "?" && shows "^q  *quit" "^  *i  *all about"
 '
 test_expect_success 'names send no escapes, and wide ones keep their columns' '
-	printf "\033[31mred\033]0;title\007 1\n日本語 1\n" >odd.folded &&
-	view "prof-view odd.folded" && shows "\\\\x1b\[31mred\\\\x1b]0;title\\\\x07" &&
-	keys 5 && shows "▏日本語$" "^▏\\\\x1b.*x07 \{10\}▏" &&
+	printf "\033[31mred\033]0title\007 1\n日本語 1\n" >odd.folded &&
+	view "prof-view odd.folded" && shows "\\\\x1b\[31mred\\\\x1b]0title\\\\x07" &&
+	keys 5 && shows "▏日本語$" "^▏\\\\x1b.*x07 \{13\}▏" &&
 	keys 1 F Enter && shows "focus" "self%" && keys p Escape && shows "1 Top" && quits &&
 	! grep "$(printf "\033")" printed && sh printed | grep red
 '
@@ -131,8 +131,9 @@ test_expect_success 'a long trace looks the same from its index as from its reco
 	awk -v OFS="\t" "BEGIN { for (i = 0; i < 400000; i++) { name = \"phase\" int(i / 100000) \"_\" (i % 100000 < 75000)
 		print \"enter\", i * 10, \"1/1/one\", \"-\", \"-\", name, \"i:=\" i
 		print \"leave\", i * 10 + 10, \"1/1/one\", 10, \"time:ns\", name, \"i:=\" i } }" | prof-decode -o long.zst &&
-	view "prof-view long.zst" 153 && shows "^▾one  *\(▏phase[0-3]_1 \{15\}▏phase[^▏]\{2\}\)\{4\}$" &&
+	view "prof-view long.zst" 153 && shows "^▾one  *\(▏phase[0-3]_1 \{15\}▏phase[0-3]…\)\{4\}$" &&
 	keys l Enter && shows "phase2_0 *▏" "^1/1/one  i=28[0-9]\{4\}" &&
 	keys 0 1 && shows "self%" && agrees "prof-topcall long.zst"
 '
+terminal kill-server
 test_done

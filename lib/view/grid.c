@@ -202,33 +202,38 @@ struct prof_grid_box prof_grid_box(const struct prof_grid *grid, struct prof_gri
 	return box;
 }
 
-/* A process with one thread goes by its own name, as MPI ranks do. */
+/* Its neighbours tell what sets a thread apart. MPI's ranks, say, differ only in their processes.
+ */
 void prof_grid_put_label(const struct prof_grid *grid, const struct prof_band *band,
 			 struct prof_buf *to)
 {
 	const struct prof_bands *all = grid->all;
-	const struct prof_thread *thread = band->thread;
-	bool shares_process = false, shares_thread = false;
+	const struct prof_thread *thread = band->thread, *last = all->items[all->count - 1].thread;
+	bool shares_process = false, shares_thread = false, shares_name = false;
 	for (int step = -1; thread && step <= 1; step += 2) {
 		size_t place = (size_t)(band - all->items + step);
 		const struct prof_thread *other =
 			place < all->count ? all->items[place].thread : NULL;
-		shares_thread |= other && other->identity == thread->identity;
-		shares_process |=
-			other && other->identity != thread->identity && other->pid == thread->pid;
+		bool is_other = other && other->identity != thread->identity;
+		shares_thread |= other && !is_other;
+		shares_process |= is_other && other->pid == thread->pid;
+		shares_name |= is_other && other->name == thread->name;
 	}
-	const struct prof_name *process =
-		thread && !shares_process
-			? prof_map_get_pointer(&all->process_names, thread->pid->id)
-			: NULL;
 	if (band->metric && (shares_thread || !thread))
 		prof_buf_printf(to, "%s: ", band->metric->name->text.data);
-	if (thread)
-		prof_buf_put_text(to, process && process->text.len ? process->text
-				      : thread->name->text.len	   ? thread->name->text
-								   : thread->column);
-	if (thread && thread != prof_thread_without_lane(thread))
-		prof_buf_puts(to, strrchr(thread->tid->text.data, '~'));
+	if (!thread)
+		return;
+	struct prof_text process =
+		prof_name_text(prof_map_get_pointer(&all->process_names, thread->pid->id));
+	if (process.len && !shares_process && (shares_name || !thread->name->text.len)) {
+		prof_buf_put_text(to, process);
+	} else if (shares_name || !thread->name->text.len) {
+		prof_buf_printf(to, "%s %s", thread->tid->text.data, thread->name->text.data);
+	} else {
+		if (all->items->thread && all->items->thread->pid != last->pid && shares_process)
+			prof_buf_printf(to, "%s ", thread->pid->text.data);
+		prof_buf_put_text(to, thread->name->text);
+	}
 }
 
 void prof_grid_free(struct prof_grid *grid)

@@ -16,6 +16,8 @@ void fuzz_settings(struct prof_text input);
 /* Takes it for a profiled program, and looks up names, lines and callers all over its code. */
 void fuzz_program(struct prof_text input);
 
+/* Indexes it as a stream, compares a window with the plain one, and reads a changed index. */
+void fuzz_index(struct prof_text input);
 /* Replaces the file. Without content there is none. */
 void fuzz_write_file(const char *path, struct prof_text content);
 #endif

@@ -1,4 +1,4 @@
-/* What libFuzzer calls. PROF_FUZZ_TARGET names a format, "settings" or "program". */
+/* What libFuzzer calls. PROF_FUZZ_TARGET names a format, "settings", "program" or "index". */
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
@@ -51,6 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		fuzz_format(format, input);
 	else if (strcmp(target, "settings") == 0)
 		fuzz_settings(input);
+	else if (strcmp(target, "index") == 0)
+		fuzz_index(input);
 	else if (strcmp(target, "program") == 0)
 		fuzz_program(input);
 	else

@@ -1,16 +1,17 @@
 #!/usr/bin/perl
-# unruly-trace.pl SEED: a stream with all that filters must remember, and in some seeds all that they
+# unruly-trace.pl SEED [STEPS]: a stream with all that filters must remember, and in some seeds all that they
 # repair. Its times lie between 0 and about 100,000. Fat marks make it 300 blocks of the index.
+# With fewer STEPS on each thread, it has no fat and more faults.
 use strict;
 use warnings;
 
-my $seed = shift;
+my ($seed, $steps) = @ARGV;
 srand $seed;
 my $run_length = (1, 40, 3000, 1e9)[ $seed % 4 ];
-my $faults     = $seed % 3 ? 0.002 : 0;
+my $faults     = $seed % 3 ? ($steps ? 0.03 : 0.002) : 0;
 my $switches   = $seed % 5 < 2;
-my $padding    = 'x' x 20000;
-my @threads = map { { id => $_, name => 'a', now => int rand 500, left => 6000, open => [], tag => '' } }
+my $padding    = $steps ? 'x' : 'x' x 20000;
+my @threads = map { { id => $_, name => 'a', now => int rand 500, left => $steps // 6000, open => [], tag => '' } }
   qw(1/1 1/2 2/1 /2 3/3);
 
 sub pick { $_[ rand @_ ] }
