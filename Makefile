@@ -125,8 +125,9 @@ clean:
 TOOL_FOLDERS = $(addprefix $(BUILD)/,bin t/tools t/bench/tools t/bench/peers)
 WITH_PATH = PATH="$$(realpath -m $(TOOL_FOLDERS) | paste -sd :):$$PATH"
 
-demo: $(PROGRAMS)
-	@$(WITH_PATH) $(MAKE) --no-print-directory -f t/demo.mk PROF_DIR=$(BUILD)/demo
+demo: | $(call asked,deps)
+	@echo 'Building...' && $(MAKE) --silent --no-print-directory all
+	@$(WITH_PATH) $(MAKE) --silent --no-print-directory -f t/demo.mk PROF_DIR=$(BUILD)/demo
 
 DATA = $(DESTDIR)$(PREFIX)/share
 SHARED_FILES = lib/prof.mk $(wildcard lib/prof-*)

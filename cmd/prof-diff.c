@@ -15,7 +15,7 @@ static const struct prof_option options[] = {
 	PROF_THROUGH_OPTION(&comparison.through),
 	PROF_GROUPING_OPTION(&comparison.grouping),
 	{ 'n', "limit", "N", prof_option_count, &diff.max_rows, "show N rows (20); 0 shows all" },
-	{ 0, "sort", "self|total", prof_option_choice, &diff.sort,
+	{ 0, "sort", "self|total|calls", prof_option_choice, &diff.sort,
 	  "which change ranks the rows (self)" },
 	{ 0, "format", PROF_TABLE_FORMATS "|stream", prof_option_choice, &format,
 	  "a table, or signed samples (text)" },
@@ -30,6 +30,8 @@ static int check(struct prof_run *run, struct prof_error *err)
 		diff.format = (enum prof_table_format)format;
 		return 0;
 	}
+	if (diff.sort == PROF_DIFF_BY_CALLS)
+		return prof_fail(err, "--format stream compares costs, not calls");
 	if (!prof_grouping_is_by_frame(&comparison.grouping))
 		return prof_fail(
 			err,

@@ -13,7 +13,8 @@ static struct prof_comparison comparison = { .grouping.across_runs = true };
 static struct prof_gate_report report;
 static double fail_over = PROF_UNSET, min_share = PROF_UNSET;
 static const char *rules_path;
-static bool exact;
+static bool exact, normalize;
+static struct prof_graph last_run; /* its calls tell causes from effects */
 
 /* An operand, which has no target, joins the side that was named last. */
 static PROF_OPTION_PARSER(parse_file)
@@ -36,6 +37,8 @@ static const struct prof_option options[] = {
 	  "budgets and absolute limits, in YAML" },
 	{ 0, "exact", NULL, prof_option_flag, &exact, "the counts are the same in every run" },
 	PROF_METRIC_OPTION(&comparison.choice.wanted),
+	{ 0, "normalize", NULL, prof_option_flag, &normalize,
+	  "scale all runs to the base's mean, to judge shares" },
 	PROF_THROUGH_OPTION(&comparison.through),
 	PROF_GROUPING_OPTION(&comparison.grouping),
 	{ 0, "format", PROF_GATE_FORMATS, prof_option_choice, &report.format,
@@ -49,7 +52,7 @@ static int check(struct prof_run *run, struct prof_error *err)
 	(void)run;
 	if (!new_files.count || (!base_files.count && !rules_path))
 		return prof_fail(err, "needs --base FILE... and --new FILE...");
-	return 0;
+	return normalize && !base_files.count ? prof_fail(err, "--normalize needs --base") : 0;
 }
 
 static const struct prof_command command = {
@@ -68,15 +71,19 @@ static int read_runs(struct prof_run *run, const struct prof_run_files *files,
 {
 	int result = 0;
 	for (size_t i = 0; !result && i < files->count; i++) {
-		struct prof_graph graph = { .grouping = comparison.grouping };
+		bool is_last = files == &new_files && i + 1 == files->count;
+		prof_graph_free(&last_run);
+		last_run = (struct prof_graph){
+			.grouping = comparison.grouping,
+			.with_edges = is_last && prof_grouping_is_by_frame(&comparison.grouping)
+		};
 		struct prof_compared one = { .paths = &files->list[i].path,
 					     .path_count = 1,
-					     .sink = prof_graph_sink(&graph) };
+					     .sink = prof_graph_sink(&last_run) };
 		result = prof_run_compared(run, &comparison, &one);
-		if (!result && prof_runs_add(runs, &graph, &run->error))
+		if (!result && prof_runs_add(runs, &last_run, &run->error))
 			result = prof_error_in(&run->error, files->list[i].path);
 		runs->idle += prof_num_to_double(one.idle);
-		prof_graph_free(&graph);
 	}
 	return result;
 }
@@ -105,6 +112,8 @@ static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_run
 	    prof_run_files_check_apart(&base_files, &new_files, err))
 		return -1;
 	verdict->is_exact = is_exact();
+	if (normalize)
+		prof_runs_normalize(runs);
 	if (prof_rules_resolve(rules, comparison.choice.metric, err) ||
 	    prof_gate_list_checks(runs, rules, verdict, err))
 		return -1;
@@ -112,7 +121,8 @@ static int judge(struct prof_run *run, struct prof_rules *rules, struct prof_run
 		return prof_fail_file(err, rules_path,
 				      "no absolute limit applies, and there is no --base");
 	/* Finishing an empty sink holds the rules' warnings to --strict. */
-	if (prof_run_finish(run, &(struct prof_sink){ 0 }) || prof_gate_judge(runs, verdict, err))
+	if (prof_run_finish(run, &(struct prof_sink){ 0 }) || prof_gate_judge(runs, verdict, err) ||
+	    prof_gate_find_causes(verdict, &last_run, err))
 		return -1;
 	report.verdict = verdict;
 	report.runs = runs;
@@ -137,6 +147,7 @@ int main(int argc, char **argv)
 	int status = prof_run_end(&run, judge(&run, &rules, &runs, &verdict));
 	free(verdict.checks);
 	prof_runs_free(&runs);
+	prof_graph_free(&last_run);
 	prof_rules_free(&rules);
 	return status ? status : statuses[verdict.outcome];
 }

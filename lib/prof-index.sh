@@ -1,13 +1,14 @@
 #!/bin/bash
-# prof-index.sh DIR TITLE OUTPUT...: writes prof.mk's index page. Standard input has the names of
-# the profiles, one on each line, and DIR holds NAME.OUTPUT for each.
+# prof-index.sh DIR TITLE GATE OUTPUT...: writes prof.mk's index page. Standard input has the names
+# of the profiles, one on each line, and DIR holds NAME.OUTPUT for each. GATE is the gate's folder in
+# DIR, or empty.
 set -euo pipefail
 export LC_ALL=C
-declare -r dir=$1 title=$2
-declare -ra outputs=("${@:3}")
+declare -r dir=$1 title=$2 gate=$3
+declare -ra outputs=("${@:4}")
 declare -ri max_frame_height=640
 declare -a names
-mapfile -t names
+mapfile -t names < <(grep . || true)
 
 escape() {
 	sed -e 's/&/\&amp;/g' -e 's/</\&lt;/g' -e 's/>/\&gt;/g' -e 's/"/\&quot;/g' "$@"
@@ -35,10 +36,10 @@ heading() {
 show() {
 	local -i height
 	case $1 in
-	*.top.txt | *.diff.txt)
+	*.top.txt | *.diff.txt | */changes.txt)
 		printf '<pre>%s</pre>\n' "$(escape -- "$1")"
 		;;
-	*.flame.svg | *.chart.svg | *.diff.svg)
+	*.flame.svg | *.chart.svg | *[./]diff.svg)
 		height=$(sed -n '2{s/.* height="\([0-9]*\)".*/\1/p;q}' -- "$1")
 		printf '<iframe loading="lazy" title="Flame graph" height="%d" src="%s"></iframe>\n' \
 			$((height < max_frame_height ? height : max_frame_height)) "$2"
@@ -64,6 +65,19 @@ section() {
 	printf '</section>\n'
 }
 
+verdict() {
+	local file
+	printf '<section id="gate">\n<h2 class="status%d">%s</h2>\n<p>\n' "$(<"$dir/$gate/status")" \
+		"$(escape -e 1q -- "$dir/$gate/verdict.txt")"
+	for file in comment.md junit.xml diff.svg; do
+		printf '<a href="%s/%s">%s</a>\n' "$gate" "$file" "$file"
+	done
+	printf '</p>\n<pre>%s</pre>\n<h2>Largest changes</h2>\n' "$(escape -e 1,2d -- "$dir/$gate/verdict.txt")"
+	show "$dir/$gate/changes.txt" ''
+	show "$dir/$gate/diff.svg" "$gate/diff.svg"
+	printf '</section>\n'
+}
+
 cat <<END
 <!DOCTYPE html>
 <html lang="en">
@@ -74,6 +88,9 @@ cat <<END
 body { max-width: 1280px; margin: 2rem auto; padding: 0 1.5rem; color: #26211c;
   background: #f6f3ee; font: 15px/1.5 system-ui, sans-serif; }
 h2 { margin: 2.5rem 0 0; font-size: 1.2rem; overflow-wrap: anywhere; }
+.status0 { color: #2b7a3d; }
+.status3 { color: #c62f24; }
+.status4 { color: #a86a00; }
 a { color: #b4471f; text-decoration: none; }
 a:hover { text-decoration: underline; }
 p { margin: 0.2rem 0; }
@@ -84,8 +101,9 @@ pre { box-sizing: border-box; padding: 1rem; overflow-x: auto; font: 12px/1.5 ui
 img { max-height: ${max_frame_height}px; object-fit: contain; }
 </style>
 <h1>$(escape <<<"$title")</h1>
-<nav>
 END
+[[ -z $gate ]] || verdict
+printf '<nav>\n'
 for i in "${!names[@]}"; do
 	printf '<a href="#p%d">%s</a>\n' "$i" "$(heading "${names[i]}")"
 done

@@ -8,7 +8,7 @@ SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
-.PHONY: report merge prof-changed
+.PHONY: report merge gate prof-changed
 
 prof_home := $(dir $(lastword $(MAKEFILE_LIST)))
 prof_dir := $(patsubst ./%,%,$(PROF_DIR:/=))
@@ -42,7 +42,8 @@ merge: $(prof_merged)
 prof_setting = $(addprefix $(prof_dir)/.settings/,$1)
 prof_is_current = $(call prof_same,$(strip $($1)),$(strip $(file <$(call prof_setting,$1))))
 prof_variables := PROF_FLAGS PROF_METRIC PROF_TOP_FLAGS PROF_FLAME_FLAGS PROF_DOT_FLAGS \
-	PROF_DIFF_FLAGS PROF_BASELINE PROF_MERGE_FLAGS PROF_OUTPUTS PROF_TITLE prof_names prof_parts
+	PROF_DIFF_FLAGS PROF_BASELINE PROF_MERGE_FLAGS PROF_OUTPUTS PROF_TITLE prof_names prof_parts \
+	PROF_GATE_BASE PROF_GATE_NEW PROF_GATE_FLAGS PROF_THROUGH
 
 $(call prof_setting,$(prof_variables)): $$(if $$(call prof_is_current,$$(@F)),,prof-changed)
 	@$(call prof_write,$@,$(call prof_lines,$($(@F))))
@@ -52,7 +53,8 @@ $(call prof_setting,$(prof_variables)): $$(if $$(call prof_is_current,$$(@F)),,p
 prof_metric = $(if $(PROF_METRIC),--metric $(call prof_quote,$(PROF_METRIC)))
 prof_top = prof-topcall $(prof_metric) $(PROF_TOP_FLAGS)
 prof_flame = prof-emit-flame $(prof_metric) --title $(call prof_quote,$<) $(PROF_FLAME_FLAGS)
-prof_diff = prof-diff $(prof_metric) $(PROF_DIFF_FLAGS)
+prof_through = $(if $(PROF_THROUGH),--through $(call prof_quote,$(PROF_THROUGH)))
+prof_diff = prof-diff $(prof_metric) $(prof_through) $(PROF_DIFF_FLAGS)
 # The options of prof-diff that a differential flame graph has too.
 prof_pairing = $(filter --normalize --new-metric=%,$(subst --new-metric ,--new-metric=,$(strip $(PROF_DIFF_FLAGS))))
 prof_base_file = $(call prof_file,$(call prof_base,$<))
@@ -87,7 +89,7 @@ define prof_recipe
 	$$(strip $2 $$(if $$(filter $(prof_merged),$$<),,$$(PROF_FLAGS))) $$(call prof_file,$$<) -o $$(call prof_file,$$@)
 endef
 prof_output = $(eval $(call prof_rule,$1,$2,$3))
-prof_comparison = $(eval $(call prof_rule,$1,$2 $$(prof_base_file),$3 PROF_BASELINE,base))
+prof_comparison = $(eval $(call prof_rule,$1,$2 $$(prof_base_file),$3 PROF_BASELINE PROF_THROUGH,base))
 
 $(call prof_output,top.txt,$$(prof_top),PROF_TOP_FLAGS)
 $(call prof_output,top.md,$$(prof_top) --format markdown,PROF_TOP_FLAGS)
@@ -105,7 +107,7 @@ $(call prof_comparison,diff.txt,$$(prof_diff),PROF_DIFF_FLAGS)
 $(call prof_comparison,diff.md,$$(prof_diff) --format markdown,PROF_DIFF_FLAGS)
 $(foreach format,tsv csv json, \
 	$(call prof_comparison,diff.$(format),$$(prof_diff) -n 0 --format $(format),PROF_DIFF_FLAGS))
-$(call prof_comparison,diff.svg,$$(prof_flame) $$(prof_pairing) --base, \
+$(call prof_comparison,diff.svg,$$(prof_flame) $$(prof_through) $$(prof_pairing) --base, \
 	PROF_FLAME_FLAGS PROF_DIFF_FLAGS)
 
 %.graph.svg: %.graph.dot
@@ -114,10 +116,44 @@ $(call prof_comparison,diff.svg,$$(prof_flame) $$(prof_pairing) --base, \
 prof_files = $(foreach name,$(prof_names),$(addprefix $(prof_dir)/$(name).,$(PROF_OUTPUTS)))
 
 # The profiles are named too, so that a missing one is reported as itself.
-$(prof_index): $$(PROFILES) $$(prof_files) $(call prof_setting,prof_names PROF_OUTPUTS PROF_TITLE)
-	$(if $(strip $(prof_names)),,$(error nothing to report on: set PROFILES))
-	bash $(prof_home)prof-index.sh $(prof_dir) $(call prof_quote,$(PROF_TITLE)) $(PROF_OUTPUTS) \
-		<$(call prof_setting,prof_names) $(prof_into_target)
+$(prof_index): $$(PROFILES) $$(prof_files) $$(if $$(PROF_GATE_NEW),$$(prof_gate_files)) \
+		$(call prof_setting,prof_names PROF_OUTPUTS PROF_TITLE PROF_GATE_NEW)
+	$(if $(strip $(prof_names) $(PROF_GATE_NEW)),,$(error nothing to report on: set PROFILES))
+	bash $(prof_home)prof-index.sh $(prof_dir) $(call prof_quote,$(PROF_TITLE)) \
+		$(if $(PROF_GATE_NEW),gate,'') $(PROF_OUTPUTS) <$(call prof_setting,prof_names) $(prof_into_target)
+
+# The gate. A bad verdict is a result like any other, so only the goal fails, when all is written.
+
+prof_gate_dir := $(prof_dir)/gate
+prof_gate_files := $(addprefix $(prof_gate_dir)/,verdict.txt comment.md junit.xml changes.txt diff.svg)
+prof_gate_settings := $(call prof_setting,PROF_FLAGS PROF_METRIC PROF_THROUGH PROF_GATE_FLAGS)
+prof_runs = $(or $(PROF_GATE_$1),$(error the gate needs PROF_GATE_$1))
+prof_run_files = $(foreach run,$(call prof_runs,$1),$(call prof_file,$(run)))
+prof_gate_start = mkdir -p $(prof_gate_dir) && $(call prof_remove,$(prof_gate_files) $(prof_index))
+prof_gate = prof-gate $(PROF_FLAGS) $(prof_metric) $(prof_through) $(PROF_GATE_FLAGS) \
+	--base $(call prof_run_files,BASE) --new $(call prof_run_files,NEW)
+# $(call prof_mean,SIDE)
+prof_mean = for run in $(call prof_run_files,$1); do \
+	prof-decode $(PROF_FLAGS) "$$run" $(if $(PROF_THROUGH),| sh -c $(call prof_quote,$(PROF_THROUGH))) || exit; \
+	done | prof-merge --scale 1/$(words $(call prof_runs,$1)) -o $(prof_gate_dir)/$2.prof.zst
+prof_means = $(prof_metric) $(filter --normalize,$(PROF_GATE_FLAGS)) \
+	$1 $(prof_gate_dir)/base.prof.zst $(prof_gate_dir)/new.prof.zst
+
+gate: $(prof_gate_files) $(prof_index)
+	@cat $(prof_gate_dir)/verdict.txt && exit "$$(cat $(prof_gate_dir)/status)"
+
+$(prof_gate_files) &: $$(call prof_inputs,$$(PROF_GATE_BASE) $$(PROF_GATE_NEW)) \
+		$(prof_gate_settings) $(call prof_setting,PROF_GATE_BASE PROF_GATE_NEW)
+	@$(prof_gate_start)
+	$(prof_gate) -o $(prof_gate_dir)/verdict.txt; status=$$?; \
+		echo $$status >$(prof_gate_dir)/status; ((status != 1 && status != 2 && status < 5))
+	@for file in comment.md junit.xml; do $(prof_gate) -o $(prof_gate_dir)/$$file 2>/dev/null; \
+		test $$? = "$$(cat $(prof_gate_dir)/status)" || exit; done
+	@$(call prof_mean,BASE,base)
+	@$(call prof_mean,NEW,new)
+	prof-diff -n 10 $(call prof_means) -o $(prof_gate_dir)/changes.txt
+	prof-emit-flame --title 'Mean of the new runs against the base' $(call prof_means,--base) \
+		-o $(prof_gate_dir)/diff.svg
 
 # Merging. Each part is reduced by a one-line script, which any launcher can run.
 

@@ -193,4 +193,18 @@ test_expect_success 'a grouping that no record has is an error that names those 
 	EOF
 	fails_with "by file; the input has: function, thread, process, attr:cat$" prof-topcall --by file spans
 '
+test_expect_success 'Markdown has the name first, units, and long names short but distinct' '
+	long=$(printf "std::pair<int, std::vector<%s>>, " $(seq 20)) &&
+	for last in char long "long, 1" "long, 2"; do
+		echo "sample|-|-|259080000|cpu:ns|ns::Table<$long $last>::insert($long)"
+	done | stream >templates &&
+	prof-topcall --format markdown templates | sed "s/\\\\//g; s/&lt;/</g; s/&gt;/>/g" >actual &&
+	grep "^Total cpu: 1.04 s" actual && grep "^| ns::Table<…>::insert(…) ‹char› | 259 ms | 25.0% |" actual &&
+	test "$(grep ^..ns actual | cut -d "|" -f 2 | sort -u | wc -l)" = 4
+'
+test_expect_success 'on a terminal rows fit its width, and elsewhere names stay whole' '
+	script -qec "stty cols 70; NO_COLOR=1 prof-topcall templates" /dev/null >actual &&
+	test "$(LC_ALL=C.UTF-8 wc -L <actual)" -le 70 && test "$(grep insert actual | sort -u | wc -l)" = 4 &&
+	prof-topcall templates | grep -F "$long char>"
+'
 test_done

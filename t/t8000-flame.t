@@ -230,8 +230,36 @@ test_expect_success CHROMIUM 'zoom, search and the status line work in a browser
 	search balance(: 8.00% of all: ns::Tree::balance(int)
 	search a: 100.00% of all: main draw parse ns::Tree::balance(int) parse
 	escape: 8 frames, 0 matches
+	reverse: all=100 draw=50 main=50 parse=22 parse=22 main=22 copy=20 parse=10 main=10 main=10 ns::Tree::balance(int)=8 parse=8 main=8
+	search main: 100.00% of all: main main main main main
+	address: #reverse=1&amp;zoom=6&amp;search=main
+	around: parse=100 parse=55 copy=25 ns::Tree::balance(int)=20 parse=100 main=100
 	EOF
-	test_cmp expect actual
+	test_cmp expect actual &&
+	browse "file://$PWD/driven.svg#reverse=1&zoom=6&search=parse" >dom &&
+	grep -x "seen recalled: all=100 copy=100 main=50 parse=50 main=50; 40.00% of all" dom
+'
+test_expect_success 'one rare deep stack takes no room until it is zoomed to' '
+	{ echo "main;work 999" && echo "main;$(seq -s ";" 130) 1"; } >deep &&
+	prof-emit-flame deep >deep.svg &&
+	grep -q "<svg .* height=\"640\"" deep.svg && grep -q "thin towers" deep.svg &&
+	test "$(grep -c "display=\"none\"" deep.svg)" = 102
+'
+test_expect_success CHROMIUM 'and then it is shown whole' '
+	browse "file://$PWD/deep.svg#zoom=2" >dom && grep -q "<svg .* height=\"2476\"" dom
+'
+test_expect_success 'a change of one sample is faint beside a real one' '
+	printf "%s\n" "main;real 500" "main;same 500" >before &&
+	printf "%s\n" "main;real 700" "main;same 500" "main;noise 1" >after &&
+	prof-emit-flame --base before after >flame.svg &&
+	test "$(fill_of real) $(fill_of noise)" = "red neutral"
+'
+test_expect_success 'a long chart joins like spans, and stays small' '
+	awk -v OFS="\t" "BEGIN { for (i = 0; i < 200000; i++) { thread = \"1/\" i % 8 \"/\"; start = int(i / 8) * 10
+		print \"enter\", start, thread, \"-\", \"-\", \"step\"
+		print \"leave\", start + 9, thread, 9, \"time:ns\", \"step\" } }" >long.prof &&
+	prof-emit-flame --chart long.prof >long.svg && test "$(wc -c <long.svg)" -lt 3000000 &&
+	test "$(grep -c "^25000 in a row: 225 us" long.svg)" = 8
 '
 
 test_done

@@ -113,7 +113,7 @@ test_expect_success 'names stay text in Markdown' '
 	python3 - >names <<-\EOF &&
 	import xml.etree.ElementTree as tree
 	rows = tree.fromstring("<r>" + open("names.html").read() + "</r>").findall(".//tbody/tr")
-	print(*sorted(row[9].text.strip() for row in rows), sep="\n")
+	print(*sorted(row[0].text.strip() for row in rows), sep="\n")
 	EOF
 	test_cmp "$DATA/reports/names.txt" names
 '
@@ -157,5 +157,12 @@ test_expect_success '--through gives a warning once, and fails with its command'
 		prof-diff --through "cat; exit 7" old.folded new.pb.gz &&
 	fails_with "old.folded after --through:3: unknown kind" \
 		prof-diff --through "sed 3s/^/x/" old.folded new.pb.gz
+'
+test_expect_success 'calls can be compared, where there are some' '
+	printf "%s\n" "enter|0|1/1/|-|-|f" "leave|9|1/1/|9|-|f" | stream >once &&
+	printf "%s\n" "enter|0|1/1/|-|-|f" "leave|4|1/1/|4|-|f" "enter|4|1/1/|-|-|f" "leave|9|1/1/|5|-|f" | stream >twice &&
+	prof-diff --sort calls --format markdown once twice >actual &&
+	grep -x "| f | 1 | 2 | +1 | +100.0% |" actual &&
+	fails_with "samples count no calls" prof-diff --sort calls old.folded old.folded
 '
 test_done

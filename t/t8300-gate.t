@@ -247,7 +247,7 @@ test_expect_success 'the report is written on a regression too, and the log says
 	test_expect_code 3 prof-gate --format markdown -o report.md \
 		--base "$RUNS"/base-* --new "$RUNS"/new-* 2>stderr &&
 	grep "REGRESSION: 1 of" stderr &&
-	grep "^| *regression .* target *|" report.md
+	grep "^| target | regression |" report.md
 '
 
 test_expect_success 'JUnit XML counts its cases, and names stay text' '
@@ -256,7 +256,8 @@ test_expect_success 'JUnit XML counts its cases, and names stay text' '
 	python3 - >names <<-\EOF &&
 	import xml.etree.ElementTree as tree
 	suite = tree.parse("junit.xml").find("testsuite")
-	assert suite.get("tests") == suite.get("failures") == str(len(suite.findall("*/failure"))) == "9"
+	assert suite.get("failures") == str(len(suite.findall("*/failure"))) == "8"
+	assert suite.get("tests") == str(8 + len(suite.findall("*/skipped"))) == "9"
 	print(*sorted(case.get("name") for case in suite[1:]), sep="\n")
 	EOF
 	test_cmp "$DATA/reports/names.txt" names
@@ -271,4 +272,40 @@ test_expect_success 'JSON says how many runs would do' '
 	! grep runs_needed out
 '
 
+test_expect_success 'one slower function is one finding, with its callers under it' '
+	path=$(seq -f "f%g" -s ";" 12) &&
+	printf "%s\n" "$path;slow 100" "$path;spread;a 50" "f1;steady 500" >before.folded &&
+	printf "%s\n" "$path;slow 300" "$path;spread;a 50" "f1;steady 500" >after.folded &&
+	set -- --exact --base before.folded --new after.folded &&
+	test_expect_code 3 prof-gate --format markdown "$@" >comment.md &&
+	cat >expect <<-\EOF &&
+	| name | verdict | check | base | new | change |
+	| (whole program) | regression | total | 650 | 850 | +30.8% |
+	| slow | regression | self | 100 | 300 | +200.0% |
+	| &nbsp;&nbsp;also slows f12, f11, f10 and 9 more |  |  |  |  |  |
+	EOF
+	grep "^| [^-]" comment.md | sed "s/\\\\//g" | test_cmp expect - && grep "from 1 finding" comment.md &&
+	test_expect_code 3 prof-gate --format junit "$@" >junit.xml &&
+	test "$(grep -c "<failure" junit.xml) $(grep -c "<skipped.*slow" junit.xml)" = "2 12" &&
+	test_expect_code 3 prof-gate --format tsv "$@" >all.tsv &&
+	test "$(cut -f 10 all.tsv | grep -c -x slow)" = 12
+'
+test_expect_success 'growth that is spread over small callees is a finding where they meet' '
+	{ echo "main;steady 5000" && seq -f "main;outer;inner;tiny%g 10" 50; } >before.folded &&
+	{ echo "main;steady 5000" && seq -f "main;outer;inner;tiny%g 20" 50; } >after.folded &&
+	test_expect_code 3 prof-gate --exact --format tsv --base before.folded --new after.folded >all.tsv &&
+	grep ^regression all.tsv | cut -f 9,10 | LC_ALL=C sort >actual &&
+	printf "%s\n" "(whole program)|-" "inner|-" "main|inner" "outer|inner" | stream | test_cmp - actual
+'
+test_expect_success '--normalize judges shares' '
+	for i in 1 2 3 4 5; do
+		printf "%s\n" "a $((1000 + i))" "b $((3000 - i))" >short$i &&
+		printf "%s\n" "a $((2000 - 2 * i))" "b $((6000 + i))" >long$i &&
+		printf "%s\n" "a $((3000 + i))" "b $((6000 + i))" >skewed$i || return 1
+	done &&
+	test_expect_code 3 prof-gate --base short? --new long? &&
+	prof-gate --normalize --base short? --new long? | grep "^PASS.*normalized" &&
+	test_expect_code 3 prof-gate --normalize --format tsv --base short? --new skewed? >all.tsv &&
+	test "$(grep ^regression all.tsv | cut -f 9)" = a
+'
 test_done

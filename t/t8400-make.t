@@ -243,4 +243,24 @@ test_expect_success 'a merge does not take in its own result' '(
 	cmp first prof-report/merged.prof.gz
 )'
 
+test_expect_success 'make gate leaves a verdict in every form, and only then fails' '
+	mkdir gated && cd gated && cp -R "$DATA/examples/runs" . &&
+	cat >Makefile <<-EOF &&
+	include $ROOT/lib/prof.mk
+	PROF_GATE_BASE = \$(wildcard runs/base-*.folded)
+	PROF_GATE_NEW = \$(wildcard runs/new-*.folded)
+	EOF
+	test_expect_code 2 make -s gate >said && grep "^REGRESSION" said &&
+	test "$(cat prof-report/gate/status)" = 3 &&
+	grep "^| name | verdict |" prof-report/gate/comment.md &&
+	xmllint --noout prof-report/gate/junit.xml prof-report/gate/diff.svg &&
+	grep -m 1 "<h2" prof-report/index.html | grep REGRESSION && grep "Largest changes" prof-report/index.html &&
+	make -q report
+'
+test_expect_success 'it follows its variables, and a failure leaves no verdict' '
+	make -s gate PROF_GATE_NEW="\$(PROF_GATE_BASE)" PROF_THROUGH="grep -v nothing | cat" >said &&
+	grep "^PASS" said && grep "^PASS" prof-report/gate/comment.md && grep "no change" prof-report/gate/changes.txt &&
+	test_expect_code 2 make -s gate PROF_THROUGH=false &&
+	test ! -e prof-report/gate/comment.md && test ! -e prof-report/index.html && cd ..
+'
 test_done

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -164,6 +165,12 @@ void prof_output_free(struct prof_output *out)
 	prof_temporary_remove(out->temporary);
 	free(out->path);
 	free(out);
+}
+
+size_t prof_output_width(const struct prof_output *out)
+{
+	struct winsize size;
+	return out->is_terminal && ioctl(out->fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 bool prof_output_has_colour(const struct prof_output *out)

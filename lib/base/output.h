@@ -36,6 +36,8 @@ int prof_output_close(struct prof_output *out, struct prof_error *err);
 int prof_output_commit(struct prof_output *out, struct prof_error *err);
 /* Discards what was not committed. Accepts NULL. */
 void prof_output_free(struct prof_output *out);
+/* The columns of a terminal, or 0. */
+size_t prof_output_width(const struct prof_output *out);
 /* True on a terminal, unless NO_COLOR is set. */
 bool prof_output_has_colour(const struct prof_output *out);
 

@@ -13,6 +13,11 @@ static inline bool prof_is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+static inline bool prof_is_one_of(char c, const char *set)
+{
+	return c && strchr(set, c);
+}
+
 /* Takes the first word, and the blanks before it, off *rest. Empty if there is none. */
 static inline struct prof_text prof_first_word(struct prof_text *rest)
 {

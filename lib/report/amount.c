@@ -71,9 +71,3 @@ void prof_put_metric_prefix(struct prof_buf *to, const struct prof_metric *metri
 		prof_buf_puts(to, ": ");
 	}
 }
-
-void prof_put_unit_remark(struct prof_buf *to, const struct prof_metric *metric)
-{
-	if (metric->unit->text.len && !prof_text_is(metric->unit->text, "count"))
-		prof_buf_printf(to, "; amounts in %.*s", PROF_QUOTE(metric->unit->text));
-}

@@ -34,6 +34,4 @@ void prof_put_comparison(struct prof_buf *to, struct prof_num base, struct prof_
 			 const struct prof_metric *metric);
 /* "cpu: ", or nothing for a nameless metric. */
 void prof_put_metric_prefix(struct prof_buf *to, const struct prof_metric *metric);
-/* For the heading of a Markdown table, whose numbers are bare: "; amounts in ns". */
-void prof_put_unit_remark(struct prof_buf *to, const struct prof_metric *metric);
 #endif

@@ -52,7 +52,6 @@ static int finish(struct prof_sink *sink, struct prof_error *err)
 		.columns = columns,
 		.column_count = PROF_COUNT_OF(columns),
 		.metric = prof_metric_time(),
-		.heading = self->format == PROF_TABLE_MARKDOWN ? "Times in ns" : NULL,
 	};
 	for (size_t i = 0; i < busy->row_count; i++)
 		add_row(&table, &busy->rows[i], !is_plain);

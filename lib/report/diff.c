@@ -6,7 +6,7 @@ struct change {
 
 struct row {
 	const struct prof_name *name;
-	struct change self, total;
+	struct change self, total, calls;
 	const char *status;
 };
 
@@ -22,6 +22,25 @@ static const struct prof_column columns[] = {
 	{ .name = "status", .type = PROF_COLUMN_TEXT },
 	{ .name = "name", .type = PROF_COLUMN_TEXT },
 };
+
+#define MEASURE_COLUMNS 4
+
+static const struct prof_column call_columns[MEASURE_COLUMNS] = {
+	{ .name = "calls_base", .type = PROF_COLUMN_COUNT },
+	{ .name = "calls_new", .type = PROF_COLUMN_COUNT },
+	{ .name = "calls_change", .type = PROF_COLUMN_COUNT, .is_change = true },
+	{ .name = "calls_percent", .type = PROF_COLUMN_PERCENT, .is_change = true },
+};
+
+/* Calls take the place of self costs. Markdown has only what the rows are ranked by. */
+static void choose_columns(const struct prof_diff_options *options, struct prof_column *to)
+{
+	memcpy(to, columns, sizeof columns);
+	if (options->sort == PROF_DIFF_BY_CALLS)
+		memcpy(to, call_columns, sizeof call_columns);
+	for (size_t i = 0; i + 1 < PROF_COUNT_OF(columns); i++)
+		to[i].is_minor = i / MEASURE_COLUMNS != (options->sort == PROF_DIFF_BY_TOTAL);
+}
 
 /* False on overflow. */
 static bool compare(struct prof_num base, struct prof_num now, struct prof_factor factor,
@@ -41,6 +60,8 @@ static bool make_row(const struct prof_node *base, const struct prof_node *now,
 	const struct prof_node *before = base ? base : &absent, *after = now ? now : &absent;
 	row->name = base ? before->name : after->name;
 	row->status = !base ? "new" : !now ? "gone" : NULL;
+	compare(prof_num_of(PROF_MAX(before->calls, 0)), prof_num_of(PROF_MAX(after->calls, 0)),
+		(struct prof_factor){ 1, 1 }, &row->calls);
 	return compare(before->self, after->self, factor, &row->self) &&
 	       compare(before->total, after->total, factor, &row->total);
 }
@@ -83,6 +104,21 @@ static int by_total(const void *left, const void *right)
 	return order ? order : by_self(a, b);
 }
 
+static int by_calls(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int order = larger_first(&a->calls, &b->calls);
+	return order ? order : by_total(a, b);
+}
+
+static bool counts_calls(const struct prof_graph *graph)
+{
+	for (uint32_t i = 0; i < graph->node_count; i++)
+		if (graph->nodes[i].calls > 0)
+			return true;
+	return false;
+}
+
 static void add_change(struct prof_table *table, const struct change *change)
 {
 	prof_table_add_num(table, change->base);
@@ -112,8 +148,8 @@ static int write_rows(const struct prof_diff_options *options, const struct row 
 	size_t shown = options->max_rows ? PROF_MIN(count, options->max_rows) : count;
 	if (shown < count)
 		prof_buf_printf(&heading, "; the %zu largest changes in %zu rows", shown, count);
-	if (options->format == PROF_TABLE_MARKDOWN)
-		prof_put_unit_remark(&heading, metric);
+	struct prof_column shown_columns[PROF_COUNT_OF(columns)];
+	choose_columns(options, shown_columns);
 
 	const struct prof_table_figure figures[] = { { "base", whole->base },
 						     { "new", whole->now },
@@ -121,7 +157,7 @@ static int write_rows(const struct prof_diff_options *options, const struct row 
 						     { "idle_base", idle[PROF_BASE] },
 						     { "idle_new", idle[PROF_NEW] } };
 	struct prof_table table = {
-		.columns = columns,
+		.columns = shown_columns,
 		.column_count = PROF_COUNT_OF(columns),
 		.metric = metric,
 		.heading = prof_buf_string(&heading),
@@ -129,7 +165,7 @@ static int write_rows(const struct prof_diff_options *options, const struct row 
 		.figure_count = PROF_COUNT_OF(figures) - (had_idle ? 0 : PROF_SIDE_COUNT),
 	};
 	for (const struct row *row = rows; row < rows + shown; row++) {
-		add_change(&table, &row->self);
+		add_change(&table, options->sort == PROF_DIFF_BY_CALLS ? &row->calls : &row->self);
 		add_change(&table, &row->total);
 		if (row->status)
 			prof_table_add_text(&table, prof_text_of(row->status), 0);
@@ -149,6 +185,9 @@ int prof_diff_write_table(const struct prof_diff_options *options, const struct 
 {
 	const struct prof_graph *base = &graphs[PROF_BASE], *now = &graphs[PROF_NEW];
 	struct prof_factor factor = { 1, 1 };
+	if (options->sort == PROF_DIFF_BY_CALLS && (!counts_calls(base) || !counts_calls(now)))
+		return prof_fail(err, "--sort calls needs spans or a call graph on both sides; "
+				      "samples count no calls");
 	if (options->normalize && prof_factor_to_normalize(base->total, now->total, &factor, err))
 		return -1;
 	struct row *rows = prof_alloc((size_t)base->node_count + now->node_count + 1, sizeof *rows);
@@ -160,7 +199,9 @@ int prof_diff_write_table(const struct prof_diff_options *options, const struct 
 	if (compare(base->total, now->total, factor, &whole) &&
 	    make_rows(graphs, factor, rows, &count)) {
 		qsort(rows, count, sizeof *rows,
-		      options->sort == PROF_DIFF_BY_SELF ? by_self : by_total);
+		      options->sort == PROF_DIFF_BY_SELF    ? by_self
+		      : options->sort == PROF_DIFF_BY_TOTAL ? by_total
+							    : by_calls);
 		result = write_rows(options, rows, count, &whole, metric, out, err);
 	} else {
 		result = prof_fail_overflow(err);

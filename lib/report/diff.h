@@ -9,7 +9,8 @@ struct prof_diff_options {
 	uint64_t max_rows; /* 0 for all */
 	enum {
 		PROF_DIFF_BY_SELF,
-		PROF_DIFF_BY_TOTAL
+		PROF_DIFF_BY_TOTAL,
+		PROF_DIFF_BY_CALLS,
 	} sort;
 	bool normalize;
 	bool is_cut; /* an input is, and the heading must say so */

@@ -3,16 +3,10 @@
 #include <ctype.h>
 
 #include "base/quote.h"
+#include "base/words.h"
 
-#define ELLIPSIS "…"
-#define MOST_LEVELS_SHOWN 8 /* of brackets, in a name that is shortened */
 #define MAX_PRINTABLE 2000
 #define MAX_EXTENSION 3 /* the "cpp" of "parser.cpp" is no name */
-
-static bool is_one_of(char c, const char *set)
-{
-	return c && strchr(set, c);
-}
 
 /* Copies the name without parameters, template arguments and remarks in brackets. A bracket that
  * starts a part, as in Go's "pkg.(*T).Method", is the part itself and stays. */
@@ -22,10 +16,10 @@ static struct prof_text without_brackets(struct prof_text name, struct prof_buf 
 	to->len = 0;
 	for (size_t i = 0; i < name.len; i++) {
 		char c = name.data[i];
-		bool starts_part = !i || is_one_of(name.data[i - 1], ".:/");
-		if (is_one_of(c, "(<[") && (depth || !starts_part))
+		bool starts_part = !i || prof_is_one_of(name.data[i - 1], ".:/");
+		if (prof_is_one_of(c, "(<[") && (depth || !starts_part))
 			depth++;
-		else if (is_one_of(c, ")>]") && depth)
+		else if (prof_is_one_of(c, ")>]") && depth)
 			depth--;
 		else if (!depth)
 			prof_buf_putc(to, c);
@@ -44,7 +38,7 @@ static bool is_mere_suffix(struct prof_text part)
 	for (size_t i = 0; i < PROF_COUNT_OF(marks); i++)
 		if (prof_text_starts(part, marks[i]))
 			return true;
-	return !(isalpha((unsigned char)part.data[0]) || is_one_of(*part.data, "_~(")) ||
+	return !(isalpha((unsigned char)part.data[0]) || prof_is_one_of(*part.data, "_~(")) ||
 	       (part.len == 17 && part.data[0] == 'h');
 }
 
@@ -54,7 +48,7 @@ static size_t part_before(struct prof_text path, size_t before)
 	for (size_t i = before; i-- > 1;) {
 		struct prof_text head = { path.data, i }, part = { path.data + i, path.len - i };
 		bool is_member = prof_text_ends(head, "::") || prof_text_ends(head, ").");
-		bool is_part = is_one_of(head.data[i - 1], "./\\") && part.len > MAX_EXTENSION;
+		bool is_part = prof_is_one_of(head.data[i - 1], "./\\") && part.len > MAX_EXTENSION;
 		if ((is_member || is_part) && !is_mere_suffix(part))
 			return i;
 	}
@@ -72,14 +66,14 @@ static struct prof_text family_of(struct prof_text name, struct prof_text path)
 	size_t len = (size_t)(prof_text_base_name(path).data - path.data);
 	while (len < path.len && path.data[len] == '_')
 		len++;
-	while (len < path.len && !is_one_of(path.data[len], ".:_\\ "))
+	while (len < path.len && !prof_is_one_of(path.data[len], ".:_\\ "))
 		len++;
 	return len ? (struct prof_text){ path.data, len } : path;
 }
 
 struct prof_label prof_label_of(struct prof_text name, struct prof_buf *scratch)
 {
-	if (!name.len || is_one_of(name.data[0], "[("))
+	if (!name.len || prof_is_one_of(name.data[0], "[("))
 		return (struct prof_label){ name, name, name };
 	struct prof_text path = without_brackets(name, scratch);
 	const char *end = path.data + path.len;
@@ -99,7 +93,7 @@ struct prof_text prof_label_printable(struct prof_text name, struct prof_buf *to
 	size_t len = prof_label_fit(prof_buf_text(to), MAX_PRINTABLE).len;
 	if (len < to->len) {
 		to->len = len;
-		prof_buf_puts(to, ELLIPSIS);
+		prof_buf_puts(to, "…");
 	}
 	return prof_buf_text(to);
 }
@@ -116,75 +110,4 @@ struct prof_text prof_label_fit(struct prof_text text, size_t columns)
 		columns -= width;
 	}
 	return (struct prof_text){ text.data, len };
-}
-
-size_t prof_characters_in(struct prof_text text)
-{
-	size_t count = 0;
-	for (size_t i = 0; i < text.len; i++)
-		count += (text.data[i] & 0xc0) != 0x80;
-	return count;
-}
-
-/* Appends the name without its parameters, and with the content of other brackets left out from
- * that depth on. Returns the depth that they reach, or 0 if they do not pair. */
-static size_t put_shallow(struct prof_text name, size_t hidden, struct prof_buf *to)
-{
-	size_t depth = 0, deepest = 0, hiding = SIZE_MAX;
-	for (size_t i = 0; i < name.len; i++) {
-		char c = name.data[i];
-		struct prof_text before = { name.data, i };
-		bool is_operator =
-			prof_text_ends(before, "operator") || prof_text_ends(before, "operator<") ||
-			prof_text_ends(before, "operator>") || prof_text_ends(before, "-");
-		if ((is_one_of(c, ")]") || (c == '>' && !is_operator)) && !depth--)
-			return 0;
-		hiding = depth < hiding ? SIZE_MAX : hiding;
-		if (depth < hiding)
-			prof_buf_putc(to, c);
-		if (!is_one_of(c, "([") && (c != '<' || is_operator))
-			continue;
-		depth++;
-		deepest = PROF_MAX(deepest, depth);
-		/* As in "pkg.(*T).Method" and "get (db.js)", where they are a part of the name. */
-		bool stands_alone =
-			depth == 1 && c != '<' && (!i || is_one_of(name.data[i - 1], ".:/ "));
-		if (depth > hiding || stands_alone || (depth < hidden && (c != '(' || depth > 1)))
-			continue;
-		hiding = depth;
-		if (i + 1 < name.len && !is_one_of(name.data[i + 1], ")]>"))
-			prof_buf_puts(to, ELLIPSIS);
-	}
-	return depth ? 0 : deepest;
-}
-
-/* How many bytes the first so many characters have. */
-static size_t bytes_of(struct prof_text text, size_t characters)
-{
-	size_t len = 0;
-	while (len < text.len && ((text.data[len] & 0xc0) == 0x80 || characters--))
-		len++;
-	return len;
-}
-
-void prof_label_shorten(struct prof_text name, size_t width, struct prof_buf *to)
-{
-	struct prof_buf shallow = { 0 };
-	struct prof_text text = name;
-	size_t depth = prof_characters_in(name) > width ? put_shallow(name, SIZE_MAX, &shallow) : 0;
-	for (depth = depth ? PROF_MIN(depth, MOST_LEVELS_SHOWN) + 1 : 0;
-	     depth && prof_characters_in(text) > width; depth--) {
-		shallow.len = 0;
-		put_shallow(name, depth, &shallow);
-		text = prof_buf_text(&shallow);
-	}
-	size_t count = prof_characters_in(text), head = width / 3;
-	if (count > width && width) {
-		prof_buf_put(to, text.data, bytes_of(text, head));
-		prof_buf_puts(to, ELLIPSIS);
-		text = prof_text_between(text.data + bytes_of(text, count - (width - head - 1)),
-					 text.data + text.len);
-	}
-	prof_buf_put_text(to, text);
-	prof_buf_free(&shallow);
 }

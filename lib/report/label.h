@@ -16,10 +16,6 @@ struct prof_label prof_label_of(struct prof_text name, struct prof_buf *scratch)
 /* Replaces *to with the name as prof_quote_plain spells it, ending in an ellipsis if it is longer
  * than any tooltip should be. */
 struct prof_text prof_label_printable(struct prof_text name, struct prof_buf *to);
-size_t prof_characters_in(struct prof_text text);
-/* Appends the name, in at most so many characters. Its parameters give way to an ellipsis first,
- * then what is deepest in brackets, and then its middle. */
-void prof_label_shorten(struct prof_text name, size_t width, struct prof_buf *to);
 /* The longest start of printable text that fits in so many columns of a monospaced font. */
 struct prof_text prof_label_fit(struct prof_text text, size_t columns);
 #endif

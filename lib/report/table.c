@@ -4,13 +4,16 @@
 #include "base/unit.h"
 #include "record/escape.h"
 #include "report/amount.h"
-#include "report/label.h"
+#include "report/shorten.h"
 
 /* Deeper rows are indented no further, so that a table's size stays in proportion. */
 #define DEEPEST_INDENT 200
+/* In characters. */
+#define MARKDOWN_WIDTH 80
+#define NARROWEST_TEXT 30
 
 struct prof_cell {
-	bool is_empty;
+	bool is_empty, is_blank;
 	uint32_t indent;
 	union {
 		struct prof_text text;
@@ -36,6 +39,10 @@ struct writing {
 	enum prof_table_format format;
 	const struct style *style;
 	size_t *widths; /* of the columns, in the text format */
+	size_t *order;	/* the columns that are shown */
+	size_t shown_count;
+	struct prof_cell *cells; /* the table's, whose texts it may shorten */
+	struct prof_set short_texts;
 	struct prof_buf cell;
 };
 
@@ -67,6 +74,16 @@ void prof_table_add_none(struct prof_table *table)
 	add(table, (struct prof_cell){ .is_empty = true });
 }
 
+void prof_table_add_remark(struct prof_table *table, struct prof_text text, uint32_t indent)
+{
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (strcmp(table->columns[c].name, "name") == 0)
+			prof_table_add_text(table, text, indent);
+		else
+			add(table, (struct prof_cell){ .is_empty = true, .is_blank = true });
+	}
+}
+
 void prof_table_free(struct prof_table *table)
 {
 	free(table->cells);
@@ -96,7 +113,7 @@ static void put_number(const struct writing *writing, const struct prof_column *
 		     for_people && column->is_change && prof_num_less(prof_num_of(0), value));
 	if (for_people && column->type == PROF_COLUMN_PERCENT)
 		prof_buf_printf(to, "%.1f%%", prof_num_to_double(value));
-	else if (writing->format == PROF_TABLE_TEXT && !column->unit)
+	else if (for_people && !column->unit)
 		prof_buf_put_quantity(to, value,
 				      metric && column->type == PROF_COLUMN_AMOUNT
 					      ? metric->unit->text
@@ -116,7 +133,7 @@ static struct prof_text spell(struct writing *writing, const struct prof_column 
 	if (!cell) {
 		prof_buf_puts(to, column->name);
 	} else if (cell->is_empty) {
-		prof_buf_puts(to, writing->style->none);
+		prof_buf_puts(to, cell->is_blank ? "" : writing->style->none);
 	} else if (column->type != PROF_COLUMN_TEXT) {
 		put_number(writing, column, cell->num, to);
 	} else {
@@ -128,28 +145,67 @@ static struct prof_text spell(struct writing *writing, const struct prof_column 
 	return prof_buf_text(to);
 }
 
-static bool is_shown(const struct writing *writing, const struct prof_column *column)
+static void choose_columns(struct writing *writing)
 {
-	return writing->style->for_people ? !column->only_for_programs : !column->only_for_people;
+	bool is_markdown = writing->format == PROF_TABLE_MARKDOWN;
+	for (size_t c = 0; c < writing->table->column_count; c++) {
+		const struct prof_column *column = &writing->table->columns[c];
+		if ((writing->style->for_people ? column->only_for_programs
+						: column->only_for_people) ||
+		    (is_markdown && column->is_minor))
+			continue;
+		size_t place = writing->shown_count++;
+		for (; place && is_markdown && strcmp(column->name, "name") == 0; place--)
+			writing->order[place] = writing->order[place - 1];
+		writing->order[place] = c;
+	}
 }
 
-/* Text in the last column is not padded, and keeps a width of 0. */
-static void measure_columns(struct writing *writing)
+/* Texts that differ stay so. */
+static void shorten(struct writing *writing, size_t column, size_t width)
 {
 	const struct prof_table *table = writing->table;
-	bool is_last = true;
-	for (size_t c = table->column_count; c--;) {
+	struct prof_shortener shortener = { .results = &writing->short_texts };
+	for (int pass = 0; pass < 2; pass++) {
+		for (size_t i = column; i < table->cell_count; i += table->column_count) {
+			struct prof_cell *cell = &writing->cells[i];
+			size_t room = PROF_MAX(width, NARROWEST_TEXT + 2 * (size_t)cell->indent) -
+				      2 * (size_t)cell->indent;
+			if (!cell->is_empty && !pass)
+				prof_shortener_add(&shortener, cell->text, room);
+			else if (!cell->is_empty)
+				cell->text = prof_shortener_get(&shortener, cell->text);
+		}
+	}
+	prof_shortener_free(&shortener);
+}
+
+/* Text in the last column is not padded, and keeps a width of 0. On a terminal it gets the room
+ * that the others leave. */
+static void measure_columns(struct writing *writing, size_t terminal_width)
+{
+	const struct prof_table *table = writing->table;
+	size_t used = 0;
+	for (size_t place = 0; place < writing->shown_count; place++) {
+		size_t c = writing->order[place];
 		const struct prof_column *column = &table->columns[c];
-		if (!is_shown(writing, column))
+		bool is_text = column->type == PROF_COLUMN_TEXT,
+		     is_last = place + 1 == writing->shown_count;
+		if (is_text && writing->format == PROF_TABLE_MARKDOWN)
+			shorten(writing, c, MARKDOWN_WIDTH);
+		else if (is_text && terminal_width)
+			shorten(writing, c,
+				is_last ? terminal_width - PROF_MIN(used, terminal_width)
+					: terminal_width / 4);
+		if (writing->format != PROF_TABLE_TEXT || (is_text && is_last))
 			continue;
-		if (!is_last || column->type != PROF_COLUMN_TEXT)
-			writing->widths[c] = strlen(column->name);
-		for (size_t i = c; writing->widths[c] && i < table->cell_count;
-		     i += table->column_count) {
-			size_t width = prof_characters_in(spell(writing, column, &table->cells[i]));
+		writing->widths[c] = strlen(column->name);
+		for (size_t i = c; i < table->cell_count; i += table->column_count) {
+			size_t width =
+				prof_characters_in(spell(writing, column, &writing->cells[i]));
 			writing->widths[c] = PROF_MAX(writing->widths[c], width);
 		}
-		is_last = false;
+		used += writing->widths[c] + strlen(writing->style->between);
 	}
 }
 
@@ -169,10 +225,9 @@ static void put_row(struct writing *writing, const struct prof_cell *cells, stru
 {
 	const struct style *style = writing->style;
 	const char *before = style->row_start;
-	for (size_t c = 0; c < writing->table->column_count; c++) {
+	for (size_t place = 0; place < writing->shown_count; place++) {
+		size_t c = writing->order[place];
 		const struct prof_column *column = &writing->table->columns[c];
-		if (!is_shown(writing, column))
-			continue;
 		prof_buf_puts(to, before);
 		before = style->between;
 		if (style->key_end) {
@@ -199,10 +254,10 @@ static void put_header(struct writing *writing, struct prof_output *out)
 	prof_buf_puts(to, is_bold ? "\033[m" : "");
 	if (writing->format != PROF_TABLE_MARKDOWN)
 		return;
-	for (size_t c = 0; c < table->column_count; c++)
-		if (is_shown(writing, &table->columns[c]))
-			prof_buf_puts(to, table->columns[c].type == PROF_COLUMN_TEXT ? "| --- "
-										     : "| ---: ");
+	for (size_t place = 0; place < writing->shown_count; place++)
+		prof_buf_puts(to, table->columns[writing->order[place]].type == PROF_COLUMN_TEXT
+					  ? "| --- "
+					  : "| ---: ");
 	prof_buf_puts(to, "|\n");
 }
 
@@ -237,14 +292,18 @@ static void put_preamble(const struct prof_table *table, bool is_json, struct pr
 int prof_table_write(const struct prof_table *table, enum prof_table_format format,
 		     struct prof_output *out, struct prof_error *err)
 {
-	struct writing writing = { .table = table, .format = format, .style = &styles[format] };
+	struct writing writing = {
+		.table = table, .format = format, .style = &styles[format], .cells = table->cells
+	};
 	bool is_json = format == PROF_TABLE_JSON;
 	if (prof_memory_check(err) < 0)
 		return -1;
-	if (!(writing.widths = prof_alloc(table->column_count, sizeof *writing.widths)))
+	if (!(writing.widths = prof_alloc(2 * table->column_count, sizeof *writing.widths)))
 		return prof_fail_memory(err);
-	if (format == PROF_TABLE_TEXT)
-		measure_columns(&writing);
+	writing.order = writing.widths + table->column_count;
+	choose_columns(&writing);
+	if (writing.style->for_people)
+		measure_columns(&writing, prof_output_width(out));
 	if (!table->has_begun && writing.style->key_end)
 		put_preamble(table, is_json, &out->buf);
 	else if (!table->has_begun)
@@ -252,12 +311,13 @@ int prof_table_write(const struct prof_table *table, enum prof_table_format form
 	int result = 0;
 	for (size_t i = 0; result == 0 && i < table->cell_count; i += table->column_count) {
 		prof_buf_put(&out->buf, ",", is_json && (i || table->has_begun));
-		put_row(&writing, &table->cells[i], &out->buf);
+		put_row(&writing, &writing.cells[i], &out->buf);
 		result = prof_output_drain(out, err);
 	}
 	if (writing.style->key_end && !table->has_more)
 		prof_buf_puts(&out->buf, is_json ? "\n  ]\n}\n" : "\n");
 	free(writing.widths);
+	prof_set_free(&writing.short_texts);
 	prof_buf_free(&writing.cell);
 	return result;
 }

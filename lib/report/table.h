@@ -6,7 +6,7 @@
 #include "record/metric.h"
 
 enum prof_table_format {
-	PROF_TABLE_TEXT, /* aligned, with units; the others give exact numbers */
+	PROF_TABLE_TEXT, /* aligned; it and Markdown have units, and the others exact numbers */
 	PROF_TABLE_TSV,
 	PROF_TABLE_CSV,
 	PROF_TABLE_JSON,
@@ -16,6 +16,11 @@ enum prof_table_format {
 };
 
 #define PROF_TABLE_FORMATS "text|tsv|csv|json|yaml|markdown"
+
+static inline bool prof_table_is_for_people(int format)
+{
+	return format == PROF_TABLE_TEXT || format == PROF_TABLE_MARKDOWN;
+}
 
 enum prof_column_type {
 	PROF_COLUMN_TEXT,
@@ -29,11 +34,14 @@ struct prof_column {
 	enum prof_column_type type;
 	bool only_for_people;	/* left out of TSV, CSV, JSON and YAML */
 	bool only_for_programs; /* left out of text and Markdown */
+	bool is_minor;		/* left out of Markdown */
 	bool is_change;		/* people see a plus sign too */
 	const char *unit;	/* if set, people see the exact number and then this */
 };
 
-/* Zero it, then set the first group. Cells are added row by row, from left to right. */
+/* Markdown has the column "name" first. There and on a terminal, long texts are shortened.
+ *
+ * Zero it, then set the first group. Cells are added row by row, from left to right. */
 struct prof_table {
 	const struct prof_column *columns;
 	size_t column_count;
@@ -57,8 +65,11 @@ void prof_table_add_text(struct prof_table *table, struct prof_text text, uint32
 void prof_table_add_num(struct prof_table *table, struct prof_num value);
 /* 100 * part / whole, or no value if whole is 0. */
 void prof_table_add_percent(struct prof_table *table, struct prof_num part, struct prof_num whole);
+/* For people, a row that has only this text, in the column "name". */
+void prof_table_add_remark(struct prof_table *table, struct prof_text text, uint32_t indent);
 /* "-", or null. */
 void prof_table_add_none(struct prof_table *table);
+/* Its cells are used up. */
 int prof_table_write(const struct prof_table *table, enum prof_table_format format,
 		     struct prof_output *out, struct prof_error *err);
 void prof_table_free(struct prof_table *table);

@@ -116,8 +116,9 @@ static int draw(struct prof_session *session)
 			.x = boxes[i].x,
 			.width = boxes[i].width,
 			.colour = session->model.has_base
-					  ? prof_box_colour_of_change(total[PROF_BASE],
-								      total[PROF_NEW])
+					  ? prof_box_colour_of_change(
+						    total[PROF_BASE], total[PROF_NEW],
+						    forest->twigs->figures.total[PROF_NEW])
 					  : 0,
 			.is_selected = boxes[i].twig == selected,
 			.is_found =

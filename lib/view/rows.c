@@ -1,7 +1,7 @@
 #include "view/rows.h"
 
 #include "base/unit.h"
-#include "report/label.h"
+#include "report/shorten.h"
 
 #define GROWN 167
 #define SHRUNK 68
@@ -121,8 +121,7 @@ static void draw_row(struct prof_session *session, const struct layout *layout, 
 		style.foreground = style.is_reversed ? 0 : FOUND;
 	}
 	text->len = 0;
-	prof_label_shorten(prof_name_label(row.figures->name), (size_t)PROF_MAX(width - x, 1),
-			   text);
+	prof_shorten(prof_name_label(row.figures->name), (size_t)PROF_MAX(width - x, 1), text);
 	prof_screen_put(y, x, width, prof_buf_text(text), style);
 }
 

@@ -1,7 +1,6 @@
 #include "view/widgets.h"
 
 #include "base/hash.h"
-#include "report/amount.h"
 #include "report/colour.h"
 #include "report/label.h"
 
@@ -78,11 +77,10 @@ static uint8_t colour_of(const struct prof_name *name, struct prof_text family)
 	return shades[prof_hash(name->text.data, name->text.len) % PROF_COUNT_OF(reds)];
 }
 
-uint8_t prof_box_colour_of_change(struct prof_num base, struct prof_num now)
+uint8_t prof_box_colour_of_change(struct prof_num base, struct prof_num now, struct prof_num whole)
 {
-	prof_wide larger = PROF_MAX(prof_magnitude(base), prof_magnitude(now));
-	prof_wide change = prof_num_to_wide(now) - prof_num_to_wide(base);
-	uint32_t colour = prof_colour_of_change(larger ? (double)change / (double)larger : 0);
+	uint32_t colour = prof_colour_of_costs(prof_num_to_double(base), prof_num_to_double(now),
+					       prof_num_to_double(whole));
 	unsigned cube = 0;
 	for (int shift = 16; shift >= 0; shift -= 8)
 		cube = 6 * cube + (PROF_MAX(colour >> shift & 255, 75) - 35) / 40;

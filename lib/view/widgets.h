@@ -29,7 +29,7 @@ struct prof_box {
 
 void prof_box_draw(const struct prof_box *box);
 /* The colour of a cost that grew or shrank. */
-uint8_t prof_box_colour_of_change(struct prof_num base, struct prof_num now);
+uint8_t prof_box_colour_of_change(struct prof_num base, struct prof_num now, struct prof_num whole);
 
 /* These take over the keyboard until they are done, above the picture that is there. */
 

@@ -243,7 +243,8 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 {
 	if (prof_input_fill_all(in, err) < 0)
 		return -1;
-	struct reader r = { .addresses = PROF_TEXT(""), .sink = sink,
+	struct reader r = { .addresses = PROF_TEXT(""),
+			    .sink = sink,
 			    .map.symbolizer = { .wants = PROF_WANT_SITES,
 						.lines = request->lines } };
 	int result = read_profile(&r, in, err);

@@ -152,6 +152,7 @@ static const struct prof_name *name_of(const struct strip *strip)
 static int place_spans(struct chart *chart, struct prof_error *err)
 {
 	struct prof_flame_layout *layout = &chart->layout;
+	prof_flame_layout_end_runs(layout);
 	const struct strip **earliest = prof_alloc((size_t)chart->input + 1, sizeof *earliest);
 	if (!earliest)
 		return prof_fail_memory(err);
@@ -219,6 +220,7 @@ static int by_thread(const void *left, const void *right)
 
 static int order_strips(struct chart *chart, struct prof_error *err)
 {
+	prof_flame_layout_end_runs(&chart->layout);
 	uint32_t *rank = prof_alloc(chart->strip_count, sizeof *rank);
 	if (!rank)
 		return prof_fail_memory(err);

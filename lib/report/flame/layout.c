@@ -2,6 +2,9 @@
 
 #include "report/amount.h"
 
+#define BOX_BYTES 230
+#define LONGEST_NAME 2000
+
 /* A box whose right edge is not yet known, with the pile's running sums at its left edge. */
 struct prof_flame_open {
 	prof_wide x;
@@ -26,27 +29,89 @@ static int by_importance(const void *left, const void *right)
 	return a->level != b->level ? PROF_ORDER(a->level, b->level) : by_position(a, b);
 }
 
-static void prune(struct prof_flame_layout *layout)
+static void add_cost(struct prof_flame_cost *sum, struct prof_flame_cost cost)
+{
+	sum->base += cost.base;
+	sum->now += cost.now;
+}
+
+/* True if the box has been made a part of the run. */
+static bool join(const struct prof_flame_layout *layout, struct prof_flame_box *run,
+		 const struct prof_flame_box *box)
+{
+	prof_wide gap = box->x - (run->x + run->width), thin = layout->min_width;
+	if (run->name != box->name || run->strip != box->strip || run->level != box->level ||
+	    gap < 0 || gap >= thin || (!run->joined && run->width >= thin) ||
+	    (!box->joined && box->width >= thin))
+		return false;
+	run->width += gap + box->width;
+	run->joined += box->joined + 1;
+	add_cost(&run->total, box->total);
+	add_cost(&run->self, box->self);
+	return true;
+}
+
+static int by_row(const void *left, const void *right)
+{
+	const struct prof_flame_box *a = left, *b = right;
+	return a->strip == b->strip && a->level != b->level ? PROF_ORDER(a->level, b->level)
+							    : by_position(a, b);
+}
+
+static void drop_thin(struct prof_flame_layout *layout)
 {
 	size_t kept = 0;
 	for (size_t i = 0; i < layout->count; i++)
-		if (layout->boxes[i].width >= layout->min_width)
+		if (layout->boxes[i].width >= layout->min_width ||
+		    (layout->is_chart && !layout->boxes[i].level))
 			layout->boxes[kept++] = layout->boxes[i];
-	if (kept > PROF_FLAME_MAX_BOXES) {
-		qsort(layout->boxes, kept, sizeof *layout->boxes, by_importance);
-		kept = PROF_FLAME_MAX_BOXES;
-		layout->min_width = layout->boxes[kept - 1].width;
-	}
 	layout->left_out |= kept < layout->count;
 	layout->count = kept;
 }
 
-void prof_flame_layout_add(struct prof_flame_layout *layout, const struct prof_flame_box *box)
+/* At most, near enough: a name stands in the tooltip, and in two shorter forms. */
+static size_t bytes_of(const struct prof_flame_layout *layout)
 {
-	if (box->width <= 0)
-		return;
-	if (box->width < layout->min_width) {
+	size_t bytes = 0;
+	for (size_t i = 0; i < layout->count; i++)
+		bytes += BOX_BYTES + 2 * PROF_MIN(layout->boxes[i].name->text.len, LONGEST_NAME);
+	return bytes;
+}
+
+static void prune_chart(struct prof_flame_layout *layout)
+{
+	qsort(layout->boxes, layout->count, sizeof *layout->boxes, by_row);
+	for (;;) {
+		size_t kept = 0;
+		for (size_t i = 0; i < layout->count; i++)
+			if (!kept || !join(layout, &layout->boxes[kept - 1], &layout->boxes[i]))
+				layout->boxes[kept++] = layout->boxes[i];
+		layout->count = kept;
+		drop_thin(layout);
+		if (bytes_of(layout) <= PROF_FLAME_CHART_BYTES ||
+		    layout->min_width > layout->extent / 8)
+			return;
+		layout->min_width += layout->min_width / 4 + PROF_BILLION;
+	}
+}
+
+static void prune(struct prof_flame_layout *layout)
+{
+	if (layout->is_chart && layout->count)
+		prune_chart(layout);
+	drop_thin(layout);
+	if (layout->count > PROF_FLAME_MAX_BOXES) {
+		qsort(layout->boxes, layout->count, sizeof *layout->boxes, by_importance);
+		layout->count = PROF_FLAME_MAX_BOXES;
+		layout->min_width = layout->boxes[layout->count - 1].width;
 		layout->left_out = true;
+	}
+}
+
+static void keep(struct prof_flame_layout *layout, const struct prof_flame_box *box)
+{
+	if (!box->width || box->width < layout->min_width) {
+		layout->left_out |= box->width > 0;
 		return;
 	}
 	if (PROF_GROW(layout->boxes, layout->capacity, layout->count + 1))
@@ -55,10 +120,57 @@ void prof_flame_layout_add(struct prof_flame_layout *layout, const struct prof_f
 		prune(layout);
 }
 
-static void add_cost(struct prof_flame_cost *sum, struct prof_flame_cost cost)
+static void add_to_run(struct prof_flame_layout *layout, const struct prof_flame_box *box)
 {
-	sum->base += cost.base;
-	sum->now += cost.now;
+	uint64_t key = prof_map_pair(box->strip, box->level);
+	uint64_t number = prof_map_get(&layout->run_places, key);
+	if (!number && (!PROF_GROW(layout->runs, layout->run_capacity,
+				   number = layout->run_places.count + 1) ||
+			!prof_map_put(&layout->run_places, key, number)))
+		return;
+	struct prof_flame_box *run = &layout->runs[number - 1];
+	if (join(layout, run, box))
+		return;
+	keep(layout, run);
+	*run = *box;
+}
+
+void prof_flame_layout_add(struct prof_flame_layout *layout, const struct prof_flame_box *box)
+{
+	if (box->width > 0)
+		(layout->is_chart && box->level && box->width < layout->min_width
+			 ? add_to_run
+			 : keep)(layout, box);
+}
+
+void prof_flame_layout_end_runs(struct prof_flame_layout *layout)
+{
+	for (size_t i = 0; i < layout->run_places.count; i++) {
+		keep(layout, &layout->runs[i]);
+		layout->runs[i].width = 0;
+		layout->runs[i].name = NULL;
+	}
+}
+
+/* A run may have outlived the boxes that it stood on. */
+static void drop_floating(struct prof_flame_layout *layout)
+{
+	prof_wide *ends =
+		prof_alloc(layout->count + 1, sizeof *ends); /* of the boxes that are open */
+	size_t kept = 0, depth = 0;
+	for (size_t i = 0; ends && i < layout->count; i++) {
+		const struct prof_flame_box *box = &layout->boxes[i];
+		depth = kept && layout->boxes[kept - 1].strip == box->strip ? depth : 0;
+		if (box->level && (box->level > depth ||
+				   box->x + box->width > ends[box->level - 1] + layout->min_width))
+			continue;
+		ends[box->level] = box->x + box->width;
+		depth = box->level + 1;
+		layout->boxes[kept++] = *box;
+	}
+	layout->left_out |= kept < layout->count;
+	layout->count = kept;
+	free(ends);
 }
 
 int prof_flame_layout_count(struct prof_flame_layout *layout, struct prof_flame_cost cost,
@@ -83,11 +195,15 @@ void prof_flame_layout_finish(struct prof_flame_layout *layout)
 	prune(layout);
 	if (layout->count)
 		qsort(layout->boxes, layout->count, sizeof *layout->boxes, by_position);
+	if (layout->is_chart)
+		drop_floating(layout);
 }
 
 void prof_flame_layout_free(struct prof_flame_layout *layout)
 {
 	free(layout->boxes);
+	free(layout->runs);
+	prof_map_free(&layout->run_places);
 }
 
 static void close_down_to(struct prof_flame_pile *pile, size_t depth)

@@ -5,6 +5,7 @@
 #include "analysis/stacks.h"
 
 #define PROF_FLAME_MAX_BOXES 50000
+#define PROF_FLAME_CHART_BYTES 2800000
 
 /* With one profile, `base` holds the negative costs, as positive numbers. */
 struct prof_flame_cost {
@@ -15,12 +16,15 @@ struct prof_flame_box {
 	prof_wide x, width;
 	struct prof_flame_cost total, self;
 	const struct prof_name *name;
+	uint64_t joined;       /* how many further boxes it stands for */
 	uint32_t strip, level; /* level 0 stands for the whole strip */
 };
 
-/* Zero it and set min_share. */
+/* Zero it and set the first two. */
 struct prof_flame_layout {
 	double min_share; /* of the extent */
+	/* A chart has many like boxes in a row. Thin ones are joined, and the page has a budget. */
+	bool is_chart;
 	struct prof_flame_box *boxes;
 	size_t count;
 	prof_wide extent;	      /* of the picture */
@@ -31,9 +35,14 @@ struct prof_flame_layout {
 
 	size_t capacity;
 	prof_wide min_width;
+	struct prof_flame_box *runs; /* that may yet grow */
+	size_t run_capacity;
+	struct prof_map run_places; /* by strip and level */
 };
 
 void prof_flame_layout_add(struct prof_flame_layout *layout, const struct prof_flame_box *box);
+/* For a chart, before its boxes are moved or renumbered. */
+void prof_flame_layout_end_runs(struct prof_flame_layout *layout);
 /* Accounts for a self cost that takes up `width`. It fails if the sums outgrow a prof_num. */
 int prof_flame_layout_count(struct prof_flame_layout *layout, struct prof_flame_cost cost,
 			    prof_wide width, struct prof_error *err);

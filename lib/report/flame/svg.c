@@ -20,6 +20,9 @@ enum {
 };
 #define COLUMN 6.65 /* of the 11px monospaced font in flame.css */
 #define MIN_COLUMNS 3
+/* Beyond so many rows, one is shown only if its frames fill that share of the width. */
+#define SURE_ROWS 30
+#define LEAST_FILL 0.03
 
 static const unsigned char style[] = {
 #include "report/flame/flame.css.inc"
@@ -32,6 +35,7 @@ struct page {
 	const struct prof_flame_layout *layout;
 	const struct prof_flame_options *options;
 	const struct prof_metric *metric;
+	bool hides_rows;
 	bool is_signed; /* one profile with negative costs */
 	struct prof_buf *svg;
 	struct prof_buf name, parts, text;
@@ -78,12 +82,11 @@ static uint32_t colour_of(const struct page *page, const struct prof_flame_box *
 {
 	static const uint32_t warm[] = { 0xf58a5e, 0xf9c74f, 0xf08a8a, 0xf8a34c, 0xe9d26a, 0xf4796b,
 					 0xf7b267, 0xeb9fb4, 0xe5a46f, 0xfbb83f, 0xf79d84 };
-	if (page->options->differential || page->is_signed) {
-		prof_wide larger =
-			PROF_MAX(prof_wide_abs(box->total.base), prof_wide_abs(box->total.now));
-		prof_wide change = box->total.now - box->total.base;
-		return prof_colour_of_change(larger ? (double)change / (double)larger : 0);
-	}
+	const struct prof_flame_cost *all = &page->layout->total;
+	if (page->options->differential || page->is_signed)
+		return prof_colour_of_costs(
+			(double)box->total.base, (double)box->total.now,
+			(double)PROF_MAX(prof_wide_abs(all->base), prof_wide_abs(all->now)));
 	struct prof_text name = box->name->text;
 	if (!box->level || prof_frame_is_unresolved(&box->name->bare))
 		return PROF_COLOUR_NEUTRAL;
@@ -121,6 +124,8 @@ static void put_tooltip(struct page *page, const struct prof_flame_box *box, str
 	prof_buf_puts(page->svg, "<title>");
 	prof_quote_xml(page->svg, name);
 	prof_buf_putc(page->svg, '\n');
+	if (box->joined)
+		prof_buf_printf(&page->text, "%" PRIu64 " in a row: ", box->joined + 1);
 	describe_cost(page, box->total);
 	if (box->self.base || box->self.now) {
 		prof_buf_puts(&page->text, page->options->reverse ? ", outermost " : ", self ");
@@ -134,7 +139,7 @@ static void put_tooltip(struct page *page, const struct prof_flame_box *box, str
 	prof_buf_puts(page->svg, "</title>");
 }
 
-static void put_box(struct page *page, const struct prof_flame_box *box, size_t y)
+static void put_box(struct page *page, const struct prof_flame_box *box, size_t y, bool is_shown)
 {
 	struct prof_buf *svg = page->svg;
 	struct prof_text name = prof_label_printable(prof_name_label(box->name), &page->name);
@@ -145,7 +150,14 @@ static void put_box(struct page *page, const struct prof_flame_box *box, size_t 
 	double room = (double)page->options->width - 2 * MARGIN;
 	double x = MARGIN + start * room, width = share * room;
 
-	prof_buf_printf(svg, "<g data-x=\"%.9g\" data-w=\"%.7g\"", start, share);
+	prof_buf_printf(svg, "<g data-x=\"%.9g\" data-w=\"%.7g\" data-l=\"%u\"", start, share,
+			box->level);
+	if (!page->options->chart && (box->self.base || box->self.now))
+		prof_buf_printf(
+			svg, " data-s=\"%.7g\"",
+			(double)(prof_wide_abs(box->self.base) + prof_wide_abs(box->self.now)) /
+				(double)page->layout->extent);
+	prof_buf_puts(svg, is_shown ? "" : " display=\"none\"");
 	if (label.qualified.len < name.len)
 		put_attribute(page, "data-qualified", label.qualified);
 	if (label.brief.len < label.qualified.len)
@@ -167,18 +179,27 @@ static void put_box(struct page *page, const struct prof_flame_box *box, size_t 
 }
 
 struct strip {
-	size_t end; /* the index after its last box */
-	size_t rows;
+	size_t end;	    /* the index after its last box */
+	size_t rows, depth; /* those that are shown, and all */
 };
 
+/* The script does the same after a zoom. */
 static struct strip strip_at(const struct prof_flame_layout *layout, size_t first)
 {
-	struct strip strip = { first, 0 };
+	struct strip strip = { first, 0, 0 };
 	while (strip.end < layout->count &&
 	       layout->boxes[strip.end].strip == layout->boxes[first].strip) {
-		strip.rows = PROF_MAX(strip.rows, (size_t)layout->boxes[strip.end].level + 1);
+		strip.depth = PROF_MAX(strip.depth, (size_t)layout->boxes[strip.end].level + 1);
 		strip.end++;
 	}
+	double *fills = prof_alloc(strip.depth, sizeof *fills);
+	for (size_t i = first; fills && i < strip.end; i++)
+		fills[layout->boxes[i].level] +=
+			(double)layout->boxes[i].width / (double)layout->extent;
+	for (strip.rows = strip.depth;
+	     fills && strip.rows > SURE_ROWS && fills[strip.rows - 1] < LEAST_FILL;)
+		strip.rows--;
+	free(fills);
 	return strip;
 }
 
@@ -201,13 +222,16 @@ static int put_strips(struct page *page, struct prof_output *out, struct prof_er
 		prof_buf_puts(page->svg, "<g class=\"lane\">\n");
 		for (; i < strip.end; i++) {
 			size_t level = layout->boxes[i].level;
-			size_t row = page->options->inverted ? level : strip.rows - 1 - level;
-			put_box(page, &layout->boxes[i], top + row * ROW);
+			size_t row = level >= strip.rows       ? 0
+				     : page->options->inverted ? level
+							       : strip.rows - 1 - level;
+			put_box(page, &layout->boxes[i], top + row * ROW, level < strip.rows);
 			if (prof_output_drain(out, err))
 				return -1;
 		}
 		prof_buf_puts(page->svg, "</g>\n");
 		top += strip.rows * ROW + STRIP_GAP;
+		page->hides_rows |= strip.rows < strip.depth;
 	}
 	return 0;
 }
@@ -232,6 +256,8 @@ static void put_summary(struct page *page)
 		prof_buf_puts(text, " · normalized");
 	if (options->reverse)
 		prof_buf_puts(text, " · from callee to caller");
+	if (page->hides_rows)
+		prof_buf_puts(text, " · thin towers go on when zoomed to");
 	if (page->layout->is_estimated)
 		prof_buf_puts(text, " · stacks estimated from a call graph");
 	put_text(page);
@@ -259,10 +285,15 @@ static void put_opening(struct page *page)
 			"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"%" PRIu64
 			"\" height=\"%zu\" viewBox=\"0 0 %" PRIu64 " %zu\" data-margin=\"%d\" "
 			"data-padding=\"%d\" data-column=\"%g\" data-min-columns=\"%d\" "
-			"data-weight=\"%.9g\" data-left-out=\"%d\" data-inverted=\"%d\">\n",
+			"data-weight=\"%.9g\" data-left-out=\"%d\" data-inverted=\"%d\" "
+			"data-header=\"%d\" data-footer=\"%d\" data-row=\"%d\" data-gap=\"%d\" "
+			"data-sure-rows=\"%d\" data-least-fill=\"%g\" data-summed=\"%d\" "
+			"data-changes=\"%d\">\n",
 			width, height, width, height, MARGIN, PADDING, COLUMN, MIN_COLUMNS,
 			layout->extent ? (double)layout->weight / (double)layout->extent : 1,
-			layout->left_out, page->options->inverted);
+			layout->left_out, page->options->inverted, HEADER, FOOTER, ROW, STRIP_GAP,
+			SURE_ROWS, LEAST_FILL, !page->options->chart,
+			page->options->differential || page->is_signed);
 	prof_buf_puts(page->svg, "<style>\n");
 	prof_buf_put(page->svg, style, sizeof style);
 	prof_buf_puts(page->svg,
@@ -293,7 +324,8 @@ static void put_closing(struct page *page)
 struct prof_flame_layout prof_flame_layout_for(const struct prof_flame_options *options)
 {
 	double room = (double)options->width - 2 * MARGIN;
-	return (struct prof_flame_layout){ .min_share = fmin(options->min_width / room, 1) };
+	return (struct prof_flame_layout){ .min_share = fmin(options->min_width / room, 1),
+					   .is_chart = options->chart };
 }
 
 int prof_flame_write_svg(struct prof_flame_layout *layout, const struct prof_flame_options *options,

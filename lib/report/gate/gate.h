@@ -24,6 +24,8 @@ struct prof_check {
 	enum prof_outcome outcome;
 	double change; /* from the base, with the machine's noise taken out */
 	double margin; /* how much of it, or of `now`, chance could explain */
+	/* The finding that this check only repeats, or NULL; and a list of those, nearest first. */
+	struct prof_check *cause, *next_effect;
 };
 
 static inline bool prof_check_is_function_change(const struct prof_check *check)
@@ -48,6 +50,10 @@ int prof_gate_list_checks(const struct prof_runs *runs, struct prof_rules *rules
 			  struct prof_verdict *verdict, struct prof_error *err);
 int prof_gate_judge(const struct prof_runs *runs, struct prof_verdict *verdict,
 		    struct prof_error *err);
+
+/* Sets the causes of a judged verdict, by the calls of one new run. */
+int prof_gate_find_causes(struct prof_verdict *verdict, const struct prof_graph *graph,
+			  struct prof_error *err);
 
 #define PROF_GATE_FORMATS PROF_TABLE_FORMATS "|junit"
 

@@ -44,6 +44,22 @@ int prof_runs_add(struct prof_runs *runs, const struct prof_graph *graph, struct
 	return 0;
 }
 
+void prof_runs_normalize(struct prof_runs *runs)
+{
+	runs->grain = prof_runs_grain(runs);
+	runs->is_normalized = true;
+	double whole = prof_spread_of(runs->wholes, runs->base_count).mean;
+	for (size_t run = 0; run < prof_runs_count(runs); run++) {
+		for (size_t function = 0; function < runs->function_count; function++)
+			for (enum prof_measure measure = 0; measure < PROF_MEASURE_COUNT;
+			     measure++) {
+				double *cost = &prof_runs_series(runs, function, measure)[run];
+				*cost = *cost / runs->wholes[run] * whole;
+			}
+		runs->wholes[run] = whole;
+	}
+}
+
 void prof_runs_free(struct prof_runs *runs)
 {
 	free(runs->wholes);
@@ -125,6 +141,8 @@ static double common_divisor(double a, double b)
 
 struct prof_grain prof_runs_grain(const struct prof_runs *runs)
 {
+	if (runs->is_normalized)
+		return runs->grain;
 	struct prof_grain grain = { .least = MAX_SAMPLE_SHARE * runs->wholes[0] };
 	bool varies = false;
 	for (size_t function = 0; function < runs->function_count; function++) {

@@ -10,6 +10,12 @@ enum prof_measure {
 	PROF_MEASURE_COUNT,
 };
 
+/* How coarse the self costs are, as they are when they count samples. */
+struct prof_grain {
+	double step;  /* all are multiples of this; 0 if no run differs from another of its side */
+	double least; /* one that is 0 might as well have been this */
+};
+
 /* Zero it and set the first two. */
 struct prof_runs {
 	size_t base_count, new_count;
@@ -19,6 +25,8 @@ struct prof_runs {
 	const struct prof_name **names;
 	size_t function_count;
 
+	bool is_normalized;
+	struct prof_grain grain; /* from before that */
 	size_t added, name_capacity, cost_capacity;
 	double *costs;
 	struct prof_map by_name;
@@ -26,6 +34,8 @@ struct prof_runs {
 
 /* Adds the next run. */
 int prof_runs_add(struct prof_runs *runs, const struct prof_graph *graph, struct prof_error *err);
+/* Scales every run to the mean of the base. */
+void prof_runs_normalize(struct prof_runs *runs);
 void prof_runs_free(struct prof_runs *runs);
 
 static inline size_t prof_runs_count(const struct prof_runs *runs)
@@ -43,12 +53,6 @@ static inline double *prof_runs_series(const struct prof_runs *runs, size_t func
  * That is the machine's doing, or else a change to everything. Returns 1, or 0 if too few
  * functions share the cost to tell. Both sides need a run. */
 int prof_runs_pace(const struct prof_runs *runs, double *pace, struct prof_error *err);
-
-/* How coarse the self costs are, as they are when they count samples. */
-struct prof_grain {
-	double step;  /* all are multiples of this; 0 if no run differs from another of its side */
-	double least; /* one that is 0 might as well have been this */
-};
 
 struct prof_grain prof_runs_grain(const struct prof_runs *runs);
 #endif

@@ -5,6 +5,11 @@
 #include "base/quote.h"
 #include "report/amount.h"
 #include "report/gate/gate.h"
+#include "report/label.h"
+#include "report/shorten.h"
+
+#define MOST_CALLERS_NAMED 3
+#define CALLER_WIDTH 20
 
 static const char *const outcome_names[PROF_OUTCOME_COUNT] = { "pass", "undecided", "regression" };
 
@@ -14,10 +19,11 @@ static const struct prof_column columns[] = {
 	{ .name = "base", .type = PROF_COLUMN_AMOUNT },
 	{ .name = "new", .type = PROF_COLUMN_AMOUNT },
 	{ .name = "change", .type = PROF_COLUMN_PERCENT, .is_change = true },
-	{ .name = "adjusted", .type = PROF_COLUMN_PERCENT, .is_change = true },
-	{ .name = "noise", .type = PROF_COLUMN_PERCENT },
-	{ .name = "limit", .type = PROF_COLUMN_TEXT },
+	{ .name = "adjusted", .type = PROF_COLUMN_PERCENT, .is_change = true, .is_minor = true },
+	{ .name = "noise", .type = PROF_COLUMN_PERCENT, .is_minor = true },
+	{ .name = "limit", .type = PROF_COLUMN_TEXT, .is_minor = true },
 	{ .name = "name", .type = PROF_COLUMN_TEXT },
+	{ .name = "cause", .type = PROF_COLUMN_TEXT, .only_for_programs = true },
 };
 
 /* To nine significant digits or a whole number, whichever is finer: the rest is rounding error. */
@@ -59,6 +65,18 @@ static size_t count_of(const struct prof_verdict *verdict, enum prof_outcome out
 	return count;
 }
 
+/* Those that only repeat another do not count. */
+static size_t count_findings(const struct prof_verdict *verdict, enum prof_outcome outcome,
+			     bool only_functions)
+{
+	size_t count = 0;
+	for (const struct prof_check *check = verdict->checks;
+	     check < verdict->checks + verdict->count; check++)
+		count += check->outcome == outcome && !check->cause &&
+			 (check->name || !only_functions);
+	return count;
+}
+
 static void put_runs(const struct prof_gate_report *report, struct prof_buf *to)
 {
 	const struct prof_runs *runs = report->runs;
@@ -68,6 +86,8 @@ static void put_runs(const struct prof_gate_report *report, struct prof_buf *to)
 	prof_buf_printf(to, "%zu new run%s", runs->new_count, runs->new_count == 1 ? "" : "s");
 	if (report->verdict->is_exact)
 		prof_buf_puts(to, ", exact counts");
+	if (runs->is_normalized)
+		prof_buf_puts(to, ", normalized");
 	if (runs->idle)
 		prof_buf_puts(to, ", without idle time");
 }
@@ -90,6 +110,10 @@ static void summarize(const struct prof_gate_report *report, struct prof_buf *to
 				"TOO LITTLE DATA: %zu of %zu checks undecided; about %zu runs a "
 				"side would do",
 				count, verdict->count, verdict->runs_needed);
+	size_t findings = count_findings(verdict, verdict->outcome, true);
+	if (verdict->outcome == PROF_REGRESSION &&
+	    count_findings(verdict, PROF_REGRESSION, false) < count)
+		prof_buf_printf(to, ", from %zu finding%s", findings, findings == 1 ? "" : "s");
 	prof_buf_puts(to, " (");
 	put_runs(report, to);
 	prof_buf_putc(to, ')');
@@ -122,7 +146,41 @@ static void add_row(const struct prof_gate_report *report, const struct prof_che
 			       by_spread && !check->ceiling ? base : none);
 	prof_table_add_percent(table, amount_of(check->margin), by_spread ? noise_base : none);
 	prof_table_add_text(table, limit_of(check), 0);
-	prof_table_add_text(table, name_of(check), 0);
+	prof_table_add_text(table, name_of(check), check->cause != NULL);
+	if (check->cause)
+		prof_table_add_text(table, name_of(check->cause), 0);
+	else
+		prof_table_add_none(table);
+}
+
+/* "also slows a, b, c and 8 more", or nothing. */
+static void put_callers(const struct prof_check *finding, struct prof_buf *to)
+{
+	struct prof_buf scratch = { 0 };
+	size_t count = 0;
+	for (const struct prof_check *check = finding; (check = check->next_effect);) {
+		if (check->name == finding->name || ++count > MOST_CALLERS_NAMED)
+			continue;
+		prof_buf_puts(to, count > 1 ? ", " : "also slows ");
+		prof_shorten(prof_label_of(name_of(check), &scratch).qualified, CALLER_WIDTH, to);
+	}
+	if (count > MOST_CALLERS_NAMED)
+		prof_buf_printf(to, " and %zu more", count - MOST_CALLERS_NAMED);
+	prof_buf_free(&scratch);
+}
+
+/* People get a finding with its callers under it: named in one line, or with --all as rows. */
+static void add_finding(const struct prof_gate_report *report, const struct prof_check *finding,
+			struct prof_table *table)
+{
+	add_row(report, finding, table);
+	for (const struct prof_check *check = finding; report->all && (check = check->next_effect);)
+		add_row(report, check, table);
+	struct prof_buf callers = { 0 };
+	put_callers(finding, &callers);
+	if (callers.len && !report->all)
+		prof_table_add_remark(table, prof_name(prof_buf_text(&callers))->text, 1);
+	prof_buf_free(&callers);
 }
 
 static int write_table(const struct prof_gate_report *report, struct prof_output *out,
@@ -131,8 +189,6 @@ static int write_table(const struct prof_gate_report *report, struct prof_output
 	const struct prof_verdict *verdict = report->verdict;
 	struct prof_buf heading = { 0 };
 	summarize(report, &heading);
-	if (report->format == PROF_TABLE_MARKDOWN)
-		prof_put_unit_remark(&heading, report->metric);
 	const struct prof_table_figure figures[] = {
 		{ "regressions", prof_num_of((int64_t)count_of(verdict, PROF_REGRESSION)) },
 		{ "undecided", prof_num_of((int64_t)count_of(verdict, PROF_UNDECIDED)) },
@@ -145,13 +201,13 @@ static int write_table(const struct prof_gate_report *report, struct prof_output
 				    .figures = figures,
 				    .figure_count = PROF_COUNT_OF(figures) -
 						    !count_of(verdict, PROF_UNDECIDED) };
-	bool for_people =
-		report->format == PROF_TABLE_TEXT || report->format == PROF_TABLE_MARKDOWN;
 	enum prof_outcome least = verdict->lacks_spread ? PROF_REGRESSION : PROF_UNDECIDED;
 	for (size_t i = 0; i < verdict->count; i++) {
 		const struct prof_check *check = &verdict->checks[i];
-		if (report->all || !for_people || !check->name || check->outcome >= least)
+		if (!prof_table_is_for_people(report->format))
 			add_row(report, check, &table);
+		else if (!check->cause && (report->all || !check->name || check->outcome >= least))
+			add_finding(report, check, &table);
 	}
 	int result = prof_table_write(&table, (enum prof_table_format)report->format, out, err);
 	prof_table_free(&table);
@@ -188,15 +244,19 @@ static int write_junit(const struct prof_gate_report *report, struct prof_output
 		to,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
 		"<testsuite name=\"prof-gate\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n",
-		verdict->count, count_of(verdict, PROF_REGRESSION),
-		count_of(verdict, PROF_UNDECIDED));
+		verdict->count, count_findings(verdict, PROF_REGRESSION, false),
+		count_findings(verdict, PROF_UNDECIDED, false));
 	int result = 0;
 	for (size_t i = 0; !result && i < verdict->count; i++) {
 		const struct prof_check *check = &verdict->checks[i];
 		prof_buf_printf(to, "<testcase classname=\"prof-gate.%s\" name=\"", kind_of(check));
 		prof_quote_xml(to, name_of(check));
 		prof_buf_puts(to, "\">");
-		if (check->outcome != PROF_PASS) {
+		if (check->cause) {
+			prof_buf_puts(to, "<skipped message=\"follows from ");
+			prof_quote_xml(to, name_of(check->cause));
+			prof_buf_puts(to, "\"/>");
+		} else if (check->outcome != PROF_PASS) {
 			prof_buf_printf(to, "<%s type=\"%s\" message=\"", elements[check->outcome],
 					outcome_names[check->outcome]);
 			text.len = 0;

@@ -104,16 +104,12 @@ static const char *spell_heading(const struct prof_view *view, struct prof_buf *
 {
 	const struct prof_metric *metric = view->choice.metric;
 	struct prof_text unit = metric ? metric->unit->text : PROF_TEXT("");
-	bool is_exact = view->options->format != PROF_TABLE_TEXT;
 	prof_buf_puts(heading, "Total");
 	if (metric && metric->name->text.len)
 		prof_buf_printf(heading, " %.*s", PROF_QUOTE(metric->name->text));
 	prof_buf_puts(heading, ": ");
-	if (is_exact)
-		prof_buf_put_num(heading, view->total);
-	else
-		prof_buf_put_quantity(heading, view->total, unit);
-	if (unit.len && !prof_text_is(unit, "count") && (is_exact || !prof_unit_find(unit)))
+	prof_buf_put_quantity(heading, view->total, unit);
+	if (unit.len && !prof_text_is(unit, "count") && !prof_unit_find(unit))
 		prof_buf_printf(heading, " %.*s", PROF_QUOTE(unit));
 	return prof_buf_string(heading);
 }
