@@ -237,7 +237,7 @@ test_expect_success CHROMIUM 'zoom, search and the status line work in a browser
 	EOF
 	test_cmp expect actual &&
 	browse "file://$PWD/driven.svg#reverse=1&zoom=6&search=parse" >dom &&
-	grep -x "seen recalled: all=100 copy=100 main=50 parse=50 main=50; 40.00% of all" dom
+	grep -x "seen recalled: all=100 copy=100 parse=50 main=50 main=50; 40.00% of all" dom
 '
 test_expect_success 'one rare deep stack takes no room until it is zoomed to' '
 	{ echo "main;work 999" && echo "main;$(seq -s ";" 130) 1"; } >deep &&
