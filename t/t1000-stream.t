@@ -2,7 +2,7 @@
 test_description='the stream is read and written as prof-stream(5) says'
 . "$(dirname "$0")/lib.sh"
 
-HEADER='#prof-stream 1: kind time thread value metric stack attrs sites'
+HEADER='#prof-stream 2: kind time thread value metric stack attrs sites'
 BOUND='#prof-bound: opens and closes'
 { echo "$HEADER" && echo "$BOUND" && stream <<'EOF' && echo "$BOUND"; } >all.prof
 meta|-|-|-|-|comment|text=hello
@@ -106,7 +106,7 @@ enter|-|1/1/|-|-|f@has no time
 leave|1|1/1/|-|-|f;g@needs one name
 arc|-|-|1|Ir:count|f@a caller and a callee
 arc|-|-|1|Ir:count|f;g|calls:=-1@not a count
-#prof-stream 2: more@version 2
+#prof-stream 3: more@version 3
 EOF
 
 test_expect_success 'the line number is right far into a file, on any number of threads' '
@@ -129,6 +129,33 @@ test_expect_success 'what awk and head do to a stream is reported, and --strict 
 	grep exponent err && grep "sites column" err && grep "no newline" err &&
 	test_line_count = 3 err &&
 	fails_with "exponent.*--strict" prof-topcall --strict out
+'
+test_expect_success 'a file or module is a ditto where it repeats, except in the leaf' '
+	stream >full <<-\EOF &&
+	sample|-|-|1|n:count|a;b;c;d;e;f|-|x.c,1,m;x.c,2,m,0x2;y\x2c.c,3,m;y\x2c.c;,,n;,,n
+	sample|-|-|2|n:count|a;b;c|-|\x2d,1;\x2d,2;\x2d,3
+	sample|-|-|4|n:count|a;b;c|-|z.c,1,m;z.c,2,m,0x2;z.c,3,m
+	EOF
+	stream >short <<-\EOF &&
+	sample|-|-|1|n:count|a;b;c;d;e;f|-|x.c,1,m;-,2,-,0x2;y\x2c.c,3,-;-;,,n;,,n
+	sample|-|-|2|n:count|a;b;c|-|\x2d,1;-,2;\x2d,3
+	sample|-|-|4|n:count|a;b;c|-|z.c,1,m;-,2,-,0x2;z.c,3,m
+	EOF
+	prof-decode full | grep ^sample | test_cmp short - &&
+	prof-decode --full-sites short | grep ^sample | test_cmp full -
+'
+test_expect_success 'the same ditto after another frame means another file, in reports too' '
+	cat short short >twice && cat full full >twice.full &&
+	for by in function line; do
+		prof-topcall --format tsv --by $by twice.full >expect &&
+		prof-topcall --format tsv --by $by twice >actual && test_cmp expect actual || return 1
+	done &&
+	prof-topcall --format tsv twice | grep -c "${TAB}b (.*)$" | grep -x 3
+'
+test_expect_success 'a ditto with no frame before it is not taken for a file' '
+	echo "sample|-|-|1|n:count|b;c|-|-,2;x.c,3" | stream >rootless &&
+	fails_with "sites column.*--strict" prof-topcall --strict rootless &&
+	prof-decode rootless 2>err | grep "${TAB}b;c$" && grep "sites column" err
 '
 test_expect_success 'records flow on while a pipe stays open' '
 	mkfifo live seen &&

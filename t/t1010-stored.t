@@ -19,7 +19,8 @@ for stored in "$DATA"/stored/*.prof; do
 	'
 	test_expect_success "$name keeps the columns of every record" '
 		grep -v -e "^#" -e ^meta "$stored" | cut -f 1-6,8 >expect &&
-		grep -v -e "^#" -e ^meta again | cut -f 1-6,8 | sed "s/$TAB-*$//" >actual &&
+		prof-decode --full-sites again >full &&
+		grep -v -e "^#" -e ^meta full | cut -f 1-6,8 | sed "s/$TAB-*$//" >actual &&
 		test_line_count -gt 1 expect && test_cmp expect actual
 	'
 done

@@ -15,7 +15,7 @@ test_corpus pprof
 test_expect_success 'samples keep all values, labels, sites and inlined frames' '
 	pprof_from_text <"$DATA/pprof/everything.txtpb" >everything.pb &&
 	cat >expect <<-\EOF &&
-	30|wall:ms|main;work;helper|+alloc:count=1;+alloc#3:bytes=9223372036854775807;route=/a\x3bb;size:=64;size.unit=bytes;size:=-5|main.c,5,/bin/app,0x1100,3,o,2,main;main.c,22,/bin/app,0x1200,20,of,,_Z4workv;main.c,41,/bin/app,0x1200,40,iof
+	30|wall:ms|main;work;helper|+alloc:count=1;+alloc#3:bytes=9223372036854775807;route=/a\x3bb;size:=64;size.unit=bytes;size:=-5|main.c,5,/bin/app,0x1100,3,o,2,main;-,22,-,0x1200,20,of,,_Z4workv;main.c,41,/bin/app,0x1200,40,iof
 	-10|wall:ms|main;odd\x3bname\x09\xff|+alloc:count=0;+alloc#3:bytes=0;route=|main.c,5,/bin/app,0x1100,3,o,2,main;,-1
 	1|wall:ms|[x.so];[x.so]|+alloc:count=0;+alloc#3:bytes=0|,,/lib/x.so,0x10,,o;,,/lib/x.so,0x8f0010
 	0|wall:ms|[unknown];(anonymous main.c:60)|+alloc:count=0;+alloc#3:bytes=0|,,,0x900010;main.c,61,,0x1234,60

@@ -127,7 +127,7 @@ test_expect_success 'an inlined frame whose outer frame is gone gets a location 
 	through 8 >actual <<-\EOF &&
 	sample|-|-|1|n:count|a;b;c|-|f,1,m,0x10;f,2,m,0x20,,i;f,3,m,0x20,,i
 	EOF
-	echo "f,1,m,0x10;f,2,m,0x20;f,3,m,0x20,,i" >expect &&
+	echo "f,1,m,0x10;-,2,-,0x20;f,3,m,0x20,,i" >expect &&
 	test_cmp expect actual
 '
 test_expect_success 'the main program gets the first mapping' '

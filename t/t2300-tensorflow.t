@@ -11,7 +11,7 @@ encode() {
 # as_case FILE...: pprof files as the rows of a case's expected.tsv.
 as_case() {
 	for file; do
-		prof-decode "$file" >case.prof &&
+		prof-decode --full-sites "$file" >case.prof &&
 			perl -F'\t' -lane '
 				$device = $1 if $F[5] eq "comment" && $F[6] =~ /^text=Device \d+ of \d+: (.*)/;
 				next if $F[0] ne "sample";

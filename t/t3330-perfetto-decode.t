@@ -233,7 +233,7 @@ test_expect_success 'samples have their period, and the names that come at the e
 	put({61: {1: "/lib/x.so", 2: b"\xab\x01", 3: {1: 32, 2: [{1: "inner", 2: "i.h", 3: 4}, {1: "outer", 2: "o.c", 3: 8}]}}})
 	EOF
 	decodes <<-\EOF &&
-	sample|5|1/2/worker|1|samples:count|main;outer;inner|+cpu-clock:ns=10000000;cpu:=1|,,/lib/x.so,0x10;o.c,8,/lib/x.so,0x20;i.h,4,/lib/x.so,0x20,,i
+	sample|5|1/2/worker|1|samples:count|main;outer;inner|+cpu-clock:ns=10000000;cpu:=1|,,/lib/x.so,0x10;o.c,8,-,0x20;i.h,4,/lib/x.so,0x20,,i
 	sample|9|1/2/worker|1|samples:count|main;[x.so]|+cpu-clock:ns=10000000;cpu:=0|,,/lib/x.so,0x10;,,/lib/x.so,0x30
 	sample|2000|1/3/|1|samples:count|main;[x.so]|-|,,/lib/x.so,0x10;,,/lib/x.so,0x30
 	EOF

@@ -78,7 +78,7 @@ test_expect_success SHARED 'seeded cuts and changed bytes end in time, with at m
 		writable_copy $archive/ corpus/otf2/$archive &&
 		prof-decode corpus/otf2/$archive >undamaged && grep -q ^enter undamaged || return 1
 	done &&
-	ASAN_OPTIONS=detect_leaks=0 perl "$ROOT/t/tools/damage.pl" 12 corpus
+	ASAN_OPTIONS=detect_leaks=0 perl "$ROOT/t/tools/damage.pl" 12 corpus otf2
 '
 
 test_done

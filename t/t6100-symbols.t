@@ -181,7 +181,7 @@ test_expect_success 'lines and inlined frames are those of addr2line, for DWARF 
 		test_line_count -gt 200 expect &&
 		grep -q ";.*;.*;.*;" expect &&
 		sampled_in flat/app $(cat addresses) >lines.data &&
-		column 8 prof-decode --lines --symfs flat lines.data |
+		column 8 prof-decode --full-sites --lines --symfs flat lines.data |
 			sed -E "s|[^,;]*/([^,;]*),([0-9]*),[^;]*;?|\1:\2;|g" >actual &&
 		test_cmp expect actual || return 1
 	done

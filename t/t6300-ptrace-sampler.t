@@ -23,7 +23,7 @@ frames() {
 for name in threads old-style; do
 	test_expect_success SHARED "$name.samples gives the corrected frames" '
 		sed 1d "$CASE/$name.expected.tsv" | cut -f1-3,7-9 >expect &&
-		(cd "$CASE" && prof-decode $name.samples) >$name.prof &&
+		(cd "$CASE" && prof-decode --full-sites $name.samples) >$name.prof &&
 		frames <$name.prof >actual &&
 		test_cmp expect actual
 	'

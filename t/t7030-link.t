@@ -41,9 +41,9 @@ test_expect_success 'setup' '
 '
 test_expect_success 'a linked call keeps all but its stack, and the rest is as from prof-calls' '
 	stream >expect <<-\EOF &&
-	sample|31|0/7/gpu|2|time:ns|main;launch;kernel;inner|total:=2;depth:=4;job:=1|m.c,1;m.c,9;;
-	sample|30|0/7/gpu|8|time:ns|main;launch;kernel|+ops:count=7;total:=10;depth:=3;total.ops:=7;job:=1;end.ok:=true|m.c,1;m.c,9;
-	sample|45|0/7/gpu|5|time:ns|main;launch;task|total:=5;depth:=3|m.c,1;m.c,9;
+	sample|31|0/7/gpu|2|time:ns|main;launch;kernel;inner|total:=2;depth:=4;job:=1|m.c,1;-,9;;
+	sample|30|0/7/gpu|8|time:ns|main;launch;kernel|+ops:count=7;total:=10;depth:=3;total.ops:=7;job:=1;end.ok:=true|m.c,1;-,9;
+	sample|45|0/7/gpu|5|time:ns|main;launch;task|total:=5;depth:=3|m.c,1;-,9;
 	EOF
 	prof-calls in >calls && prof-link in >linked 2>err && test_must_be_empty err &&
 	grep -v -x -F -f calls linked >actual && test_cmp expect actual &&

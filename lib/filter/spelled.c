@@ -9,7 +9,7 @@ int prof_spelled_read(struct prof_stack_reader *reader, struct prof_record *rec,
 		return -1;
 	rec->spelled_stack.len = rec->spelled_sites.len = 0;
 	if (reader->ignored_sites)
-		prof_warn(1, "a sites column without one entry per frame was ignored");
+		prof_warn(1, PROF_IGNORED_SITES);
 	reader->ignored_sites = 0;
 	return 0;
 }

@@ -22,6 +22,8 @@ enum prof_want {
 	PROF_WANT_NO_VERBATIM = 1024,
 	/* Where several files are read, each record's `input`: see record/inputs.h. */
 	PROF_WANT_INPUTS = 128,
+	/* Of a stream's writer: no dittos. */
+	PROF_WANT_FULL_SITES = 256,
 };
 
 /* The interned frame with as much of this one's site as is wanted. */

@@ -1,6 +1,5 @@
 #include "record/site.h"
 
-#include "base/scan.h"
 #include "record/escape.h"
 #include "record/interned.h"
 
@@ -100,7 +99,8 @@ char *prof_site_put_grouped(char *start, struct prof_text site, bool drops_linka
 
 const struct prof_site_text *prof_site_spell(const struct prof_frame *frame)
 {
-	static const uint32_t empty[1 + PROF_PADDING / sizeof(uint32_t)];
+	static const uint32_t
+		empty[(sizeof(struct prof_site_text) + PROF_PADDING) / sizeof(uint32_t)];
 	struct prof_buf buffer = { 0 };
 	char *spelled = prof_frame_has_site(frame)
 				? prof_buf_reserve(&buffer, prof_site_room(frame))
@@ -111,7 +111,11 @@ const struct prof_site_text *prof_site_spell(const struct prof_frame *frame)
 				      frame->id)
 		    : NULL;
 	if (text) {
+		struct prof_text rest = { spelled, len };
 		text->len = (uint32_t)len;
+		text->file_end = (uint32_t)prof_text_cut(&rest, ',').len;
+		text->module_start = text->file_end + (uint32_t)prof_text_cut(&rest, ',').len + 2;
+		text->module_end = text->module_start + (uint32_t)prof_text_cut(&rest, ',').len;
 		memcpy(text->data, spelled, len);
 		/* Two threads may both get here; either text will do. */
 		atomic_store_explicit(&((struct prof_frame *)frame)->site_text, text,
@@ -178,11 +182,23 @@ static const char *take_fields(struct prof_text rest, struct prof_frame *frame,
 	return rest.len ? "number of fields" : NULL;
 }
 
+unsigned prof_site_dittos(struct prof_text site)
+{
+	bool has_file = prof_text_is(prof_text_cut(&site, ','), "-");
+	prof_text_cut(&site, ',');
+	return (has_file ? PROF_DITTO_FILE : 0) |
+	       (prof_text_is(prof_text_cut(&site, ','), "-") ? PROF_DITTO_MODULE : 0);
+}
+
 const struct prof_frame *prof_site_parse(const struct prof_name *name, struct prof_text site,
-					 struct prof_buf *scratch, struct prof_error *err)
+					 const struct prof_frame *before, struct prof_buf *scratch,
+					 struct prof_error *err)
 {
 	struct prof_frame frame = { .name = name };
 	const char *wrong = take_fields(site, &frame, scratch);
+	unsigned dittos = before ? prof_site_dittos(site) : 0;
+	frame.file = dittos & PROF_DITTO_FILE ? before->file : frame.file;
+	frame.module = dittos & PROF_DITTO_MODULE ? before->module : frame.module;
 	if (!wrong)
 		return prof_frame(&frame);
 	(void)prof_fail(err, "the site '%.*s' has a bad %s", PROF_QUOTE(site), wrong);

@@ -13,34 +13,38 @@ struct speller {
 	size_t depth, capacity;
 };
 
-static inline bool append(struct prof_buf *buf, struct prof_text padded)
+static bool append(struct speller *self, const struct prof_frame *frame,
+		   const struct prof_frame *before)
 {
-	char *to = prof_buf_reserve(buf, padded.len + 1);
-	if (!to)
+	char *name = prof_buf_reserve(&self->names, frame->name->escaped.len + 1),
+	     *site = prof_buf_reserve(&self->sites, prof_site_text(frame).len + 1);
+	if (!name || !site)
 		return false;
-	*(padded.len ? prof_padded_copy(to, padded) : to) = ';';
-	buf->len += padded.len + 1;
+	name = prof_padded_copy(name, frame->name->escaped);
+	site = prof_site_copy(site, frame, before);
+	*name = *site = ';';
+	self->names.len = (size_t)(name + 1 - self->names.data);
+	self->sites.len = (size_t)(site + 1 - self->sites.data);
 	return true;
 }
 
 static bool spell(struct speller *self, const struct prof_record *rec)
 {
+	/* A leaf's site has no dittos, so it is spelled anew. */
 	size_t known = 0, most = PROF_MIN(self->depth, rec->depth);
-	while (known < most && self->levels[known].frame == rec->stack[known])
+	while (known + 1 < most && self->levels[known].frame == rec->stack[known])
 		known++;
 	if (!PROF_GROW(self->levels, self->capacity, rec->depth))
 		return false;
 	self->names.len = known ? self->levels[known - 1].names_end : 0;
 	self->sites.len = known ? self->levels[known - 1].sites_end : 0;
-	for (self->depth = known; self->depth < rec->depth; self->depth++) {
-		const struct prof_frame *frame = rec->stack[self->depth];
-		if (!append(&self->names, frame->name->escaped) ||
-		    !append(&self->sites,
-			    prof_frame_has_site(frame) ? prof_site_text(frame) : PROF_TEXT("")))
+	for (size_t i = known; i < rec->depth; i++) {
+		if (!append(self, rec->stack[i],
+			    i && i + 1 < rec->depth ? rec->stack[i - 1] : NULL))
 			return false;
-		self->levels[self->depth] =
-			(struct level){ frame, self->names.len, self->sites.len };
+		self->levels[i] = (struct level){ rec->stack[i], self->names.len, self->sites.len };
 	}
+	self->depth = rec->depth;
 	return true;
 }
 

@@ -38,7 +38,7 @@ struct thread_state {
 static uint64_t line_size(struct split *self, const struct prof_record *rec)
 {
 	self->line.len = 0;
-	prof_stream_put_line(&self->line, rec, true);
+	prof_stream_put_line(&self->line, rec, PROF_WANT_SITES);
 	return self->line.len;
 }
 

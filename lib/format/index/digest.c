@@ -120,7 +120,7 @@ static void keep(struct prof_noted_text *digest, const char *text,
 					  .thread = line->thread,
 					  .input = line->input };
 	size_t start = digest->text.len;
-	prof_stream_put_line(&digest->text, &mark, false);
+	prof_stream_put_line(&digest->text, &mark, 0);
 	prof_note_record(digest, &mark, digest->text.len - start);
 }
 

@@ -50,10 +50,10 @@ static int read_other_line(struct prof_text line, struct prof_block *block, stru
 		prof_buf_putc(block->notes, BOUND_NOTE);
 	if (prof_text_skip(&line, PROF_STREAM_MAGIC " ")) {
 		struct prof_text version = prof_text_trim(prof_text_cut(&line, ':'));
-		if (!prof_text_is(version, "1"))
-			return prof_fail(err,
-					 "the stream has version %.*s, and this program reads 1",
-					 PROF_QUOTE(version));
+		if (!prof_text_is(version, "1") && !prof_text_is(version, "2"))
+			return prof_fail(
+				err, "the stream has version %.*s, and this program reads 1 and 2",
+				PROF_QUOTE(version));
 		prof_buf_putc(block->notes, HEADER_NOTE);
 		return block->is_first && block->lines == 1 ? 0 : prof_sink_end_input(sink, err);
 	}
@@ -173,7 +173,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 	    prof_put_warning(sink, in->name, "repaired", repairs.exponents, err,
 			     "a value has an exponent, so it may have been rounded") < 0 ||
 	    prof_put_warning(sink, in->name, "repaired", repairs.ignored_sites, err,
-			     "a sites column without one entry per frame was ignored") < 0)
+			     PROF_IGNORED_SITES) < 0)
 		return -1;
 	if (repairs.unclosed + repairs.is_open)
 		return prof_put_warning(sink, in->name, "truncated",

@@ -3,7 +3,8 @@
  * remembers the one that followed it, and a right guess costs only a comparison.
  *
  * Where only homes are wanted, a guess has holes for the digits of the line, address and column, so
- * that one fits most sites of a function. */
+ * that one fits most sites of a function. A guess with dittos fits only after a frame that agrees.
+ */
 #include "format/stream/stack-reader.h"
 
 #include "base/scan.h"
@@ -19,7 +20,7 @@ struct prof_stack_guess {
 	const struct prof_frame *frame;
 	const char *name, *site;
 	uint16_t name_len, site_len;
-	uint32_t frame_id : 31, has_holes : 1;
+	uint32_t frame_id : 29, has_holes : 1, dittos : 2;
 };
 
 struct prof_entry_starts {
@@ -105,7 +106,7 @@ static const struct prof_frame *read_site(struct prof_stack_reader *reader,
 	const struct prof_frame *frame = prof_map_get_pointer(&reader->by_site, key);
 	if (frame && frame->name == name && prof_text_equal(prof_site_text(frame), site))
 		return frame;
-	frame = prof_site_parse(name, site, &reader->scratch, err);
+	frame = prof_site_parse(name, site, NULL, &reader->scratch, err);
 	if (reader->by_site.count == MOST_GUESSES)
 		prof_map_free(&reader->by_site);
 	if (frame)
@@ -144,27 +145,39 @@ static struct prof_stack_guess guess_of(const struct prof_frame *frame, struct p
 	};
 }
 
-static int look_up_home(struct prof_stack_reader *reader, struct prof_text name_text,
-			struct prof_text site, struct prof_stack_guess *found,
-			struct prof_error *err)
+static inline bool can_follow(const struct prof_frame *frame, unsigned dittos,
+			      const struct prof_frame *before)
+{
+	return !dittos || (before && !(dittos & ~prof_site_agreement(frame, before)));
+}
+
+static int look_up_pattern(struct prof_stack_reader *reader, struct prof_text name_text,
+			   struct prof_text site, const struct prof_frame *before,
+			   struct prof_stack_guess *found, struct prof_error *err)
 {
 	const struct prof_name *name = read_name(reader, name_text);
-	struct prof_buf *blanked = &reader->blanked;
-	blank_numbers(blanked, site, true);
-	uint32_t home = prof_set_add(&reader->homes, blanked->data, blanked->len);
-	if (home == PROF_SET_NONE)
+	bool has_holes = reader->wants_only_homes;
+	unsigned dittos = prof_site_dittos(site);
+	if (has_holes)
+		blank_numbers(&reader->blanked, site, true);
+	struct prof_text text = has_holes ? prof_buf_text(&reader->blanked) : site;
+	uint32_t pattern = prof_set_add(&reader->patterns, text.data, text.len);
+	if (pattern == PROF_SET_NONE)
 		return prof_fail_memory(err);
-	uint64_t key = prof_map_pair(home, name->id);
-	const struct prof_frame *frame = prof_map_get_pointer(&reader->by_home, key);
-	if (!frame) {
-		blank_numbers(blanked, site, false);
-		if (!(frame = prof_site_parse(name, prof_buf_text(blanked), &reader->scratch, err)))
+	uint64_t key = prof_map_pair(pattern, name->id);
+	const struct prof_frame *frame = prof_map_get_pointer(&reader->by_pattern, key);
+	if (!frame || !can_follow(frame, dittos, before)) {
+		if (has_holes)
+			blank_numbers(&reader->blanked, site, false);
+		text = has_holes ? prof_buf_text(&reader->blanked) : site;
+		if (!(frame = prof_site_parse(name, text, before, &reader->scratch, err)))
 			return -1;
-		prof_map_put(&reader->by_home, key, (uintptr_t)frame);
+		prof_map_put(&reader->by_pattern, key, (uintptr_t)frame);
 	}
-	*found = guess_of(frame, name_text, reader->homes.keys[home],
+	*found = guess_of(frame, name_text, reader->patterns.keys[pattern],
 			  !memchr(site.data, HOLE, site.len));
-	found->has_holes = true;
+	found->has_holes = has_holes;
+	found->dittos = dittos;
 	return 0;
 }
 
@@ -182,8 +195,10 @@ static int look_up_frame(struct prof_stack_reader *reader, struct prof_text name
 }
 
 /* If the guess is right, moves the cursors to the ends of their entries. */
-__attribute__((always_inline)) static inline bool
-is_right(const struct prof_stack_guess *guess, struct cursor *stack, struct cursor *sites)
+__attribute__((always_inline)) static inline bool is_right(const struct prof_stack_guess *guess,
+							   const struct prof_frame *before,
+							   struct cursor *stack,
+							   struct cursor *sites)
 {
 	const char *name_end =
 		guess->name ? past_entry(*stack, guess->name, guess->name_len) : NULL;
@@ -193,7 +208,7 @@ is_right(const struct prof_stack_guess *guess, struct cursor *stack, struct curs
 			       : guess->has_holes
 				       ? past_site(*sites, guess->site, guess->site_len)
 				       : past_entry(*sites, guess->site, guess->site_len);
-	if (sites->at && !site_end)
+	if (sites->at && (!site_end || !can_follow(guess->frame, guess->dittos, before)))
 		return false;
 	stack->at = name_end;
 	sites->at = site_end;
@@ -202,6 +217,7 @@ is_right(const struct prof_stack_guess *guess, struct cursor *stack, struct curs
 
 /* Reads the next entries without a guess, and moves the cursors likewise. NULL on failure. */
 static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader *reader,
+							const struct prof_frame *before,
 							struct cursor *stack, struct cursor *sites,
 							struct prof_error *err)
 {
@@ -211,12 +227,13 @@ static inline const struct prof_stack_guess *read_frame(struct prof_stack_reader
 		prof_padded_fingerprint(name) +
 		8191 * (reader->wants_only_homes ? site.len : prof_padded_fingerprint(site));
 	struct prof_stack_guess *recent = &reader->recent[prof_hash_int(print) % RECENT_FRAMES];
-	if (is_right(recent, stack, sites))
+	if (is_right(recent, before, stack, sites))
 		return recent;
 	stack->at += name.len;
 	sites->at = sites->at ? sites->at + site.len : NULL;
-	int result = (site.len && reader->wants_only_homes ? look_up_home : look_up_frame)(
-		reader, name, site, recent, err);
+	int result = site.len && (reader->wants_only_homes || prof_site_dittos(site))
+			     ? look_up_pattern(reader, name, site, before, recent, err)
+			     : look_up_frame(reader, name, site, recent, err);
 	return result < 0 ? NULL : recent;
 }
 
@@ -256,35 +273,38 @@ static inline int read_frames(struct prof_stack_reader *reader, struct prof_text
 	uint32_t depth = count_shared(reader, stack, sites);
 	struct prof_entry_starts start =
 		depth ? reader->starts[depth] : (struct prof_entry_starts){ 0, 0 };
-	uint32_t before = depth ? reader->frames[depth - 1]->id % MOST_GUESSES : 0;
+	const struct prof_frame *before = depth ? reader->frames[depth - 1] : NULL;
+	uint32_t slot = depth ? before->id % MOST_GUESSES : 0;
 	reader->last_depth = 0;
 	for (; start.name <= stack.len; depth++) {
 		if (start.site > sites.len)
 			return 1;
 		if (depth == reader->frame_capacity && deepen(reader, depth, err) < 0)
 			return -1;
-		if (!PROF_GROW(reader->guesses, reader->guess_capacity, before + 1))
+		if (!PROF_GROW(reader->guesses, reader->guess_capacity, slot + 1))
 			return prof_fail_memory(err);
 		struct cursor name = { stack.data + start.name, stack.data + stack.len },
 			      site = { NULL, NULL };
 		if (sites.len)
 			site = (struct cursor){ sites.data + start.site, sites.data + sites.len };
-		struct prof_stack_guess *guess = &reader->guesses[before];
+		struct prof_stack_guess *guess = &reader->guesses[slot];
 		/* First frames vary too much to guess: they are the names of spans too. But a
 		 * call graph has many lines for each function. */
 		if ((!depth && !(sites.len && reader->wants_only_homes)) ||
-		    !is_right(guess, &name, &site)) {
+		    !is_right(guess, before, &name, &site)) {
 			const struct prof_stack_guess *found =
-				read_frame(reader, &name, &site, err);
+				read_frame(reader, before, &name, &site, err);
 			if (!found)
 				return -1;
+			if (found->dittos && !depth)
+				return 1;
 			*guess = *found;
 		}
-		reader->frames[depth] = guess->frame;
+		reader->frames[depth] = before = guess->frame;
 		reader->starts[depth] = start;
 		start.name = (uint32_t)(name.at - stack.data) + 1;
 		start.site = sites.len ? (uint32_t)(site.at - sites.data) + 1 : 0;
-		before = guess->frame_id;
+		slot = guess->frame_id;
 	}
 	if (sites.len && start.site <= sites.len)
 		return 1;
@@ -319,6 +339,6 @@ void prof_stack_reader_free(struct prof_stack_reader *reader)
 	prof_map_free(&reader->by_site);
 	prof_buf_free(&reader->scratch);
 	prof_buf_free(&reader->blanked);
-	prof_set_free(&reader->homes);
-	prof_map_free(&reader->by_home);
+	prof_set_free(&reader->patterns);
+	prof_map_free(&reader->by_pattern);
 }

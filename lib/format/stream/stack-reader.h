@@ -5,10 +5,12 @@
 #include "base/set.h"
 #include "record/record.h"
 
+#define PROF_IGNORED_SITES "a sites column that does not fit its stack was ignored"
+
 /* One thread's. Zeroed is empty. */
 struct prof_stack_reader {
 	bool wants_only_homes;	/* see PROF_WANT_HOMES; the columns must then be those of a line */
-	uint64_t ignored_sites; /* columns that did not have one entry per frame */
+	uint64_t ignored_sites; /* columns without one entry per frame, or with a ditto first */
 
 	const struct prof_frame **frames;
 	/* The latest columns, and where each frame's entries start in them. */
@@ -21,8 +23,8 @@ struct prof_stack_reader {
 	struct prof_stack_guess *recent;  /* by a fingerprint of their text */
 	size_t frame_capacity, guess_capacity;
 	struct prof_map by_site;
-	struct prof_set homes;	 /* sites with holes, which many functions share */
-	struct prof_map by_home; /* frames, by one of those and a name */
+	struct prof_set patterns;   /* sites with holes or dittos, which many functions share */
+	struct prof_map by_pattern; /* frames, by one of those and a name */
 	struct prof_buf scratch, blanked;
 };
 

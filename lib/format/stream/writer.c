@@ -63,7 +63,8 @@ static inline char *put_attrs(char *to, const struct prof_record *rec, uint32_t 
 }
 
 /* Follows the attrs, and ends in a semicolon too. It adds nothing if every site is empty. */
-static inline char *put_sites(char *start, const struct prof_record *rec, bool lacks_attrs)
+static inline char *put_sites(char *start, const struct prof_record *rec, unsigned wants,
+			      bool lacks_attrs)
 {
 	char *sites = lacks_attrs ? put_literal(start, "-;") : start, *to = sites;
 	if (rec->spelled_sites.len) {
@@ -72,10 +73,11 @@ static inline char *put_sites(char *start, const struct prof_record *rec, bool l
 	}
 	for (uint32_t i = 0; i < rec->depth; i++) {
 		const struct prof_frame *frame = rec->stack[i];
+		bool is_full = !i || i + 1 == rec->depth || wants & PROF_WANT_FULL_SITES;
 		if (!frame->id)
 			to = prof_site_put(to, frame);
 		else if (prof_frame_has_site(frame))
-			to = prof_padded_copy(to, prof_site_text(frame));
+			to = prof_site_copy(to, frame, is_full ? NULL : rec->stack[i - 1]);
 		*to++ = ';';
 	}
 	if (to == sites + rec->depth)
@@ -110,8 +112,9 @@ static inline size_t measure(const struct prof_record *rec, bool *with_sites)
 	return room + sites + rec->spelled_stack.len;
 }
 
-void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, bool with_sites)
+void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, unsigned wants)
 {
+	bool with_sites = wants & PROF_WANT_SITES;
 	char *to = prof_buf_reserve(buf, measure(rec, &with_sites));
 	if (!to)
 		return;
@@ -137,7 +140,7 @@ void prof_stream_put_line(struct prof_buf *buf, const struct prof_record *rec, b
 	const char *attrs = to;
 	to = put_attrs(to, rec, in_column);
 	if (with_sites)
-		to = put_sites(to, rec, to == attrs);
+		to = put_sites(to, rec, wants, to == attrs);
 	to[-1] = '\n';
 	buf->len = (size_t)(to - buf->data);
 }
@@ -168,7 +171,7 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 	if (writer->header_due)
 		put_header_if_due(writer);
 	size_t start = writer->to->len;
-	prof_stream_put_line(writer->to, rec, self->wants & PROF_WANT_SITES);
+	prof_stream_put_line(writer->to, rec, self->wants);
 	if (writer->noted)
 		prof_note_record(writer->noted, rec, writer->to->len - start);
 	return writer->packer ? prof_index_packer_drain(writer->packer, err)

@@ -6,6 +6,14 @@ peer 'pprof -top' pprof 'pprof -top allocs.pb.gz'
 ours direct 25 'prof-topcall allocs.pb.gz'
 ours piped 8 'prof-decode allocs.pb.gz | prof-topcall'
 
+job 'allocs.pb.gz to top, with a text tool between' allocs.pb.gz
+peer 'pprof -top -ignore' pprof 'pprof -top -ignore=bgsweep allocs.pb.gz'
+ours grep 2.5 'prof-decode allocs.pb.gz | grep -v bgsweep | prof-topcall'
+ours mawk - 'prof-decode allocs.pb.gz | mawk "!/bgsweep/" | prof-topcall'
+ours gawk - 'prof-decode allocs.pb.gz | gawk "!/bgsweep/" | prof-topcall'
+ours 'grep, --no-sites' - 'prof-decode --no-sites allocs.pb.gz | grep -v bgsweep | prof-topcall'
+ours 'prof-filter' - 'prof-filter --ignore bgsweep allocs.pb.gz | prof-topcall'
+
 job 'allocs.pb.gz to pprof' allocs.pb.gz
 peer 'pprof -proto' pprof 'pprof -proto -output $OUT/theirs.pb.gz allocs.pb.gz'
 ours direct 2 'prof-emit-pprof -o $OUT/ours.pb.gz allocs.pb.gz'
