@@ -49,7 +49,7 @@ void *prof_alloc_table(size_t size)
 	return table;
 }
 
-bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size)
+bool prof_reserve(void *array_pointer, size_t *capacity, size_t need, size_t size)
 {
 	char *array;
 	memcpy(&array, array_pointer, sizeof array);
@@ -57,9 +57,19 @@ bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size)
 	array = prof_memory_obtained(reallocarray(array, grown, size), grown * size);
 	if (!array)
 		return false;
-	memset(array + *capacity * size, 0, (grown - *capacity) * size);
 	memcpy(array_pointer, &array, sizeof array);
 	*capacity = grown;
+	return true;
+}
+
+bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size)
+{
+	char *array;
+	size_t had = *capacity;
+	if (!prof_reserve(array_pointer, capacity, need, size))
+		return false;
+	memcpy(&array, array_pointer, sizeof array);
+	memset(array + had * size, 0, (*capacity - had) * size);
 	return true;
 }
 

@@ -33,6 +33,10 @@ void *prof_alloc_table(size_t size);
 #define PROF_GROW(array, capacity, need) \
 	((size_t)(need) <= (capacity) || prof_grow(&(array), &(capacity), need, sizeof *(array)))
 bool prof_grow(void *array_pointer, size_t *capacity, size_t need, size_t size);
+/* The same without zeroing, so that the room to spare in a large array costs no memory. */
+#define PROF_RESERVE(array, capacity, need) \
+	((size_t)(need) <= (capacity) || prof_reserve(&(array), &(capacity), need, sizeof *(array)))
+bool prof_reserve(void *array_pointer, size_t *capacity, size_t need, size_t size);
 
 /* For what malloc or realloc returned, which it passes on. */
 void *prof_memory_obtained(void *memory, size_t size);

@@ -3,8 +3,9 @@
 /* Stands between the records of two inputs. No real record of this kind reaches a sink. */
 #define END_OF_INPUT PROF_ERROR
 
-/* Each record is copied as it is, and followed by its values, its stack and its attrs. These few
- * stay in the cache, so record/packing.h would save nothing, and make piped spans a third dearer.
+/* Each record is copied as it is, and followed by its values, its stack, its attrs and its lent
+ * frames. These few stay in the cache, so record/packing.h would save nothing, and make piped spans
+ * a third dearer.
  */
 struct replay {
 	struct prof_sink sink;
@@ -18,11 +19,17 @@ static size_t size_of(const struct prof_record *rec)
 	       ((rec->attrs.len + 7) & ~(size_t)7);
 }
 
+static inline bool may_have_lent_frames(const struct prof_record *rec)
+{
+	return rec->kind <= PROF_ARC && rec->depth <= 2;
+}
+
 static int put(struct prof_sink *self, const struct prof_record *rec, struct prof_error *err)
 {
 	struct prof_buf *records = &((struct replay *)self)->records;
 	size_t size = size_of(rec);
-	struct prof_record *copy = (void *)prof_buf_reserve(records, size);
+	struct prof_record *copy =
+		(void *)prof_buf_reserve(records, size + 2 * sizeof(struct prof_frame));
 	if (!copy)
 		return prof_fail_memory(err);
 	records->len += size;
@@ -39,6 +46,13 @@ static int put(struct prof_sink *self, const struct prof_record *rec, struct pro
 		memcpy(stack, rec->stack, rec->depth * sizeof(void *));
 	if (rec->attrs.len)
 		memcpy(stack + rec->depth, rec->attrs.data, rec->attrs.len);
+	for (uint32_t i = 0; may_have_lent_frames(rec) && i < rec->depth; i++) {
+		if (stack[i]->id)
+			continue;
+		memcpy(records->data + records->len, stack[i], sizeof *stack[i]);
+		records->len += sizeof *stack[i];
+		stack[i] = NULL;
+	}
 	return 0;
 }
 
@@ -63,7 +77,14 @@ static int join(struct prof_sink *self, struct prof_error *err)
 		struct prof_record *rec = (void *)(replay->records.data + at);
 		at += size_of(rec);
 		rec->values = (const void *)(rec + 1);
-		rec->stack = (const void *)(rec->values + rec->value_count);
+		const struct prof_frame **stack = (void *)(rec->values + rec->value_count);
+		for (uint32_t i = 0; may_have_lent_frames(rec) && i < rec->depth; i++) {
+			if (stack[i])
+				continue;
+			stack[i] = (const void *)(replay->records.data + at);
+			at += sizeof *stack[i];
+		}
+		rec->stack = stack;
 		rec->attrs.data = (const void *)(rec->stack + rec->depth);
 		if (rec->depth > 1 && at < replay->records.len)
 			prefetch_frames((const void *)(replay->records.data + at));
@@ -85,7 +106,7 @@ struct prof_sink *prof_replay_new(struct prof_sink *target)
 {
 	struct prof_sink methods = {
 		.wants = target->wants,
-		.allows = target->allows & PROF_ALLOW_SPELLED_STACKS,
+		.allows = target->allows & (PROF_ALLOW_SPELLED_STACKS | PROF_ALLOW_LENT_FRAMES),
 		.put = put,
 		.end_input = end_input,
 		.release = release,

@@ -182,6 +182,17 @@ static const char *take_fields(struct prof_text rest, struct prof_frame *frame,
 	return rest.len ? "number of fields" : NULL;
 }
 
+bool prof_site_take_numbers(struct prof_text site, struct prof_frame *frame)
+{
+	prof_text_cut(&site, ',');
+	bool is_good = take_position(&site, &frame->line);
+	prof_text_cut(&site, ',');
+	is_good &= take_address(&site, &frame->address);
+	prof_text_cut(&site, ',');
+	prof_text_cut(&site, ',');
+	return is_good && take_position(&site, &frame->column);
+}
+
 unsigned prof_site_dittos(struct prof_text site)
 {
 	bool has_file = prof_text_is(prof_text_cut(&site, ','), "-");

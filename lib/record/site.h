@@ -70,6 +70,9 @@ static inline char *prof_site_copy(char *to, const struct prof_frame *frame,
 	return prof_padded_copy(to, (struct prof_text){ text->data + from, text->len - from });
 }
 
+/* Sets the line, the address and the column from an entry. False if one of them is bad. */
+bool prof_site_take_numbers(struct prof_text site, struct prof_frame *frame);
+
 /* The dittos that an entry has. */
 unsigned prof_site_dittos(struct prof_text site);
 

@@ -17,19 +17,31 @@ struct prof_callgrind_step {
 	uint32_t line; /* of the call that leads here */
 };
 
+static int64_t function_of(struct prof_callgrind_calls *calls, const struct prof_frame *frame,
+			   uint32_t level)
+{
+	const struct prof_callgrind_function
+		key = { .name = frame->name,
+			.file = prof_frame_home(frame),
+			.module = frame->module,
+			.level = level,
+			.entry_line = frame->start_line },
+		*last = level ? &calls->profile->functions[calls->last_function] : NULL;
+	calls->profile->has_addresses |= frame->address != 0;
+	if (last && last->name == key.name && last->level == level && last->file && last->module)
+		return calls->last_function;
+	int64_t function = prof_callgrind_add_function(calls->profile, key);
+	calls->last_function = (uint32_t)PROF_MAX(function, 0);
+	return function;
+}
+
 static int64_t add_site(struct prof_callgrind_calls *calls, const struct prof_frame *frame,
 			uint32_t level)
 {
-	struct prof_callgrind_function key = { .name = frame->name,
-					       .file = prof_frame_home(frame),
-					       .module = frame->module,
-					       .level = level,
-					       .start_line = frame->start_line };
-	int64_t function = prof_callgrind_add_function(calls->profile, key);
+	int64_t function = function_of(calls, frame, level);
 	if (function < 0 || !PROF_GROW(calls->sites, calls->site_capacity, calls->site_count + 1) ||
 	    !PROF_GROW(calls->levels, calls->name_capacity, frame->name->id + 1))
 		return -1;
-	calls->profile->has_addresses |= frame->address != 0;
 	calls->sites[calls->site_count] = (struct prof_callgrind_site){
 		.frame = frame, .function = (uint32_t)function, .name = frame->name->id
 	};
@@ -59,23 +71,65 @@ static int64_t deeper_site(struct prof_callgrind_calls *calls, const struct prof
 	return site < 0 || !prof_map_put(&calls->deeper_sites, key, (uint64_t)site) ? -1 : site;
 }
 
-static int64_t find_line(struct prof_callgrind_calls *calls, uint32_t from, uint32_t callee,
-			 bool in_graph)
+/* The slot that has this line, or else the empty one for it, and what is to mark it there.
+ * Neighbouring instructions get neighbouring slots, which spares most cache misses. */
+static inline uint32_t *slot_for(const struct prof_callgrind_calls *calls,
+				 const struct prof_callgrind_line *line, uint32_t *mark)
 {
-	uint64_t key = prof_map_pair(2 * from + in_graph, callee);
-	int64_t number = (int64_t)prof_map_get(&calls->lines, key) - 1;
-	if (number >= 0)
-		return number;
-	const struct prof_callgrind_site *site = &calls->sites[from];
-	struct prof_callgrind_line line = { .site = site->frame,
-					    .function = site->function,
-					    .callee = callee,
-					    .in_graph = in_graph,
-					    .is_made_up = site->function == PROF_CALLGRIND_ROOT };
-	line.is_recursive =
-		callee != PROF_CALLGRIND_SELF && calls->profile->functions[callee].level > 1;
-	number = prof_callgrind_add_line(calls->profile, line);
-	return number < 0 || !prof_map_put(&calls->lines, key, (uint64_t)number + 1) ? -1 : number;
+	uint64_t place = line->address + (uint32_t)line->number, mask = calls->slot_count - 1;
+	uint64_t hash = prof_hash_int(prof_map_pair(line->function, line->callee)) + line->file;
+	*mark = (uint32_t)(prof_hash_int(hash + place) & ~mask);
+	for (uint64_t at = prof_hash_int(prof_hash_int(hash) + place / 16) + place % 16;; at++) {
+		uint32_t *slot = &calls->slots[at & mask];
+		if (!*slot || ((*slot & ~mask) == *mark &&
+			       !memcmp(&calls->profile->lines[(*slot & mask) - 1], line,
+				       offsetof(struct prof_callgrind_line, calls))))
+			return slot;
+	}
+}
+
+static bool grow_slots(struct prof_callgrind_calls *calls)
+{
+	free(calls->slots);
+	calls->slot_count = PROF_MAX(2 * calls->slot_count, 1024);
+	calls->slots = prof_alloc_table(calls->slot_count * sizeof *calls->slots);
+	for (uint32_t i = 0, mark; calls->slots && i < calls->profile->line_count; i++) {
+		uint32_t *slot = slot_for(calls, &calls->profile->lines[i], &mark);
+		*slot = mark | (i + 1);
+	}
+	return calls->slots;
+}
+
+static int64_t find_line(struct prof_callgrind_calls *calls, const struct prof_frame *frame,
+			 uint32_t function, uint32_t callee, bool in_graph)
+{
+	struct prof_callgrind_profile *profile = calls->profile;
+	if (frame->file != calls->last_file) {
+		calls->last_file = frame->file;
+		calls->last_file_number =
+			frame->file
+				? prof_set_add(&profile->files, &frame->file, sizeof(void *)) + 1
+				: 0;
+	}
+	const struct prof_callgrind_line line = {
+		.address = frame->address,
+		.number = frame->line,
+		.file = calls->last_file_number,
+		.function = function,
+		.callee = callee,
+		.in_graph = in_graph,
+		.is_made_up = function == PROF_CALLGRIND_ROOT,
+		.is_recursive =
+			callee != PROF_CALLGRIND_SELF && profile->functions[callee].level > 1,
+	};
+	if (profile->line_count >= calls->slot_count / 2 && !grow_slots(calls))
+		return -1;
+	uint32_t mark, *slot = slot_for(calls, &line, &mark);
+	if (*slot)
+		return (int64_t)(*slot & (calls->slot_count - 1)) - 1;
+	int64_t number = prof_callgrind_add_line(profile, line);
+	*slot = number < 0 ? 0 : mark | (uint32_t)(number + 1);
+	return number;
 }
 
 /* The line from the innermost frame so far. */
@@ -86,7 +140,8 @@ static inline int64_t line_to(struct prof_callgrind_calls *calls, uint32_t calle
 	const struct recent_line *guess = &recent[recent[1].callee == callee];
 	if (guess->callee == callee && guess->line)
 		return guess->line - 1;
-	int64_t line = find_line(calls, from, callee, false);
+	const struct prof_callgrind_site *site = &calls->sites[from];
+	int64_t line = find_line(calls, site->frame, site->function, callee, false);
 	recent[1] = recent[0];
 	recent[0] = (struct recent_line){ callee, (uint32_t)(line + 1) };
 	return line;
@@ -148,19 +203,22 @@ static bool follow_stack(struct prof_callgrind_calls *calls, const struct prof_r
 	return true;
 }
 
+/* Its frames may be lent. */
 static int64_t graph_line(struct prof_callgrind_calls *calls, const struct prof_record *rec)
 {
-	struct prof_callgrind_profile *profile = calls->profile;
-	int64_t last = first_site(calls, rec->stack[rec->depth - 1]);
-	profile->has_graph = true;
-	if (last < 0 || rec->kind != PROF_ARC)
-		return last < 0 ? -1 : find_line(calls, (uint32_t)last, PROF_CALLGRIND_SELF, true);
-	if (prof_arc_is_recursive(rec) && (last = deeper_site(calls, rec->stack[1], 2)) < 0)
-		return -1;
-	uint32_t callee = calls->sites[last].function;
-	profile->functions[callee].entry = rec->stack[1];
-	int64_t caller = first_site(calls, rec->stack[0]);
-	return caller < 0 ? -1 : find_line(calls, (uint32_t)caller, callee, true);
+	const struct prof_frame *frame = rec->stack[rec->depth - 1];
+	int64_t callee = PROF_CALLGRIND_SELF, function = function_of(calls, frame, 1);
+	calls->profile->has_graph = true;
+	if (function >= 0 && rec->kind == PROF_ARC) {
+		callee = prof_arc_is_recursive(rec) ? function_of(calls, frame, 2) : function;
+		if (callee < 0)
+			return -1;
+		calls->profile->functions[callee].entry_address = frame->address;
+		calls->profile->functions[callee].entry_line = frame->line;
+		function = function_of(calls, frame = rec->stack[0], 1);
+	}
+	return function < 0 ? -1
+			    : find_line(calls, frame, (uint32_t)function, (uint32_t)callee, true);
 }
 
 /* False on overflow. */
@@ -203,7 +261,7 @@ int prof_callgrind_add(struct prof_callgrind_calls *calls, const struct prof_rec
 void prof_callgrind_calls_free(struct prof_callgrind_calls *calls)
 {
 	prof_map_free(&calls->deeper_sites);
-	prof_map_free(&calls->lines);
+	free(calls->slots);
 	free(calls->sites);
 	free(calls->site_by_frame);
 	free(calls->frames);

@@ -11,7 +11,14 @@ struct prof_callgrind_calls {
 	struct prof_callgrind_site *sites; /* the first is the root's */
 	uint32_t *site_by_frame;	   /* at level 1; 0 if there is none yet */
 	size_t site_count, site_capacity, frame_capacity;
-	struct prof_map deeper_sites, lines;
+	struct prof_map deeper_sites;
+	/* A hash table of the lines' numbers, from 1, with more of the hash in the bits to spare.
+	 * A map would take twice the memory of the lines themselves. */
+	uint32_t *slots;
+	size_t slot_count;
+	/* A call graph's records come function by function, and file by file. */
+	const struct prof_name *last_file;
+	uint32_t last_file_number, last_function;
 
 	/* The last stack. The next mostly starts alike, and needs no look-ups for that part. */
 	const struct prof_frame **frames;

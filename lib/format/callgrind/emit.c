@@ -113,8 +113,10 @@ static int put(struct prof_sink *self, const struct prof_record *given, struct p
 	struct prof_record rec = *given;
 	if (rec.kind != PROF_ARC)
 		rec.calls = rec.call ? 1 : -1;
-	if (!rec.depth) {
-		rec.stack = &writer->no_stack;
+	const struct prof_frame *only = rec.depth ? rec.stack[0] : writer->no_stack;
+	if (rec.depth < 2) {
+		only = only->id || rec.graph ? only : prof_frame(only);
+		rec.stack = &only;
 		rec.depth = 1;
 	}
 	if (prof_callgrind_spread(&writer->profile, rec.values, rec.value_count, NULL, err) < 0)
@@ -250,6 +252,7 @@ struct prof_sink *prof_callgrind_writer_new(struct prof_output *out,
 	writer->out = out;
 	writer->choice.wanted = options->metric;
 	writer->per_thread = options->per_thread;
+	writer->sink.allows = options->per_thread ? 0 : PROF_ALLOW_LENT_FRAMES;
 	writer->no_stack = prof_frame_named(PROF_TEXT(PROF_NO_STACK));
 	writer->calls.profile = &writer->profile;
 	struct prof_sink *sink = prof_by_function(

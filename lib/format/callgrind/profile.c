@@ -10,7 +10,7 @@ int64_t prof_callgrind_add_function(struct prof_callgrind_profile *profile,
 				       offsetof(struct prof_callgrind_function, file));
 	if (number == count)
 		profile->functions[number] = function;
-	if (number == PROF_SET_NONE)
+	if (number >= PROF_CALLGRIND_SELF)
 		return -1;
 	struct prof_callgrind_function *known = &profile->functions[number];
 	known->file = known->file ? known->file : function.file;
@@ -22,17 +22,20 @@ int64_t prof_callgrind_add_line(struct prof_callgrind_profile *profile,
 				struct prof_callgrind_line line)
 {
 	size_t count = profile->line_count + 1;
-	if (!PROF_GROW(profile->lines, profile->line_capacity, count) ||
-	    !PROF_GROW(profile->costs, profile->cost_capacity, count * profile->width))
+	if (count == UINT32_MAX || !PROF_RESERVE(profile->lines, profile->line_capacity, count) ||
+	    !PROF_RESERVE(profile->costs, profile->cost_capacity, count * profile->width))
 		return -1;
 	profile->lines[profile->line_count] = line;
+	for (uint32_t i = 0; i < profile->width; i++)
+		prof_callgrind_costs(profile, profile->line_count)[i] = 0;
 	return (int64_t)profile->line_count++;
 }
 
 bool prof_callgrind_widen(struct prof_callgrind_profile *profile)
 {
 	size_t width = profile->width;
-	if (!PROF_GROW(profile->costs, profile->cost_capacity, profile->line_count * (width + 1)))
+	if (!PROF_RESERVE(profile->costs, profile->cost_capacity,
+			  profile->line_count * (width + 1)))
 		return false;
 	for (size_t line = profile->line_count; line--;) {
 		int64_t *to = profile->costs + line * (width + 1);
@@ -46,6 +49,7 @@ bool prof_callgrind_widen(struct prof_callgrind_profile *profile)
 void prof_callgrind_profile_free(struct prof_callgrind_profile *profile)
 {
 	prof_set_free(&profile->function_keys);
+	prof_set_free(&profile->files);
 	prof_map_free(&profile->tally_numbers);
 	free(profile->functions);
 	free(profile->lines);

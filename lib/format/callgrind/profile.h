@@ -11,7 +11,7 @@
 /* KCachegrind refuses more. */
 #define PROF_CALLGRIND_EVENT_LIMIT 200
 #define PROF_CALLGRIND_ROOT 0
-#define PROF_CALLGRIND_SELF UINT32_MAX
+#define PROF_CALLGRIND_SELF ((1u << 29) - 1) /* and the limit of functions */
 
 /* A metric, or a thread's share of the first. Its sums are kept in up to four slots of each line,
  * so that none is negative or has a point. */
@@ -40,18 +40,20 @@ struct prof_callgrind_function {
 	const struct prof_name *name;
 	uint64_t level; /* of recursion, from 1; the root has 0 */
 	const struct prof_name *file, *module;
-	const struct prof_frame *entry; /* where calls to it lead, or NULL */
-	int32_t start_line;
+	uint64_t entry_address; /* where calls to it lead */
+	int32_t entry_line;
 };
 
-/* One cost line: self cost, or a call. */
+/* One cost line: self cost, or a call. There may be one for each instruction, so it is small. */
 struct prof_callgrind_line {
-	const struct prof_frame *site; /* or NULL */
-	uint32_t function, callee;
+	uint64_t address;
+	int32_t number;
+	uint32_t file; /* in `files`, from 1; or 0 for its function's */
+	uint32_t function, callee : 29;
+	uint32_t in_graph : 1;	   /* it came from an arc or a graph sample */
+	uint32_t is_made_up : 1;   /* a call that never happened */
+	uint32_t is_recursive : 1; /* a call to a running function; balance.c also uses levels */
 	int64_t calls;
-	bool in_graph;	   /* it came from an arc or a graph sample */
-	bool is_made_up;   /* a call that never happened */
-	bool is_recursive; /* a call to a function that was running; balance.c also uses levels */
 };
 
 /* Zeroed is empty. */
@@ -59,7 +61,7 @@ struct prof_callgrind_profile {
 	const struct prof_name *command;
 	bool has_graph, has_calls, has_addresses;
 
-	struct prof_set function_keys;
+	struct prof_set function_keys, files; /* a file's key is the pointer to its name */
 	struct prof_callgrind_function *functions;
 	struct prof_callgrind_line *lines;
 	int64_t *costs; /* `width` for each line: first slots, and in the end columns */

@@ -102,14 +102,14 @@ static void put_function(struct printer *printer, const char *key, uint32_t numb
 }
 
 /* Always absolute: callgrind_annotate misreads relative lines beside addresses. */
-static void put_position(struct printer *printer, const struct prof_frame *site, int32_t otherwise)
+static void put_position(struct printer *printer, uint64_t address, int32_t line)
 {
 	if (printer->profile->has_addresses) {
 		prof_buf_puts(printer->to, "0x");
-		prof_buf_put_hex(printer->to, site ? site->address : 0);
+		prof_buf_put_hex(printer->to, address);
 		prof_buf_putc(printer->to, ' ');
 	}
-	prof_buf_put_int(printer->to, PROF_MAX(site ? site->line : otherwise, 0));
+	prof_buf_put_int(printer->to, PROF_MAX(line, 0));
 }
 
 static void put_call(struct printer *printer, const struct prof_callgrind_line *line)
@@ -132,7 +132,7 @@ static void put_call(struct printer *printer, const struct prof_callgrind_line *
 	prof_buf_puts(printer->to, "calls=");
 	prof_buf_put_int(printer->to, PROF_MAX(line->calls, 1));
 	prof_buf_putc(printer->to, ' ');
-	put_position(printer, callee->entry, callee->start_line);
+	put_position(printer, callee->entry_address, callee->entry_line);
 	prof_buf_putc(printer->to, '\n');
 }
 
@@ -140,13 +140,15 @@ static void put_line(struct printer *printer, size_t index)
 {
 	const struct prof_callgrind_line *line = &printer->profile->lines[index];
 	const struct prof_name *home = printer->profile->functions[line->function].file;
-	const struct prof_name *file = line->site && line->site->file ? line->site->file : home;
+	const struct prof_name *file = home;
+	if (line->file)
+		memcpy(&file, printer->profile->files.keys[line->file - 1].data, sizeof(void *));
 	if (file != printer->file)
 		put_path(printer->to, file == home ? "fe" : "fi", &printer->files,
 			 printer->file = file);
 	if (line->callee != PROF_CALLGRIND_SELF)
 		put_call(printer, line);
-	put_position(printer, line->site, 0);
+	put_position(printer, line->address, line->number);
 	const int64_t *costs = prof_callgrind_costs(printer->profile, index);
 	uint32_t count = printer->profile->width;
 	while (count > 1 && !costs[count - 1])

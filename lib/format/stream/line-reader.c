@@ -3,6 +3,7 @@
 #include "base/digits.h"
 #include "base/scan.h"
 #include "record/attrs.h"
+#include "record/site.h"
 
 #define TAILS PROF_BUFFER_SIZE(4096)
 #define LONGEST_TAIL 1024
@@ -310,6 +311,29 @@ static void remember_tail(struct prof_line_reader *reader, bool has_sites)
 	tail->attrs_start = tail->attrs_len ? (uint32_t)(rec->attrs.data - text.data) : 0;
 }
 
+/* A call graph has each site once, so only its functions are interned. False if the columns have to
+ * be read in the usual way, which tells what is wrong with them. */
+static bool lend_frames(struct prof_line_reader *reader, struct prof_text stack,
+			struct prof_text sites)
+{
+	struct prof_record *rec = &reader->rec;
+	struct prof_error unused;
+	reader->functions.wants_only_homes = true;
+	reader->functions.ignored_sites = 0;
+	if (prof_stack_read(&reader->functions, stack, sites, rec, &unused) < 0 ||
+	    reader->functions.ignored_sites || rec->depth != (rec->graph ? 1 : 2))
+		return false;
+	for (uint32_t i = 0; i < rec->depth; i++) {
+		struct prof_text site = prof_text_cut(&sites, ';');
+		reader->lent[i] = prof_frame_draft(rec->stack[i]);
+		reader->lent_stack[i] = site.len ? &reader->lent[i] : rec->stack[i];
+		if (!prof_site_take_numbers(site, &reader->lent[i]))
+			return false;
+	}
+	rec->stack = reader->lent_stack;
+	return true;
+}
+
 int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 		   const struct prof_text columns[PROF_STREAM_COLUMNS],
 		   const struct prof_sink *sink, struct prof_error *err)
@@ -338,7 +362,11 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	}
 	if (read_time(rec, columns[PROF_TIME_COLUMN], err) < 0 ||
 	    read_value(reader, columns[PROF_VALUE_COLUMN], columns[PROF_METRIC_COLUMN], err) < 0 ||
-	    read_attrs(reader, columns[PROF_ATTRS_COLUMN], err) < 0 ||
+	    read_attrs(reader, columns[PROF_ATTRS_COLUMN], err) < 0)
+		return -1;
+	bool may_lend = sites.len && (rec->graph || kind == PROF_ARC) && wants & PROF_WANT_SITES &&
+			sink->allows & PROF_ALLOW_LENT_FRAMES;
+	if (!(may_lend && lend_frames(reader, stack, sites)) &&
 	    prof_stack_read(&reader->stacks, stack, sites, rec, err) < 0)
 		return -1;
 	rec->values = reader->values;
@@ -356,6 +384,7 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 void prof_line_reader_free(struct prof_line_reader *reader)
 {
 	prof_stack_reader_free(&reader->stacks);
+	prof_stack_reader_free(&reader->functions);
 	prof_map_free(&reader->threads);
 	for (size_t i = 0; reader->tails && i < TAILS; i++)
 		prof_buf_free(&reader->tails[i].text);

@@ -7,9 +7,11 @@
 
 /* One thread's. Zeroed is empty. */
 struct prof_line_reader {
-	struct prof_record rec; /* the latest; valid while its line is */
-	uint64_t exponents;	/* values that were written with one */
-	struct prof_stack_reader stacks;
+	struct prof_record rec;			    /* the latest; valid while its line is */
+	uint64_t exponents;			    /* values that were written with one */
+	struct prof_stack_reader stacks, functions; /* the latter for frames that are lent */
+	struct prof_frame lent[2];
+	const struct prof_frame *lent_stack[2];
 
 	const struct prof_thread *last_thread;
 	const struct prof_name *last_input;
