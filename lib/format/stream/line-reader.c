@@ -224,12 +224,13 @@ static inline bool are_plain_to_the_end(const char *p, const char *end)
 	return true;
 }
 
-/* Readings and the ids of flows do not repeat, but the name before them does. Returns its tail. */
+/* Readings, arguments and the ids of flows need not repeat, but the name before them does. Returns
+ * its tail. */
 static inline const struct prof_span_tail *recall_name(struct prof_line_reader *reader,
 						       const char *p, const char *end, bool is_mark)
 {
 	struct prof_text name = prof_text_between(p, prof_padded_find(p, end, '\t'));
-	if (!(p = past(p + name.len, "\t")) || (*p == '+') == is_mark)
+	if (!(p = past(p + name.len, "\t")) || (*p == '+' && is_mark))
 		return NULL;
 	uint32_t count = 0;
 	for (; *p == '+'; count++) {
@@ -268,7 +269,7 @@ bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text lin
 				     : past(p, "-\t-\t")))
 		return false;
 	const struct prof_span_tail *tail = NULL;
-	if (kind == PROF_MARK || reader->has_readings)
+	if (kind == PROF_MARK || reader->recalls_names)
 		tail = recall_name(reader, p, end, kind == PROF_MARK);
 	if (!tail) {
 		reader->unknown_tail = prof_text_between(p, end);
@@ -289,13 +290,14 @@ bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text lin
 	return true;
 }
 
-/* Unless its attrs had to be moved. Of a mark, or a span with readings, only the name. */
-static void remember_tail(struct prof_line_reader *reader, bool has_sites)
+/* Unless its attrs had to be moved. Where recall_name can read the rest, only the name. */
+static void remember_tail(struct prof_line_reader *reader, bool has_attrs, bool has_sites)
 {
 	const struct prof_record *rec = &reader->rec;
 	struct prof_text text = reader->unknown_tail;
-	bool only_name = rec->value_count || rec->kind == PROF_MARK;
-	reader->has_readings |= rec->value_count && prof_is_span(rec);
+	bool only_name = rec->value_count || rec->kind == PROF_MARK ||
+			 (has_attrs && !has_sites && !rec->input);
+	reader->recalls_names |= only_name && prof_is_span(rec);
 	if (only_name)
 		text = prof_text_cut(&text, '\t');
 	if ((only_name ? has_sites || rec->depth != 1 : rec->attrs.data == reader->attrs.data) ||
@@ -377,7 +379,8 @@ int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
 	if (check_shape(rec, err) < 0)
 		return -1;
 	if (reader->unknown_tail.len && reader->stacks.ignored_sites == ignored_sites)
-		remember_tail(reader, sites.len > 0);
+		remember_tail(reader, columns[PROF_ATTRS_COLUMN].len > 0,
+			      columns[PROF_SITES_COLUMN].len > 0);
 	return 0;
 }
 

@@ -22,12 +22,12 @@ struct prof_line_reader {
 	struct prof_buf attrs;
 	struct prof_span_tail *tails;  /* by a fingerprint of their text */
 	struct prof_text unknown_tail; /* of the line that could not be recalled */
-	bool has_readings, skips_event_attrs;
+	bool recalls_names, skips_event_attrs;
 };
 
 /* Spans repeat their last three columns. True if the line, which has padding behind it, is a span
  * in the writer's spelling with a tail that was seen before; then it has been read. A span with
- * readings, and a mark whose attrs are not wanted, need only a name that was. */
+ * attrs but no site, and a mark whose attrs are not wanted, need only a name that was. */
 bool prof_line_recall_span(struct prof_line_reader *reader, struct prof_text line);
 /* For any other line. The columns are as prof_line_split gives them. */
 int prof_line_read(struct prof_line_reader *reader, enum prof_kind kind,
