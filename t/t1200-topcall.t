@@ -207,4 +207,20 @@ test_expect_success 'on a terminal rows fit its width, and elsewhere names stay 
 	test "$(LC_ALL=C.UTF-8 wc -L <actual)" -le 70 && test "$(grep insert actual | sort -u | wc -l)" = 4 &&
 	prof-topcall templates | grep -F "$long char>"
 '
+test_expect_success 'thousands of threads that come and go, some with deep stacks, keep their own spans' '
+	awk -v OFS="$TAB" "function put(kind, time, id, name) { print kind, time, 1 \"/\" id, \"-\", \"-\", name }
+	BEGIN {
+		for (id = 1; id <= 9000; id++) {
+			for (level = 0; level < (id % 3 ? 1 : 20); level++)
+				put(\"enter\", id + level, id, \"f\" level % 3)
+			if (id % 3) put(\"leave\", id + 2, id, \"f0\")
+			if (id % 3 == 1 && id > 6000) { put(\"enter\", 0, id - 6000, \"g\"); put(\"leave\", 1, id - 6000, \"g\") }
+		}
+		for (id = 3; id <= 9000; id += 3)
+			for (level = 20; level--;) put(\"leave\", id + 39 - level, id, \"f\" level % 3)
+	}" >crowd &&
+	prof-topcall --strict --format tsv crowd | sed 1d >actual &&
+	printf "%s\n" "54000|129000|27000|f0" "39000|111000|21000|f1" "36000|105000|18000|f2" "1000|1000|1000|g" |
+		stream | test_cmp - actual
+'
 test_done

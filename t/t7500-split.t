@@ -29,6 +29,18 @@ test_expect_success '--every reopens spans, repeats metas and skips empty interv
 	EOF
 '
 
+test_expect_success 'a piece describes its own threads, and the first also those that never ran' '
+	for id in 1 2 3 4; do
+		echo "meta|-|$id//|-|-|process|name=p$id" && echo "meta|-|$id/$id/t|-|-|thread"
+	done | stream >named &&
+	printf "sample|%s|%s/t|1|cpu:ns|f\n" 0 1/1 10 2/2~1 20 1/1 21 3/3 | stream >>named &&
+	prof-split --every 10ns named -o own.prof >pieces &&
+	for piece in $(cat pieces); do
+		grep -E "^meta.*(process|thread)" $piece | cut -f 3 | paste -sd " "
+	done >actual &&
+	printf "%s\n" "1// 1/1/t 4// 4/4/t" "2// 2/2/t" "1// 1/1/t 3// 3/3/t" | test_cmp - actual
+'
+
 test_expect_success 'a piece left from a longer split is an error' '
 	fails_with "piece-0004.prof: is left" prof-split --every 20ns in
 '

@@ -361,6 +361,7 @@ struct prof_sink *prof_cost_of_one(struct prof_metric_choice *choice, struct pro
 		.context = cost,
 		.state_size = sizeof(struct thread),
 		.keep_attrs = next->wants & PROF_WANT_EVENT_ATTRS,
+		.shares_tracks = next->allows & PROF_ALLOW_THREADS_APART,
 		.open = open_span,
 		.close = close_span,
 		.release = release_track,

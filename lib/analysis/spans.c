@@ -2,9 +2,28 @@
 
 #include "base/note.h"
 
+/* Beyond so many tracks, memory counts for more than speed. */
+#define FEW_TRACKS PROF_BUFFER_SIZE(1024)
+#define BUCKETS 128
+#define SHALLOW 8
+
 static inline uint32_t key_of(const struct prof_thread *thread)
 {
 	return thread ? thread->identity->id + 1 : 0;
+}
+
+/* Looks at a few in turn, which keeps their number within twice that of the busy ones. */
+static struct prof_track *take_idle_track(struct prof_spans *spans)
+{
+	for (int tries = 0; tries < 4; tries++) {
+		struct prof_track *track = spans->tracks[spans->next_to_share];
+		spans->next_to_share = (spans->next_to_share + 1) % spans->track_count;
+		if (!track->depth && track->twin == track) {
+			spans->by_thread[key_of(track->thread)] = 0;
+			return track;
+		}
+	}
+	return NULL;
 }
 
 static struct prof_track *add_track(struct prof_spans *spans, const struct prof_thread *thread)
@@ -12,22 +31,28 @@ static struct prof_track *add_track(struct prof_spans *spans, const struct prof_
 	if (!PROF_GROW(spans->by_thread, spans->by_thread_capacity, key_of(thread) + 1) ||
 	    !PROF_GROW(spans->tracks, spans->track_capacity, spans->track_count + 1))
 		return NULL;
-	struct prof_track *track = prof_alloc(1, sizeof *track + spans->handler.state_size);
-	if (!track)
-		return NULL;
+	bool may_share = spans->handler.shares_tracks && spans->track_count > FEW_TRACKS &&
+			 !spans->by_thread[key_of(thread)];
+	struct prof_track *track = may_share ? take_idle_track(spans) : NULL;
+	if (!track) {
+		if (!(track = prof_alloc(1, sizeof *track + spans->handler.state_size)))
+			return NULL;
+		track->index = spans->track_count;
+		track->state = track + 1;
+		spans->tracks[spans->track_count++] = track->twin = track;
+	}
 	track->thread = thread;
-	track->index = spans->track_count;
-	track->state = track + 1;
-	track->twin = track;
 	track->last_time = track->last_span_time = prof_num_of(INT64_MIN);
-	return spans->by_thread[key_of(thread)] = spans->tracks[spans->track_count++] = track;
+	spans->by_thread[key_of(thread)] = track->index + 1;
+	return track;
 }
 
 static inline struct prof_track *known_track(const struct prof_spans *spans,
 					     const struct prof_thread *thread)
 {
 	uint32_t key = key_of(thread);
-	return key < spans->by_thread_capacity ? spans->by_thread[key] : NULL;
+	uint32_t number = key < spans->by_thread_capacity ? spans->by_thread[key] : 0;
+	return number ? spans->tracks[number - 1] : NULL;
 }
 
 struct prof_track *prof_spans_track(struct prof_spans *spans, const struct prof_thread *thread)
@@ -50,8 +75,10 @@ change_input(struct prof_spans *spans, struct prof_track *first, const struct pr
 		track->twin = first->twin;
 		first->twin = track;
 	}
-	if (track)
-		(spans->by_thread[key_of(rec->thread)] = track)->input = rec->input;
+	if (track) {
+		spans->by_thread[key_of(rec->thread)] = track->index + 1;
+		track->input = rec->input;
+	}
 	return track;
 }
 
@@ -88,28 +115,47 @@ struct prof_record prof_track_leave(const struct prof_track *track, uint32_t lev
 
 static inline uint32_t *bucket_of(struct prof_track *track, const struct prof_name *name)
 {
-	return &track->buckets[name->bare.id % PROF_TRACK_BUCKETS];
+	return &track->buckets[name->bare.id & track->bucket_mask];
 }
 
 /* The depth of the innermost open span of this name, or 0. Open spans are chained by a hash of
  * their names, so that this does not walk a deep stack. */
 static inline uint32_t find_open(struct prof_track *track, const struct prof_name *name)
 {
-	uint32_t depth = *bucket_of(track, name);
+	uint32_t depth = track->depth ? *bucket_of(track, name) : 0;
 	while (depth && track->stack[depth - 1]->name != name)
 		depth = track->spans[depth - 1].below_in_bucket;
 	return depth;
 }
 
+/* The track's arrays are one block, since there may be a million tracks with a span or two. */
 PROF_OUT_OF_LINE static int deepen(struct prof_track *track, struct prof_error *err)
 {
 	if (track->depth == PROF_MAX_DEPTH)
 		return prof_fail(err, "spans nest deeper than the limit of %d", PROF_MAX_DEPTH);
-	size_t need = PROF_MIN(2 * track->capacity + 8, PROF_MAX_DEPTH);
-	size_t frames = track->capacity, spans = track->capacity, memos = track->capacity;
-	if (!PROF_GROW(track->stack, frames, need) || !PROF_GROW(track->spans, spans, need) ||
-	    !PROF_GROW(track->memo, memos, need))
+	size_t least = track->index < FEW_TRACKS ? SHALLOW : 1;
+	size_t need = PROF_MIN(PROF_MAX(2 * track->capacity, least), PROF_MAX_DEPTH);
+	size_t buckets = need < SHALLOW ? 1 : BUCKETS;
+	struct prof_span *block =
+		prof_alloc(1, need * (sizeof *block + sizeof(void *) + sizeof *track->memo) +
+				      buckets * sizeof *track->buckets);
+	if (!block)
 		return prof_fail_memory(err);
+	const struct prof_frame **stack = (void *)(block + need);
+	uint32_t *memo = (void *)(stack + need);
+	track->buckets = memo + need;
+	track->bucket_mask = (uint32_t)buckets - 1;
+	for (uint32_t i = 0; i < track->depth; i++) {
+		block[i] = track->spans[i];
+		stack[i] = track->stack[i];
+		memo[i] = track->memo[i];
+		block[i].below_in_bucket = *bucket_of(track, stack[i]->name);
+		*bucket_of(track, stack[i]->name) = i + 1;
+	}
+	free(track->spans);
+	track->spans = block;
+	track->stack = stack;
+	track->memo = memo;
 	track->capacity = need;
 	return 0;
 }
@@ -268,9 +314,7 @@ void prof_spans_free(struct prof_spans *spans)
 		struct prof_track *track = spans->tracks[i];
 		if (spans->handler.release)
 			spans->handler.release(spans->handler.context, track);
-		free(track->stack);
 		free(track->spans);
-		free(track->memo);
 		free(track->values);
 		prof_buf_free(&track->attrs);
 		free(track);

@@ -3,7 +3,6 @@
 #define PROF_ANALYSIS_SPANS_H
 #include "record/sink.h"
 
-#define PROF_TRACK_BUCKETS 128
 /* The name of a leave whose span began before the recording did. Dropping it is no repair. */
 #define PROF_UNMATCHED_END "(unmatched end)"
 /* The name of a mark from which a thread's events are missing. It is no sign of life, and so does
@@ -37,13 +36,15 @@ struct prof_track {
 	size_t capacity, value_count, value_capacity;
 	struct prof_value *values;
 	struct prof_buf attrs;
-	uint32_t buckets[PROF_TRACK_BUCKETS];
+	uint32_t *buckets, bucket_mask; /* they follow the memos */
 };
 
 struct prof_span_handler {
 	void *context;
 	size_t state_size;
 	bool keep_attrs; /* for prof_track_enter */
+	/* A track without open spans may pass to another thread, with its index and its state. */
+	bool shares_tracks;
 	/* In both calls the span is the track's innermost: depth - 1. open may be NULL. */
 	int (*open)(void *context, struct prof_track *track, const struct prof_record *enter,
 		    struct prof_error *err);
@@ -57,10 +58,10 @@ struct prof_span_handler {
 struct prof_spans {
 	struct prof_span_handler handler;
 	struct prof_track **tracks; /* by index */
-	uint32_t track_count;
+	uint32_t track_count, next_to_share;
 
 	size_t track_capacity, by_thread_capacity;
-	struct prof_track **by_thread;
+	uint32_t *by_thread; /* the index of its track, plus one */
 	uint64_t dropped, closed_by_parent, closed_by_time;
 	uint64_t declared; /* of those dropped, the unmatched ends */
 };

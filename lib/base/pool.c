@@ -17,26 +17,28 @@ struct prof_pool_table {
 	} slots[];
 };
 
-/* A part is held for less time than it takes to put a thread to sleep. */
-static struct prof_pool_part *lock(struct prof_pool *pool, uint32_t index)
+/* It is held for less time than it takes to put a thread to sleep. */
+static void lock(_Atomic bool *is_locked)
 {
-	struct prof_pool_part *part = &pool->parts[index];
-	for (unsigned tries = 1; part->is_locked || atomic_exchange(&part->is_locked, true);
-	     tries++)
+	for (unsigned tries = 1; *is_locked || atomic_exchange(is_locked, true); tries++)
 		if (tries % 1024 == 0)
 			sched_yield();
-	return part;
 }
 
-static void unlock(struct prof_pool_part *part)
+static void unlock(_Atomic bool *is_locked)
 {
-	atomic_store_explicit(&part->is_locked, false, memory_order_release);
+	atomic_store_explicit(is_locked, false, memory_order_release);
 }
 
 /* The low bits of a hash pick the slot. */
 static inline uint32_t part_of(uint32_t hash)
 {
 	return hash / (UINT32_MAX / PROF_POOL_PARTS + 1);
+}
+
+static inline size_t room_in_front(const struct prof_pool *pool, size_t key_len)
+{
+	return pool->has_text_key ? (key_len + 8) & ~(size_t)7 : 0;
 }
 
 static inline const char *find(const struct prof_pool *pool, struct prof_text key, uint32_t hash)
@@ -50,8 +52,9 @@ static inline const char *find(const struct prof_pool *pool, struct prof_text ke
 		const char *item = atomic_load_explicit(&slot->item, memory_order_acquire);
 		if (!item ||
 		    (slot->hash == hash &&
-		     prof_text_equal((struct prof_text){ item + pool->key_offset, slot->len },
-				     key)))
+		     prof_text_equal(
+			     (struct prof_text){ item - room_in_front(pool, slot->len), slot->len },
+			     key)))
 			return item;
 	}
 }
@@ -98,41 +101,50 @@ static struct prof_pool_table *table_with_room(struct prof_pool *pool, uint32_t 
 	return table;
 }
 
-PROF_OUT_OF_LINE static const char *add(struct prof_pool *pool, struct prof_text key, uint32_t hash)
+PROF_OUT_OF_LINE static const char *add(struct prof_pool *pool, struct prof_text key, uint32_t hash,
+					const void *draft)
 {
 	if (key.len > UINT32_MAX || pool->count >= INT32_MAX) {
 		prof_memory_ran_out();
 		return NULL;
 	}
-	struct prof_pool_part *part = lock(pool, part_of(hash));
+	struct prof_pool_part *part = &pool->parts[part_of(hash)];
+	lock(&part->is_locked);
 	const char *found = find(pool, key, hash);
 	struct prof_pool_table *table = found ? NULL : table_with_room(pool, part_of(hash));
-	size_t size = pool->item_size +
-		      (pool->key_offset == pool->item_size ? prof_pool_room(key.len) : 0);
-	char *item = table ? prof_arena_alloc(&part->arena, size) : NULL;
-	if (item && key.len)
-		memcpy(item + pool->key_offset, key.data, key.len);
-	if (item && pool->complete(item, key.len, ++pool->count, &part->arena)) {
-		place(table, found = item, hash, (uint32_t)key.len);
+	size_t front = room_in_front(pool, key.len);
+	char *start = table ? prof_pool_alloc(pool, front + pool->item_size) : NULL;
+	if (start && key.len)
+		memcpy(start, key.data, key.len);
+	if (start && draft)
+		memcpy(start + front, draft, pool->item_size);
+	if (start &&
+	    pool->complete(start + front, (struct prof_text){ start, key.len }, ++pool->count)) {
+		place(table, found = start + front, hash, (uint32_t)key.len);
 		part->count++;
 	}
-	unlock(part);
+	unlock(&part->is_locked);
 	return found;
 }
 
-const void *prof_pool_intern(struct prof_pool *pool, const void *key, size_t len)
+const void *prof_pool_find(const struct prof_pool *pool, struct prof_text key)
+{
+	return find(pool, key, (uint32_t)prof_hash(key.data, key.len));
+}
+
+const void *prof_pool_intern(struct prof_pool *pool, const void *key, size_t len, const void *draft)
 {
 	struct prof_text text = { key, len };
 	uint32_t hash = (uint32_t)prof_hash(key, len);
 	const char *item = find(pool, text, hash);
-	return item ? item : add(pool, text, hash);
+	return item ? item : add(pool, text, hash, draft);
 }
 
-void *prof_pool_alloc(struct prof_pool *pool, size_t size, uint32_t number)
+void *prof_pool_alloc(struct prof_pool *pool, size_t size)
 {
-	struct prof_pool_part *part = lock(pool, number % PROF_POOL_PARTS);
-	void *memory = prof_arena_alloc(&part->arena, size);
-	unlock(part);
+	lock(&pool->is_allocating);
+	void *memory = prof_arena_alloc(&pool->arena, size);
+	unlock(&pool->is_allocating);
 	return memory;
 }
 
@@ -144,8 +156,8 @@ void prof_pool_clear(struct prof_pool *pool)
 			pool->tables[i] = table->outgrown;
 			free(table);
 		}
-		prof_arena_free(&pool->parts[i].arena);
 		pool->parts[i].count = 0;
 	}
+	prof_arena_free(&pool->arena);
 	pool->count = 0;
 }

@@ -69,6 +69,9 @@ static int append_piece(struct prof_sorter *sorter, const struct prof_sort_track
 			struct prof_error *err)
 {
 	struct prof_sort_track *track = prof_sort_batch_track(&sorter->held, piece->owner);
+	/* There may be a million tracks, and most have one run. */
+	if (track && !track->runs && (track->runs = prof_alloc(1, sizeof *track->runs)))
+		track->run_capacity = 1;
 	if (!track || !PROF_GROW(track->runs, track->run_capacity, track->run_count + 1))
 		return prof_fail_memory(err);
 	struct prof_sort_entry first = { 0 };

@@ -16,46 +16,46 @@ const struct prof_name prof_lost_name = {
 
 static _Atomic uint32_t last_frame_id;
 
-bool prof_interned_keep(struct prof_arena *arena, struct prof_buf *text, struct prof_text *kept)
+bool prof_interned_keep(struct prof_buf *text, struct prof_text *kept)
 {
-	char *copy = text->len ? prof_arena_alloc(arena, prof_pool_room(text->len)) : NULL;
+	char *copy = text->len ? prof_pool_alloc(&prof_frame_pool, text->len + PROF_PADDING) : NULL;
 	if (copy)
 		*kept = (struct prof_text){ memcpy(copy, text->data, text->len), text->len };
 	prof_buf_free(text);
 	return copy != NULL;
 }
 
-static bool complete_name(void *item, size_t len, uint32_t number, struct prof_arena *arena)
+static bool complete_name(void *item, struct prof_text key, uint32_t number)
 {
 	struct prof_name *name = item;
 	name->bare.name = name;
 	name->bare.id = ++last_frame_id;
 	name->id = number;
-	name->text = name->escaped = (struct prof_text){ (const char *)(name + 1), len };
-	name->has_comma = memchr(name->text.data, ',', len);
+	name->text = name->escaped = key;
+	name->has_comma = memchr(name->text.data, ',', key.len);
 	if (!prof_needs_escape(name->text, PROF_ESCAPE_NAME))
 		return true;
 	struct prof_buf escaped = { 0 };
 	prof_escape(&escaped, name->text, PROF_ESCAPE_NAME);
-	return prof_interned_keep(arena, &escaped, &name->escaped);
+	return prof_interned_keep(&escaped, &name->escaped);
 }
 
-static bool complete_frame(void *item, size_t len, uint32_t number, struct prof_arena *arena)
+static bool complete_frame(void *item, struct prof_text key, uint32_t number)
 {
-	(void)len, (void)number, (void)arena;
+	(void)key, (void)number;
 	((struct prof_frame *)item)->id = ++last_frame_id;
 	return true;
 }
 
 static struct prof_pool names = { .item_size = sizeof(struct prof_name),
-				  .key_offset = sizeof(struct prof_name),
+				  .has_text_key = true,
 				  .complete = complete_name };
 struct prof_pool prof_frame_pool = { .item_size = sizeof(struct prof_frame),
 				     .complete = complete_frame };
 
 const struct prof_name *prof_name(struct prof_text text)
 {
-	const struct prof_name *name = prof_pool_intern(&names, text.data, text.len);
+	const struct prof_name *name = prof_pool_intern(&names, text.data, text.len, NULL);
 	return name ? name : &prof_lost_name;
 }
 
@@ -68,7 +68,8 @@ const struct prof_name *prof_name_twin(const struct prof_name *name, uint32_t nu
 {
 	/* No input can spell an address of ours. */
 	const uintptr_t key[] = { (uintptr_t)name, (uintptr_t)&names, number };
-	struct prof_name *twin = (struct prof_name *)prof_pool_intern(&names, key, sizeof key);
+	struct prof_name *twin =
+		(struct prof_name *)prof_pool_intern(&names, key, sizeof key, NULL);
 	if (!twin)
 		return name;
 	twin->text = name->text;
@@ -102,7 +103,7 @@ const struct prof_frame *prof_frame(const struct prof_frame *frame)
 	if (memcmp(frame, &(struct prof_frame){ .name = frame->name }, FRAME_KEY_SIZE) == 0)
 		return bare;
 	const struct prof_frame *interned =
-		prof_pool_intern(&prof_frame_pool, frame, FRAME_KEY_SIZE);
+		prof_pool_intern(&prof_frame_pool, frame, FRAME_KEY_SIZE, NULL);
 	return interned ? interned : bare;
 }
 

@@ -9,16 +9,16 @@ static const struct prof_metric lost_metric = {
 	&prof_lost_name, &prof_lost_name, 0, { lost_column, 0 }
 };
 
-static bool complete_metric(void *item, size_t len, uint32_t number, struct prof_arena *arena)
+static bool complete_metric(void *item, struct prof_text key, uint32_t number)
 {
-	(void)len;
+	(void)key;
 	struct prof_metric *metric = item;
 	struct prof_buf column = { 0 };
 	metric->id = number;
 	prof_escape(&column, metric->name->text, PROF_ESCAPE_SEMICOLON);
 	prof_buf_putc(&column, ':');
 	prof_escape(&column, metric->unit->text, PROF_ESCAPE_SEMICOLON | PROF_ESCAPE_COLON);
-	return prof_interned_keep(arena, &column, &metric->column);
+	return prof_interned_keep(&column, &metric->column);
 }
 
 struct prof_pool prof_metric_pool = { .item_size = sizeof(struct prof_metric),
@@ -27,7 +27,8 @@ struct prof_pool prof_metric_pool = { .item_size = sizeof(struct prof_metric),
 static const struct prof_metric *intern(const struct prof_name *name, const struct prof_name *unit)
 {
 	const struct prof_name *key[] = { name, unit };
-	const struct prof_metric *metric = prof_pool_intern(&prof_metric_pool, key, sizeof key);
+	const struct prof_metric *metric =
+		prof_pool_intern(&prof_metric_pool, key, sizeof key, NULL);
 	return metric ? metric : &lost_metric;
 }
 

@@ -85,26 +85,3 @@ void prof_queue_free(struct prof_queue *queue)
 	prof_tape_free(&queue->tape);
 	*queue = (struct prof_queue){ 0 };
 }
-
-struct adder {
-	struct prof_sink sink;
-	struct prof_store *store;
-	struct prof_queue *queue;
-};
-
-static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
-{
-	struct adder *self = (struct adder *)sink;
-	return prof_queue_add(self->store, self->queue, rec, err);
-}
-
-struct prof_sink *prof_queue_sink(struct prof_store *store, struct prof_queue *queue)
-{
-	const struct prof_sink methods = { .put = put };
-	struct adder *self = prof_sink_new(sizeof *self, &methods);
-	if (!self)
-		return NULL;
-	self->store = store;
-	self->queue = queue;
-	return &self->sink;
-}

@@ -28,8 +28,6 @@ int prof_queue_drain(struct prof_store *store, struct prof_queue *queue, struct 
 /* Gives every record to the sink and keeps it too. For a queue that nothing was taken from. */
 int prof_queue_replay(struct prof_store *store, const struct prof_queue *queue,
 		      struct prof_sink *sink, struct prof_error *err);
-/* A sink that adds to the queue, and ignores the ends of inputs. */
-struct prof_sink *prof_queue_sink(struct prof_store *store, struct prof_queue *queue);
 void prof_queue_free(struct prof_queue *queue);
 
 static inline bool prof_queue_is_empty(const struct prof_queue *queue)

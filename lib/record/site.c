@@ -107,9 +107,7 @@ const struct prof_site_text *prof_site_spell(const struct prof_frame *frame)
 				: NULL;
 	size_t len = spelled ? (size_t)(prof_site_put(spelled, frame) - spelled) : 0;
 	struct prof_site_text *text =
-		len ? prof_pool_alloc(&prof_frame_pool, sizeof *text + prof_pool_room(len),
-				      frame->id)
-		    : NULL;
+		len ? prof_pool_alloc(&prof_frame_pool, sizeof *text + len + PROF_PADDING) : NULL;
 	if (text) {
 		struct prof_text rest = { spelled, len };
 		text->len = (uint32_t)len;

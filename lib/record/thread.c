@@ -8,49 +8,40 @@ static const struct prof_thread lost_thread = {
 	&prof_lost_name, &prof_lost_name, &prof_lost_name, 0, &lost_thread, { lost_column, 0 },
 };
 
-/* The key: the three names, and for a named thread its identity. */
-struct item {
-	struct prof_thread thread;
-	struct key {
-		const struct prof_name *pid, *tid, *name;
-		const struct prof_thread *identity;
-	} key;
-};
+_Static_assert(sizeof(struct prof_thread) + 8 >= PROF_PADDING, "it is its column's padding");
 
-static bool complete_thread(void *memory, size_t len, uint32_t number, struct prof_arena *arena)
+static bool complete_thread(void *item, struct prof_text column, uint32_t number)
 {
-	(void)len;
-	struct item *item = memory;
-	struct key key = item->key;
-	item->thread = (struct prof_thread){
-		.pid = key.pid,
-		.tid = key.tid,
-		.name = key.name,
-		.id = number,
-		.identity = key.identity ? key.identity : &item->thread,
-	};
-	struct prof_buf column = { 0 };
-	prof_escape(&column, key.pid->text, PROF_ESCAPE_SLASH);
-	prof_buf_putc(&column, '/');
-	prof_escape(&column, key.tid->text, PROF_ESCAPE_SLASH);
-	prof_buf_putc(&column, '/');
-	prof_escape(&column, key.name->text, 0);
-	return prof_interned_keep(arena, &column, &item->thread.column);
+	struct prof_thread *thread = item;
+	thread->id = number;
+	thread->identity = thread->identity ? thread->identity : thread;
+	thread->column = column;
+	return true;
 }
 
-struct prof_pool prof_thread_pool = { .item_size = sizeof(struct item),
-				      .key_offset = offsetof(struct item, key),
+struct prof_pool prof_thread_pool = { .item_size = sizeof(struct prof_thread),
+				      .has_text_key = true,
 				      .complete = complete_thread };
 
 static const struct prof_thread *intern(const struct prof_name *pid, const struct prof_name *tid,
 					const struct prof_name *name)
 {
-	struct key key = { pid, tid, prof_name(PROF_TEXT("")), NULL };
-	const struct prof_thread *thread = prof_pool_intern(&prof_thread_pool, &key, sizeof key);
-	if (thread && name != key.name) {
-		key = (struct key){ pid, tid, name, thread };
-		thread = prof_pool_intern(&prof_thread_pool, &key, sizeof key);
+	struct prof_thread draft = { .pid = pid, .tid = tid, .name = prof_name(PROF_TEXT("")) };
+	struct prof_buf column = { 0 };
+	prof_escape(&column, pid->text, PROF_ESCAPE_SLASH);
+	prof_buf_putc(&column, '/');
+	prof_escape(&column, tid->text, PROF_ESCAPE_SLASH);
+	prof_buf_putc(&column, '/');
+	const struct prof_thread *thread =
+		column.len ? prof_pool_intern(&prof_thread_pool, column.data, column.len, &draft)
+			   : NULL;
+	if (thread && name != draft.name) {
+		draft.name = name;
+		draft.identity = thread;
+		prof_escape(&column, name->text, 0);
+		thread = prof_pool_intern(&prof_thread_pool, column.data, column.len, &draft);
 	}
+	prof_buf_free(&column);
 	return thread ? thread : &lost_thread;
 }
 
@@ -73,6 +64,10 @@ const struct prof_thread *prof_thread_numbered(int64_t pid, int64_t tid, struct 
 
 const struct prof_thread *prof_thread_parse(struct prof_text column)
 {
+	const struct prof_thread *known =
+		column.len ? prof_pool_find(&prof_thread_pool, column) : NULL;
+	if (known)
+		return known;
 	struct prof_buf scratch = { 0 };
 	const struct prof_name *pid =
 		prof_name(prof_unescape(prof_text_cut(&column, '/'), &scratch));
@@ -111,6 +106,12 @@ const struct prof_thread *prof_thread_without_lane(const struct prof_thread *thr
 {
 	struct prof_text tid = thread->tid->text;
 	return take_lane(&tid) ? intern(thread->pid, prof_name(tid), thread->name) : thread;
+}
+
+const struct prof_thread *prof_thread_process(const struct prof_thread *thread)
+{
+	const struct prof_name *none = prof_name(PROF_TEXT(""));
+	return intern(thread->pid, none, none);
 }
 
 /* Numbers first, by value. */

@@ -20,6 +20,8 @@ const struct prof_thread *prof_thread_parse(struct prof_text column);
 const struct prof_thread *prof_thread_lane(const struct prof_thread *thread, uint32_t lane);
 /* The thread that this is a lane of, or itself. */
 const struct prof_thread *prof_thread_without_lane(const struct prof_thread *thread);
+/* What stands for its process: the thread with its pid alone. */
+const struct prof_thread *prof_thread_process(const struct prof_thread *thread);
 /* By pid, tid and name, with numbers in numeric order. NULL comes first. */
 int prof_thread_compare(const struct prof_thread *a, const struct prof_thread *b);
 #endif

@@ -22,7 +22,7 @@ static struct prof_timeline_thread *thread_of(struct prof_timeline *timeline,
 	uint64_t number = prof_map_get(&timeline->by_identity, thread->identity->id);
 	if (!number) {
 		number = timeline->thread_count + 1;
-		if (!PROF_GROW(timeline->threads, timeline->thread_capacity, number) ||
+		if (!PROF_RESERVE(timeline->threads, timeline->thread_capacity, number) ||
 		    !prof_map_put(&timeline->by_identity, thread->identity->id, number))
 			return NULL;
 		timeline->threads[timeline->thread_count++] = (struct prof_timeline_thread){

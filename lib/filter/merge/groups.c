@@ -85,7 +85,7 @@ static const struct prof_thread *kept_thread(const struct prof_keep *keep,
 {
 	if (keep->thread || !thread)
 		return thread;
-	return keep->process ? prof_thread(thread->pid->text, PROF_TEXT(""), PROF_TEXT("")) : NULL;
+	return keep->process ? prof_thread_process(thread) : NULL;
 }
 
 static uint32_t look_up(struct prof_groups *groups, const struct prof_record *rec,

@@ -1,4 +1,4 @@
-/* Every piece starts with all of the input's metas, so their size must be known first and the rest
+/* A piece may start with all of the input's metas, so their size must be known first and the rest
  * is queued. A piece keeps room for the leaves of its open spans. They close at their thread's
  * last record, and open again at that time in the piece that has its next record. */
 #include "filter/split/split.h"
@@ -50,7 +50,7 @@ static int put_edge(struct split *self, struct prof_track *track, enum prof_kind
 	struct prof_record made = prof_edges_make(&state->edges, kind, track, level, state->now);
 	if (line_size(self, &made) + DURATION_SIZE > track->memo[level])
 		made.thread = made.thread ? made.thread->identity : NULL;
-	return prof_put_edge(self->piece->sink, track, level, &made, err);
+	return prof_put_edge(&self->piece->sink, track, level, &made, err);
 }
 
 static int start_piece(struct split *self, struct prof_error *err)
@@ -98,7 +98,7 @@ static int put_point(struct split *self, struct prof_track *track, const struct 
 {
 	if (make_room(self, track, line_size(self, rec), err))
 		return -1;
-	return prof_sink_put(self->piece->sink, rec, err);
+	return prof_sink_put(&self->piece->sink, rec, err);
 }
 
 static int let_go(struct split *self, struct prof_track *track, struct prof_num until,
@@ -122,7 +122,7 @@ static int put_span(struct split *self, struct prof_track *track, const struct p
 	state->now = rec->time;
 	if (prof_edges_read(&state->edges, rec, err))
 		return -1;
-	return prof_put_edge(self->piece->sink, track, track->depth - 1, rec, err);
+	return prof_put_edge(&self->piece->sink, track, track->depth - 1, rec, err);
 }
 
 static int open_span(void *context, struct prof_track *track, const struct prof_record *enter,
@@ -191,7 +191,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	if (rec->kind != PROF_META)
 		return prof_queue_add(&self->pieces->store, &self->pieces->undealt, rec, err);
 	self->description_size += line_size(self, rec);
-	return prof_queue_add(&self->pieces->store, &self->pieces->description, rec, err);
+	return prof_pieces_describe(self->pieces, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)

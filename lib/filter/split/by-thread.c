@@ -1,7 +1,5 @@
 #include "filter/split/split.h"
 
-#include "format/dialect.h"
-
 struct split {
 	struct prof_sink sink;
 	struct prof_pieces *pieces;
@@ -10,21 +8,6 @@ struct split {
 	struct prof_piece **by_thread;
 	size_t thread_capacity;
 };
-
-static struct prof_piece *piece_for(struct split *self, const struct prof_thread *identity,
-				    struct prof_error *err)
-{
-	struct prof_piece *piece = prof_pieces_get(self->pieces, identity->id + 1, err);
-	if (piece)
-		piece->thread = identity;
-	return piece;
-}
-
-static struct prof_piece *process_of(struct split *self, const struct prof_thread *thread,
-				     struct prof_error *err)
-{
-	return piece_for(self, prof_thread(thread->pid->text, PROF_TEXT(""), PROF_TEXT("")), err);
-}
 
 static struct prof_piece *piece_of(struct split *self, const struct prof_thread *thread,
 				   struct prof_error *err)
@@ -38,30 +21,18 @@ static struct prof_piece *piece_of(struct split *self, const struct prof_thread 
 	struct prof_piece **known = &self->by_thread[thread->id];
 	if (*known)
 		return *known;
-	struct prof_piece *process = process_of(self, thread, err);
-	if (!process || self->whole_processes)
-		return *known = process;
-	*known = piece_for(self, prof_thread_without_lane(thread)->identity, err);
-	if (*known && *known != process)
-		(*known)->parent = process;
+	thread = self->whole_processes ? prof_thread_process(thread)
+				       : prof_thread_without_lane(thread)->identity;
+	if ((*known = prof_pieces_get(self->pieces, thread->id + 1, err)))
+		(*known)->thread = thread;
 	return *known;
-}
-
-static int put_meta(struct split *self, const struct prof_record *rec, struct prof_error *err)
-{
-	if (!rec->thread)
-		return prof_queue_add(&self->pieces->store, &self->pieces->description, rec, err);
-	struct prof_piece *piece = prof_meta_describes_thread(rec)
-					   ? piece_of(self, rec->thread, err)
-					   : process_of(self, rec->thread, err);
-	return piece ? prof_queue_add(&self->pieces->store, &piece->description, rec, err) : -1;
 }
 
 static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
 	if (rec->kind == PROF_META)
-		return put_meta(self, rec, err);
+		return prof_pieces_describe(self->pieces, rec, err);
 	struct prof_piece *piece = piece_of(self, rec->thread, err);
 	if (!piece)
 		return -1;
@@ -69,7 +40,7 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	    prof_queue_end_input(&self->pieces->store, &piece->records, err))
 		return -1;
 	piece->input = self->input;
-	return prof_sink_put(piece->sink, rec, err);
+	return prof_sink_put(&piece->sink, rec, err);
 }
 
 static int end_input(struct prof_sink *sink, struct prof_error *err)

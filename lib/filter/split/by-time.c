@@ -19,11 +19,11 @@ static int find_interval(void *context, struct prof_num time, struct prof_window
 	if (has_moved < 0)
 		return -1;
 	if (has_moved) {
-		const struct prof_piece *piece =
+		struct prof_piece *piece =
 			prof_pieces_get(self->pieces, self->intervals.index, err);
 		if (!piece)
 			return -1;
-		self->piece = piece->sink;
+		self->piece = &piece->sink;
 	}
 	*window = (struct prof_window){ self->intervals.start, self->intervals.end, self->piece };
 	return 1;
@@ -44,13 +44,27 @@ static int end_input(struct prof_sink *sink, struct prof_error *err)
 	return prof_queue_end_input(&self->pieces->store, &self->pieces->undealt, err);
 }
 
+struct describer {
+	struct prof_sink sink;
+	struct prof_pieces *pieces;
+};
+
+static int describe(struct prof_sink *sink, const struct prof_record *meta, struct prof_error *err)
+{
+	return prof_pieces_describe(((struct describer *)sink)->pieces, meta, err);
+}
+
 static int finish(struct prof_sink *sink, struct prof_error *err)
 {
 	struct split *self = (struct split *)sink;
 	struct prof_store *store = &self->pieces->store;
+	struct describer *metas =
+		prof_sink_new(sizeof *metas, &(struct prof_sink){ .put = describe });
+	if (!metas)
+		return prof_fail_memory(err);
+	metas->pieces = self->pieces;
 	struct prof_sink *clip =
-		prof_carrying_clip_new((struct prof_windows){ self, find_interval },
-				       prof_queue_sink(store, &self->pieces->description));
+		prof_carrying_clip_new((struct prof_windows){ self, find_interval }, &metas->sink);
 	int result = clip ? prof_queue_drain(store, &self->pieces->undealt, clip, err)
 			  : prof_fail_memory(err);
 	prof_sink_destroy(clip);

@@ -10,6 +10,27 @@
 
 #define MAX_LABEL 40
 
+int prof_pieces_describe(struct prof_pieces *pieces, const struct prof_record *meta,
+			 struct prof_error *err)
+{
+	return prof_descriptions_add(&pieces->descriptions, &pieces->store, meta, err);
+}
+
+static int put(struct prof_sink *sink, const struct prof_record *rec, struct prof_error *err)
+{
+	struct prof_piece *piece = (struct prof_piece *)sink;
+	struct prof_pieces *pieces = piece->pieces;
+	if (rec->thread && rec->thread != piece->last_thread) {
+		uint64_t key = prof_map_pair(piece->number, rec->thread->id);
+		piece->last_thread = rec->thread;
+		if (!prof_map_get(&pieces->has_thread, key) &&
+		    !(prof_map_put(&pieces->has_thread, key, 1) &&
+		      prof_subjects_add(&piece->subjects, &pieces->descriptions, rec->thread)))
+			return prof_fail_memory(err);
+	}
+	return prof_queue_add(&pieces->store, &piece->records, rec, err);
+}
+
 struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key, struct prof_error *err)
 {
 	uint64_t known = prof_map_get(&pieces->by_key, key);
@@ -23,9 +44,11 @@ struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key, str
 	if (PROF_GROW(pieces->items, pieces->capacity, pieces->count + 1) &&
 	    (piece = prof_alloc(1, sizeof *piece))) {
 		pieces->items[pieces->count++] = piece;
-		piece->key = key;
-		piece->sink = prof_queue_sink(&pieces->store, &piece->records);
-		if (piece->sink && prof_map_put(&pieces->by_key, key, pieces->count))
+		*piece = (struct prof_piece){ .sink.put = put,
+					      .pieces = pieces,
+					      .key = key,
+					      .number = (uint32_t)pieces->count };
+		if (prof_map_put(&pieces->by_key, key, pieces->count))
 			return piece;
 	}
 	(void)prof_fail_memory(err);
@@ -112,14 +135,21 @@ static int put_rest(struct prof_sink *sink, const struct prof_record *rec, struc
 	return introduces(rec) ? 0 : prof_sink_put(sink->next, rec, err);
 }
 
-/* A reader must know whose part this is before it meets any thread. */
-static int describe(struct prof_pieces *pieces, struct prof_sink *sink, struct prof_error *err)
+/* A reader must know whose part this is before it meets any thread. Where pieces do not go by
+ * threads, the first also describes those without records, which would be lost otherwise. */
+static int describe(struct prof_pieces *pieces, struct prof_piece *piece, struct prof_sink *sink,
+		    struct prof_error *err)
 {
 	struct prof_sink first = { .put = put_introduction, .next = sink };
 	struct prof_sink rest = { .put = put_rest, .next = sink };
-	return prof_queue_replay(&pieces->store, &pieces->description, &first, err) ||
+	const struct prof_descriptions *all = &pieces->descriptions;
+	if (pieces->files.count == 1 && !pieces->items[pieces->count - 1]->thread &&
+	    !prof_subjects_add_idle(&piece->subjects, all))
+		return prof_fail_memory(err);
+	return prof_queue_replay(&pieces->store, &all->general, &first, err) ||
 	       prof_pieces_put_parts(pieces, pieces->files.count, sink, err) ||
-	       prof_queue_replay(&pieces->store, &pieces->description, &rest, err);
+	       prof_queue_replay(&pieces->store, &all->general, &rest, err) ||
+	       prof_subjects_describe(&piece->subjects, all, &pieces->store, sink, err);
 }
 
 static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, const char *path,
@@ -131,12 +161,8 @@ static int write_piece(struct prof_pieces *pieces, struct prof_piece *piece, con
 	struct prof_sink *sink = format->emit(out);
 	if (!sink)
 		return prof_fail_memory(err);
-	struct prof_store *store = &pieces->store;
-	bool failed = describe(pieces, sink, err) ||
-		      (piece->parent &&
-		       prof_queue_replay(store, &piece->parent->description, sink, err)) ||
-		      prof_queue_replay(store, &piece->description, sink, err) ||
-		      prof_queue_drain(store, &piece->records, sink, err) ||
+	bool failed = describe(pieces, piece, sink, err) ||
+		      prof_queue_drain(&pieces->store, &piece->records, sink, err) ||
 		      prof_sink_end_input(sink, err) || prof_sink_finish(sink, err);
 	prof_sink_destroy(sink);
 	return failed ? prof_error_in(err, path) : prof_output_close(out, err);
@@ -226,8 +252,7 @@ void prof_pieces_free(struct prof_pieces *pieces)
 {
 	for (size_t i = 0; i < pieces->count; i++) {
 		struct prof_piece *piece = pieces->items[i];
-		prof_sink_destroy(piece->sink);
-		prof_queue_free(&piece->description);
+		free(piece->subjects.numbers);
 		prof_queue_free(&piece->records);
 		free(piece);
 	}
@@ -236,6 +261,7 @@ void prof_pieces_free(struct prof_pieces *pieces)
 	prof_inputs_free(&pieces->inputs);
 	prof_queue_free(&pieces->undealt);
 	prof_map_free(&pieces->by_key);
-	prof_queue_free(&pieces->description);
+	prof_descriptions_free(&pieces->descriptions);
+	prof_map_free(&pieces->has_thread);
 	prof_store_free(&pieces->store);
 }

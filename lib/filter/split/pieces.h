@@ -3,27 +3,30 @@
 #ifndef PROF_FILTER_SPLIT_PIECES_H
 #define PROF_FILTER_SPLIT_PIECES_H
 #include "base/files.h"
-#include "base/map.h"
+#include "filter/split/descriptions.h"
 #include "format/format.h"
 #include "record/inputs.h"
-#include "record/queue.h"
 
 #define PROF_MAX_PIECES 100000
 
 struct prof_piece {
+	struct prof_sink sink; /* adds to the records */
+	struct prof_pieces *pieces;
 	uint64_t key;
+	uint32_t number;
 	const struct prof_thread *thread; /* for the order and the file's name; or NULL */
-	struct prof_piece *parent;	  /* whose description holds for this one too; or NULL */
-	struct prof_queue description, records;
-	struct prof_sink *sink; /* adds to the records */
-	uint64_t input;		/* the caller's own */
+	struct prof_queue records;
+	struct prof_subject_list subjects; /* of the records */
+	const struct prof_thread *last_thread;
+	uint64_t input; /* the caller's own */
 };
 
 struct prof_pieces {
 	struct prof_store store;
-	struct prof_inputs inputs;     /* of which each piece is a part */
-	struct prof_queue description; /* for every piece */
-	struct prof_queue undealt; /* records whose piece is known only when all have been read */
+	struct prof_inputs inputs; /* of which each piece is a part */
+	struct prof_descriptions descriptions;
+	struct prof_map has_thread; /* by a piece's number and a thread's id */
+	struct prof_queue undealt;  /* records whose piece is known only when all have been read */
 
 	struct prof_piece **items;
 	size_t count, capacity;
@@ -31,6 +34,9 @@ struct prof_pieces {
 	struct prof_files files; /* to commit, once they are written */
 };
 
+/* Takes a meta of the input. */
+int prof_pieces_describe(struct prof_pieces *pieces, const struct prof_record *meta,
+			 struct prof_error *err);
 /* The piece with this key, made if need be. NULL on failure. */
 struct prof_piece *prof_pieces_get(struct prof_pieces *pieces, uint64_t key,
 				   struct prof_error *err);

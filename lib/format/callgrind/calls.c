@@ -5,8 +5,12 @@
 
 /* A frame at one level of recursion. */
 struct prof_callgrind_site {
-	const struct prof_frame *frame;
-	uint32_t function, name;
+	struct place {
+		uint64_t address;
+		int32_t line;
+		uint32_t file, function;
+	} place;
+	uint32_t name;
 	struct recent_line {
 		uint32_t callee, line; /* the line counts from 1 */
 	} recent[2];		       /* spares most look-ups */
@@ -35,6 +39,19 @@ static int64_t function_of(struct prof_callgrind_calls *calls, const struct prof
 	return function;
 }
 
+static struct place place_of(struct prof_callgrind_calls *calls, const struct prof_frame *frame,
+			     uint32_t function)
+{
+	if (frame->file != calls->last_file) {
+		calls->last_file = frame->file;
+		calls->last_file_number = frame->file
+						  ? 1 + prof_set_add(&calls->profile->files,
+								     &frame->file, sizeof(void *))
+						  : 0;
+	}
+	return (struct place){ frame->address, frame->line, calls->last_file_number, function };
+}
+
 static int64_t add_site(struct prof_callgrind_calls *calls, const struct prof_frame *frame,
 			uint32_t level)
 {
@@ -42,9 +59,9 @@ static int64_t add_site(struct prof_callgrind_calls *calls, const struct prof_fr
 	if (function < 0 || !PROF_GROW(calls->sites, calls->site_capacity, calls->site_count + 1) ||
 	    !PROF_GROW(calls->levels, calls->name_capacity, frame->name->id + 1))
 		return -1;
-	calls->sites[calls->site_count] = (struct prof_callgrind_site){
-		.frame = frame, .function = (uint32_t)function, .name = frame->name->id
-	};
+	calls->sites[calls->site_count] =
+		(struct prof_callgrind_site){ .place = place_of(calls, frame, (uint32_t)function),
+					      .name = frame->name->id };
 	return (int64_t)calls->site_count++;
 }
 
@@ -100,25 +117,18 @@ static bool grow_slots(struct prof_callgrind_calls *calls)
 	return calls->slots;
 }
 
-static int64_t find_line(struct prof_callgrind_calls *calls, const struct prof_frame *frame,
-			 uint32_t function, uint32_t callee, bool in_graph)
+static int64_t find_line(struct prof_callgrind_calls *calls, const struct place *from,
+			 uint32_t callee, bool in_graph)
 {
 	struct prof_callgrind_profile *profile = calls->profile;
-	if (frame->file != calls->last_file) {
-		calls->last_file = frame->file;
-		calls->last_file_number =
-			frame->file
-				? prof_set_add(&profile->files, &frame->file, sizeof(void *)) + 1
-				: 0;
-	}
 	const struct prof_callgrind_line line = {
-		.address = frame->address,
-		.number = frame->line,
-		.file = calls->last_file_number,
-		.function = function,
+		.address = from->address,
+		.number = from->line,
+		.file = from->file,
+		.function = from->function,
 		.callee = callee,
 		.in_graph = in_graph,
-		.is_made_up = function == PROF_CALLGRIND_ROOT,
+		.is_made_up = from->function == PROF_CALLGRIND_ROOT,
 		.is_recursive =
 			callee != PROF_CALLGRIND_SELF && profile->functions[callee].level > 1,
 	};
@@ -140,8 +150,7 @@ static inline int64_t line_to(struct prof_callgrind_calls *calls, uint32_t calle
 	const struct recent_line *guess = &recent[recent[1].callee == callee];
 	if (guess->callee == callee && guess->line)
 		return guess->line - 1;
-	const struct prof_callgrind_site *site = &calls->sites[from];
-	int64_t line = find_line(calls, site->frame, site->function, callee, false);
+	int64_t line = find_line(calls, &calls->sites[from].place, callee, false);
 	recent[1] = recent[0];
 	recent[0] = (struct recent_line){ callee, (uint32_t)(line + 1) };
 	return line;
@@ -174,7 +183,7 @@ static inline bool enter(struct prof_callgrind_calls *calls, const struct prof_f
 	uint32_t name = calls->sites[site].name, level = ++calls->levels[name];
 	if (level > 1)
 		site = deeper_site(calls, frame, level);
-	int64_t line = site < 0 ? -1 : line_to(calls, calls->sites[site].function);
+	int64_t line = site < 0 ? -1 : line_to(calls, calls->sites[site].place.function);
 	if (line < 0)
 		return false;
 	calls->frames[calls->depth] = frame;
@@ -217,8 +226,10 @@ static int64_t graph_line(struct prof_callgrind_calls *calls, const struct prof_
 		calls->profile->functions[callee].entry_line = frame->line;
 		function = function_of(calls, frame = rec->stack[0], 1);
 	}
-	return function < 0 ? -1
-			    : find_line(calls, frame, (uint32_t)function, (uint32_t)callee, true);
+	if (function < 0)
+		return -1;
+	const struct place place = place_of(calls, frame, (uint32_t)function);
+	return find_line(calls, &place, (uint32_t)callee, true);
 }
 
 /* False on overflow. */

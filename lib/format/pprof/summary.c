@@ -13,9 +13,7 @@ static const struct prof_thread *kept_thread(struct prof_pprof_summary *summary,
 		int64_t process = prof_pprof_process(&summary->about, thread);
 		bool is_pooled = process >= 0 && summary->about.processes[process].is_pooled;
 		summary->last_thread = thread;
-		summary->last_kept_thread =
-			is_pooled ? prof_thread(thread->pid->text, PROF_TEXT(""), PROF_TEXT(""))
-				  : thread;
+		summary->last_kept_thread = is_pooled ? prof_thread_process(thread) : thread;
 	}
 	return summary->last_kept_thread;
 }

@@ -26,13 +26,7 @@ static inline const struct prof_thread *read_thread(struct prof_line_reader *rea
 {
 	if (reader->last_thread && same_text(reader->last_thread->column, column))
 		return reader->last_thread;
-	uint64_t key = prof_hash(column.data, column.len);
-	const struct prof_thread *thread = prof_map_get_pointer(&reader->threads, key);
-	if (!thread || !same_text(thread->column, column)) {
-		thread = prof_thread_parse(column);
-		prof_map_put(&reader->threads, key, (uintptr_t)thread);
-	}
-	return reader->last_thread = thread;
+	return reader->last_thread = prof_thread_parse(column);
 }
 
 static inline int read_amount(struct prof_line_reader *reader, struct prof_text text,
@@ -388,7 +382,6 @@ void prof_line_reader_free(struct prof_line_reader *reader)
 {
 	prof_stack_reader_free(&reader->stacks);
 	prof_stack_reader_free(&reader->functions);
-	prof_map_free(&reader->threads);
 	for (size_t i = 0; reader->tails && i < TAILS; i++)
 		prof_buf_free(&reader->tails[i].text);
 	free(reader->tails);

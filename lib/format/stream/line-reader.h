@@ -15,7 +15,6 @@ struct prof_line_reader {
 
 	const struct prof_thread *last_thread;
 	const struct prof_name *last_input;
-	struct prof_map threads;
 	struct prof_value *values;
 	const struct prof_metric **metrics; /* the latest in each place, as a guess at the next */
 	size_t value_capacity, metric_capacity;

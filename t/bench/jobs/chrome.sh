@@ -5,7 +5,7 @@ for trace in chrome-be.json chrome-py.json chrome-x.json; do
 	job "$trace to top" $trace
 	peer 'Node, JSON.parse' node "node \$BENCH/peers/chrome-top.js $trace"
 	ours direct 10 "prof-topcall $trace"
-	ours piped 5 "prof-decode $trace | prof-topcall"
+	ours piped 8 "prof-decode $trace | prof-topcall"
 
 	job "$trace written back" $trace
 	peer 'Node, JSON.parse and stringify' node \

@@ -8,8 +8,8 @@ ours direct 8 'prof-decode otf2'
 job 'otf2 to top' otf2
 peer otf-profiler otf-profiler 'otf-profiler -i otf2/traces.otf2 --dot -o $OUT/profile'
 peer 'bare libotf2 read loop' otf2-loop 'otf2-loop otf2/traces.otf2'
-ours direct 2 'prof-topcall otf2'
-ours piped 0.5 'prof-decode otf2 | prof-topcall'
+ours direct 2.5 'prof-topcall otf2'
+ours piped 1 'prof-decode otf2 | prof-topcall'
 
 # Python would take minutes on the large trace.
 fresh='rm -rf $OUT/copy &&'

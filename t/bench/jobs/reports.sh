@@ -29,3 +29,12 @@ ours 'piped, --no-sites' - 'prof-decode --no-sites callgrind.out | prof-emit-dot
 job 'allocs.pb.gz to dot' allocs.pb.gz
 peer 'pprof -dot' pprof 'pprof -symbolize=none -dot allocs.pb.gz'
 ours direct - 'prof-emit-dot allocs.pb.gz'
+
+job 'a million threads to top (target: 400 MiB)'
+[ -n "$skipping" ] || awk -v OFS='\t' 'BEGIN {
+	for (id = 1; id <= 1000000; id++) {
+		print "enter", id, "1/" id "/worker", "-", "-", "f" id % 50
+		print "leave", id + 5, "1/" id "/worker", 5, "time:ns", "f" id % 50
+	}
+}' >"$OUT/threads.prof"
+ours direct - "prof-topcall $OUT/threads.prof"

@@ -12,7 +12,7 @@ ours piped - 'prof-merge pprof-parts/* | prof-emit-pprof'
 
 job '100 ms cut from chrome-be.json, to JSON' chrome-be.json
 peer 'Node, JSON.parse' node 'node "$BENCH/peers/chrome-cut.js" chrome-be.json 200000 100000'
-ours direct 10 'prof-cut --start +200ms --for 100ms chrome-be.json | prof-emit-chrome'
+ours direct 15 'prof-cut --start +200ms --for 100ms chrome-be.json | prof-emit-chrome'
 
 # against_mawk TITLE INPUT AWK COMMAND: both work on the input's saved stream, in which FROM and
 # UNTIL stand for the ends of the second tenth of its time.

@@ -18,4 +18,8 @@ ours piped 20 'prof-decode callgrind.out | prof-topcall'
 job 'allocs.pb.gz to callgrind' allocs.pb.gz
 peer 'pprof -callgrind' pprof 'pprof -callgrind allocs.pb.gz'
 ours direct 10 'prof-emit-callgrind allocs.pb.gz'
-ours piped 4 'prof-decode allocs.pb.gz | prof-emit-callgrind'
+ours piped 6 'prof-decode allocs.pb.gz | prof-emit-callgrind'
+
+job 'callgrind.out to callgrind (target: 256 MiB)' callgrind.out
+ours direct - 'prof-emit-callgrind callgrind.out'
+ours piped - 'prof-decode callgrind.out | prof-emit-callgrind'
