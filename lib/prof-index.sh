@@ -36,7 +36,7 @@ heading() {
 show() {
 	local -i height
 	case $1 in
-	*.top.txt | *.diff.txt | */changes.txt)
+	*.top.txt | *.diff.txt)
 		printf '<pre>%s</pre>\n' "$(escape -- "$1")"
 		;;
 	*.flame.svg | *.chart.svg | *[./]diff.svg)
@@ -65,6 +65,13 @@ section() {
 	printf '</section>\n'
 }
 
+# table FILE: our Markdown, a line and a table, as HTML. Its own escapes have left no markup in it.
+table() {
+	sed -e 's/\\\\/\&#92;/g; s/\\|/\&#124;/g; s/\\//g; /^| ---/d' -e '1s|.*|<p>&</p><table>|' \
+		-e 's/^| /<tr><td>/; s/ |$//; s/ | /<td>/g' -- "$1"
+	printf '</table>\n'
+}
+
 verdict() {
 	local file
 	printf '<section id="gate">\n<h2 class="status%d">%s</h2>\n<p>\n' "$(<"$dir/$gate/status")" \
@@ -73,7 +80,7 @@ verdict() {
 		printf '<a href="%s/%s">%s</a>\n' "$gate" "$file" "$file"
 	done
 	printf '</p>\n<pre>%s</pre>\n<h2>Largest changes</h2>\n' "$(escape -e 1,2d -- "$dir/$gate/verdict.txt")"
-	show "$dir/$gate/changes.txt" ''
+	table "$dir/$gate/changes.md"
 	show "$dir/$gate/diff.svg" "$gate/diff.svg"
 	printf '</section>\n'
 }
@@ -98,6 +105,10 @@ p a, nav a { margin-right: 1em; }
 pre, iframe, img { display: block; width: 100%; margin: 0.8rem 0; border: 1px solid #e2ddd4;
   border-radius: 8px; background: #fffdfa; }
 pre { box-sizing: border-box; padding: 1rem; overflow-x: auto; font: 12px/1.5 ui-monospace, monospace; }
+table { margin: 0.8rem 0; border-collapse: collapse; }
+tr:first-child { font-weight: 600; }
+td { padding: 0.15rem 0 0.15rem 1.5rem; border-bottom: 1px solid #e2ddd4; text-align: right; white-space: nowrap; }
+td:first-child { padding-left: 0; text-align: left; white-space: normal; overflow-wrap: anywhere; }
 img { max-height: ${max_frame_height}px; object-fit: contain; }
 </style>
 <h1>$(escape <<<"$title")</h1>

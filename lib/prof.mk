@@ -125,7 +125,7 @@ $(prof_index): $$(PROFILES) $$(prof_files) $$(if $$(PROF_GATE_NEW),$$(prof_gate_
 # The gate. A bad verdict is a result like any other, so only the goal fails, when all is written.
 
 prof_gate_dir := $(prof_dir)/gate
-prof_gate_files := $(addprefix $(prof_gate_dir)/,verdict.txt comment.md junit.xml changes.txt diff.svg)
+prof_gate_files := $(addprefix $(prof_gate_dir)/,verdict.txt comment.md junit.xml changes.md diff.svg)
 prof_gate_settings := $(call prof_setting,PROF_FLAGS PROF_METRIC PROF_THROUGH PROF_GATE_FLAGS)
 prof_runs = $(or $(PROF_GATE_$1),$(error the gate needs PROF_GATE_$1))
 prof_run_files = $(foreach run,$(call prof_runs,$1),$(call prof_file,$(run)))
@@ -151,7 +151,7 @@ $(prof_gate_files) &: $$(call prof_inputs,$$(PROF_GATE_BASE) $$(PROF_GATE_NEW)) 
 		test $$? = "$$(cat $(prof_gate_dir)/status)" || exit; done
 	@$(call prof_mean,BASE,base)
 	@$(call prof_mean,NEW,new)
-	prof-diff -n 10 $(call prof_means) -o $(prof_gate_dir)/changes.txt
+	prof-diff -n 10 $(call prof_means) -o $(prof_gate_dir)/changes.md
 	prof-emit-flame --title 'Mean of the new runs against the base' $(call prof_means,--base) \
 		-o $(prof_gate_dir)/diff.svg
 

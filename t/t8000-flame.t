@@ -261,5 +261,13 @@ test_expect_success 'a long chart joins like spans, and stays small' '
 	prof-emit-flame --chart long.prof >long.svg && test "$(wc -c <long.svg)" -lt 3000000 &&
 	test "$(grep -c "^25000 in a row: 225 us" long.svg)" = 8
 '
+test_expect_success 'thin spans of several names do not vanish, unless they are nearly all gaps' '
+	awk -v OFS="\t" "NR % 32 > 16 || !(NR % 32) { \$6 = \"other\" } 1" long.prof >mixed.prof &&
+	prof-emit-flame --chart mixed.prof >mixed.svg &&
+	test "$(grep -c "<title>(short calls)" mixed.svg)" = 8 &&
+	test "$(grep -c "^2[45]... in a row: 225 us" mixed.svg)" = 8 &&
+	awk -v OFS="\t" "/^leave/ { \$2 -= 8.9 } 1" CONVFMT=%.10g mixed.prof | prof-emit-flame --chart >sparse.svg &&
+	grep -q "<title>thread (1/0)" sparse.svg && ! grep "short calls" sparse.svg
+'
 
 test_done

@@ -257,9 +257,14 @@ test_expect_success 'make gate leaves a verdict in every form, and only then fai
 	grep -m 1 "<h2" prof-report/index.html | grep REGRESSION && grep "Largest changes" prof-report/index.html &&
 	make -q report
 '
+test_expect_success 'a name stays text in its table of changes' '
+	printf "%s\n" "s/target/<b>a | b\\\\*/" >odd.sed &&
+	test_expect_code 2 make -s gate PROF_THROUGH="sed -f odd.sed" >said &&
+	grep -F "<tr><td>&lt;b&gt;a &#124; b&#92;*<td>536.4<td>640<td>" prof-report/index.html
+'
 test_expect_success 'it follows its variables, and a failure leaves no verdict' '
 	make -s gate PROF_GATE_NEW="\$(PROF_GATE_BASE)" PROF_THROUGH="grep -v nothing | cat" >said &&
-	grep "^PASS" said && grep "^PASS" prof-report/gate/comment.md && grep "no change" prof-report/gate/changes.txt &&
+	grep "^PASS" said && grep "^PASS" prof-report/gate/comment.md && grep "no change" prof-report/gate/changes.md &&
 	test_expect_code 2 make -s gate PROF_THROUGH=false &&
 	test ! -e prof-report/gate/comment.md && test ! -e prof-report/index.html && cd ..
 '

@@ -270,6 +270,7 @@ struct prof_sink *prof_flame_chart_new(const struct prof_flame_options *options,
 	chart->time = prof_metric_time();
 	chart->out = out;
 	chart->layout = prof_flame_layout_for(options);
+	chart->layout.mixed = prof_name(PROF_TEXT("(short calls)"));
 	chart->stacks.by_name = true;
 	return &chart->sink;
 }

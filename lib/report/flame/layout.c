@@ -4,6 +4,7 @@
 
 #define BOX_BYTES 230
 #define LONGEST_NAME 2000
+#define LEAST_COVER 0.05
 
 /* A box whose right edge is not yet known, with the pile's running sums at its left edge. */
 struct prof_flame_open {
@@ -35,15 +36,18 @@ static void add_cost(struct prof_flame_cost *sum, struct prof_flame_cost cost)
 	sum->now += cost.now;
 }
 
-/* True if the box has been made a part of the run. */
+/* True if the box has been made a part of the run. Thin boxes of several names join too: left out,
+ * they would pass for their caller's own time. */
 static bool join(const struct prof_flame_layout *layout, struct prof_flame_box *run,
 		 const struct prof_flame_box *box)
 {
 	prof_wide gap = box->x - (run->x + run->width), thin = layout->min_width;
-	if (run->name != box->name || run->strip != box->strip || run->level != box->level ||
-	    gap < 0 || gap >= thin || (!run->joined && run->width >= thin) ||
-	    (!box->joined && box->width >= thin))
+	bool is_mixed = run->name != box->name;
+	if (!run->name || (is_mixed && PROF_MAX(run->width, box->width) >= thin) ||
+	    run->strip != box->strip || run->level != box->level || gap < 0 || gap >= thin ||
+	    (!run->joined && run->width >= thin) || (!box->joined && box->width >= thin))
 		return false;
+	run->name = is_mixed ? layout->mixed : run->name;
 	run->width += gap + box->width;
 	run->joined += box->joined + 1;
 	add_cost(&run->total, box->total);
@@ -78,16 +82,22 @@ static size_t bytes_of(const struct prof_flame_layout *layout)
 	return bytes;
 }
 
+static void join_neighbours(struct prof_flame_layout *layout)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < layout->count; i++)
+		if (!kept || !join(layout, &layout->boxes[kept - 1], &layout->boxes[i]))
+			layout->boxes[kept++] = layout->boxes[i];
+	layout->count = kept;
+}
+
 static void prune_chart(struct prof_flame_layout *layout)
 {
 	qsort(layout->boxes, layout->count, sizeof *layout->boxes, by_row);
 	for (;;) {
-		size_t kept = 0;
-		for (size_t i = 0; i < layout->count; i++)
-			if (!kept || !join(layout, &layout->boxes[kept - 1], &layout->boxes[i]))
-				layout->boxes[kept++] = layout->boxes[i];
-		layout->count = kept;
+		join_neighbours(layout);
 		drop_thin(layout);
+		join_neighbours(layout); /* those that a thin box kept apart */
 		if (bytes_of(layout) <= PROF_FLAME_CHART_BYTES ||
 		    layout->min_width > layout->extent / 8)
 			return;
@@ -152,7 +162,7 @@ void prof_flame_layout_end_runs(struct prof_flame_layout *layout)
 	}
 }
 
-/* A run may have outlived the boxes that it stood on. */
+/* A run may have outlived the boxes that it stood on, or be nearly all gaps. */
 static void drop_floating(struct prof_flame_layout *layout)
 {
 	prof_wide *ends =
@@ -161,7 +171,7 @@ static void drop_floating(struct prof_flame_layout *layout)
 	for (size_t i = 0; ends && i < layout->count; i++) {
 		const struct prof_flame_box *box = &layout->boxes[i];
 		depth = kept && layout->boxes[kept - 1].strip == box->strip ? depth : 0;
-		if (box->level && (box->level > depth ||
+		if (box->level && (box->level > depth || prof_flame_cover(box) < LEAST_COVER ||
 				   box->x + box->width > ends[box->level - 1] + layout->min_width))
 			continue;
 		ends[box->level] = box->x + box->width;

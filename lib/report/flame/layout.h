@@ -20,11 +20,12 @@ struct prof_flame_box {
 	uint32_t strip, level; /* level 0 stands for the whole strip */
 };
 
-/* Zero it and set the first two. */
+/* Zero it and set the first three. */
 struct prof_flame_layout {
 	double min_share; /* of the extent */
 	/* A chart has many like boxes in a row. Thin ones are joined, and the page has a budget. */
 	bool is_chart;
+	const struct prof_name *mixed; /* for a box that stands for several names */
 	struct prof_flame_box *boxes;
 	size_t count;
 	prof_wide extent;	      /* of the picture */
@@ -70,6 +71,12 @@ int prof_flame_pile_add(struct prof_flame_pile *pile, uint32_t row, struct prof_
 			struct prof_error *err);
 /* Closes the open boxes and frees the pile. */
 void prof_flame_pile_end(struct prof_flame_pile *pile);
+
+/* The share of a box's width that its calls fill. */
+static inline double prof_flame_cover(const struct prof_flame_box *box)
+{
+	return box->joined ? (double)(box->total.base + box->total.now) / (double)box->width : 1;
+}
 
 /* The cost of one profile's sample. */
 static inline struct prof_flame_cost prof_flame_signed_cost(struct prof_num amount)

@@ -93,8 +93,11 @@ static uint32_t colour_of(const struct page *page, const struct prof_flame_box *
 	uint32_t hue = warm[prof_hash(family.data, family.len) % PROF_COUNT_OF(warm)];
 	if (prof_text_ends(name, "_[k]"))
 		hue = 0x8fbfd9;
-	return prof_colour_between(hue, 0xfff6e5,
-				   (double)(prof_hash(name.data, name.len) % 8) / 22);
+	hue = box->name == page->layout->mixed
+		      ? 0xcdbfa8
+		      : prof_colour_between(hue, 0xfff6e5,
+					    (double)(prof_hash(name.data, name.len) % 8) / 22);
+	return prof_colour_between(0xf8f3ea, hue, prof_flame_cover(box));
 }
 
 /* The longest form of the name that fits, as the script chooses it after a zoom. */
