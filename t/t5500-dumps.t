@@ -75,4 +75,10 @@ test_expect_success 'a stack without its count is a sign of a cut' '
 	test "$(total_of cut.txt 2>stderr)" = 1 &&
 	grep "cut.txt: the text is cut short" stderr
 '
+test_expect_success "a terminal's colours and a web page's no-break spaces change nothing" '
+	printf "%b\n" "Thread 1 (LWP 7):" \
+		"#0  \033[34m0x10\033[m in \033[33mwait\033[m (\033[36mn\033[m=1) at \033[32ma.c\033[m:3" \
+		"#1\0302\0240 0x20 in\0302\0240main () at a.c:9" >pasted.txt &&
+	test "$(samples 6,8 pasted.txt)" = "main;wait|a.c,9,,0x20;a.c,3,,0x10"
+'
 test_done

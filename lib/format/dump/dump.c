@@ -16,6 +16,25 @@ static size_t trim(struct prof_text *line)
 	return indent;
 }
 
+/* Dumps are copied from terminals and web pages, with their colours and no-break spaces. */
+static struct prof_text as_printed(struct prof_text line, struct prof_buf *plain)
+{
+	if (!memchr(line.data, '\033', line.len) && !memchr(line.data, '\xa0', line.len))
+		return line;
+	for (plain->len = 0; line.len;) {
+		if (prof_text_skip(&line, "\033[")) {
+			while (line.len && (line.len--, *line.data++ < '@'))
+				continue;
+		} else if (prof_text_skip(&line, "\xc2\xa0")) {
+			prof_buf_putc(plain, ' ');
+		} else {
+			prof_buf_putc(plain, *line.data++);
+			line.len--;
+		}
+	}
+	return prof_buf_text(plain);
+}
+
 bool prof_dump_next_line(struct prof_text *rest, struct prof_text *line, size_t *indent)
 {
 	if (!rest->len)
@@ -108,6 +127,7 @@ static int read_lines(struct prof_dump *dump, const struct prof_dump_syntax *syn
 	struct prof_text line;
 	int more;
 	while ((more = prof_input_line(in, &line, err)) > 0) {
+		line = as_printed(line, &dump->plain_line);
 		size_t indent = trim(&line);
 		if (syntax->read_line(dump, line, indent, err) < 0)
 			return -1;
@@ -135,5 +155,6 @@ int prof_dump_read(struct prof_dump *dump, const struct prof_dump_syntax *syntax
 	free(dump->frames);
 	prof_buf_free(&dump->attrs);
 	prof_buf_free(&dump->scratch);
+	prof_buf_free(&dump->plain_line);
 	return result;
 }

@@ -20,7 +20,7 @@ struct prof_dump {
 
 	bool is_cut; /* the format has seen that the end is missing */
 	uint64_t stack_count, unread_count;
-	struct prof_buf scratch;
+	struct prof_buf scratch, plain_line;
 };
 
 struct prof_dump_syntax {
