@@ -34,6 +34,14 @@ bool prof_map_put(struct prof_map *map, uint64_t key, uint64_t value)
 	return true;
 }
 
+void *prof_map_next_pointer(const struct prof_map *map, size_t *at)
+{
+	while (*at < map->capacity)
+		if (map->slots[(*at)++].value)
+			return prof_map_get_pointer(map, map->slots[*at - 1].key);
+	return NULL;
+}
+
 void prof_map_free(struct prof_map *map)
 {
 	free(map->slots);

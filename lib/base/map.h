@@ -34,6 +34,9 @@ static inline void *prof_map_get_pointer(const struct prof_map *map, uint64_t ke
 	return (void *)(uintptr_t)prof_map_get(map, key); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* The next of such pointers, in no order, or NULL at the end. *at starts as 0. */
+void *prof_map_next_pointer(const struct prof_map *map, size_t *at);
+
 /* Adds or replaces. False if memory ran out. */
 bool prof_map_put(struct prof_map *map, uint64_t key, uint64_t value);
 void prof_map_free(struct prof_map *map);

@@ -13,8 +13,9 @@ static struct prof_text without_last_separators(struct prof_text path)
 	return path;
 }
 
-int prof_prefix_map_add(struct prof_prefix_map *map, struct prof_text from, struct prof_text to,
-			struct prof_error *err)
+/* The texts must outlive the map. */
+static int add_rule(struct prof_prefix_map *map, struct prof_text from, struct prof_text to,
+		    struct prof_error *err)
 {
 	if (!PROF_GROW(map->rules, map->capacity, map->count + 1))
 		return prof_fail_memory(err);
@@ -62,5 +63,5 @@ PROF_OPTION_PARSER(prof_option_prefix_map)
 	struct prof_text from = prof_text_cut(&to, '=');
 	if (!to.data)
 		return prof_fail(err, "'%s' is not OLD=NEW", text);
-	return prof_prefix_map_add(option->target, from, to, err);
+	return add_rule(option->target, from, to, err);
 }

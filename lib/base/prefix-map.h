@@ -10,9 +10,6 @@ struct prof_prefix_map {
 	size_t count, capacity;
 };
 
-/* The texts must outlive the map. */
-int prof_prefix_map_add(struct prof_prefix_map *map, struct prof_text from, struct prof_text to,
-			struct prof_error *err);
 /* A prefix matches whole components, so /src matches /src/a.c but not /src2/a.c, and an empty one
  * matches every relative path. The longest wins, and of equal ones the last. Returns the path
  * itself if none matches; otherwise the new one in scratch, which is emptied first. */

@@ -135,7 +135,7 @@ void prof_attr_search_free(struct prof_attr_search *search)
 	prof_buf_free(&search->string);
 }
 
-void prof_attr_keys_add_path(struct prof_attr_keys *keys, struct prof_text path)
+static void add_path(struct prof_attr_keys *keys, struct prof_text path)
 {
 	if (keys->keys.count < PROF_MOST_KEYS)
 		prof_set_add(&keys->keys, path.data, path.len);
@@ -147,7 +147,7 @@ void prof_attr_keys_add_path(struct prof_attr_keys *keys, struct prof_text path)
 static void add_members(struct prof_attr_keys *keys, struct prof_text value, int depth)
 {
 	if (depth == DEEPEST_LISTED || !prof_text_starts(value, "{")) {
-		prof_attr_keys_add_path(keys, prof_buf_text(&keys->path));
+		add_path(keys, prof_buf_text(&keys->path));
 		return;
 	}
 	struct prof_json json;

@@ -35,7 +35,6 @@ struct prof_attr_keys {
 };
 
 void prof_attr_keys_add(struct prof_attr_keys *keys, struct prof_text attrs);
-void prof_attr_keys_add_path(struct prof_attr_keys *keys, struct prof_text path);
 /* Fills `sorted`, and returns how many. */
 size_t prof_attr_keys_sort(const struct prof_attr_keys *keys,
 			   struct prof_text sorted[PROF_MOST_KEYS]);

@@ -55,8 +55,8 @@ struct prof_otf2_def *prof_otf2_defs_add(struct prof_otf2_defs *defs, enum prof_
 	return !type || add_to_space(&defs->spaces[type], def) ? def : NULL;
 }
 
-void prof_otf2_defs_name(struct prof_otf2_defs *defs, struct prof_otf2_def *def,
-			 struct prof_text name)
+/* Lets the definition be found by this name, which is copied. */
+static void give_name(struct prof_otf2_defs *defs, struct prof_otf2_def *def, struct prof_text name)
 {
 	struct prof_otf2_space *space = &defs->spaces[space_of(def->kind)];
 	uint32_t known = space->names.count;
@@ -149,7 +149,7 @@ int prof_otf2_defs_complete(struct prof_otf2_defs *defs, struct prof_error *err)
 		const struct prof_otf2_space *space = &defs->spaces[type];
 		for (uint32_t i = 0; i < space->count && result == 0; i++) {
 			struct prof_otf2_def *def = space->defs[i];
-			prof_otf2_defs_name(defs, def, compose_name(defs, def, &scratch));
+			give_name(defs, def, compose_name(defs, def, &scratch));
 			result = check_definition(defs, def, err);
 		}
 	}
@@ -241,7 +241,7 @@ uint64_t prof_otf2_define_string(struct prof_otf2_defs *defs, struct prof_text t
 			       (union prof_otf2_cell[]){ { 0 }, { .array = "" } });
 	if (!def)
 		return OTF2_UNDEFINED_STRING;
-	prof_otf2_defs_name(defs, def, text);
+	give_name(defs, def, text);
 	PROF_OTF2_ARRAY(def, String, text) = def->name.data;
 	return prof_otf2_id(def);
 }

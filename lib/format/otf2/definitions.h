@@ -41,9 +41,6 @@ struct prof_otf2_defs {
 /* Appends a copy of the fields and their arrays. NULL if memory ran out. */
 struct prof_otf2_def *prof_otf2_defs_add(struct prof_otf2_defs *defs, enum prof_otf2_kind kind,
 					 const union prof_otf2_cell *fields);
-/* Lets the definition be found by this name, which is copied. */
-void prof_otf2_defs_name(struct prof_otf2_defs *defs, struct prof_otf2_def *def,
-			 struct prof_text name);
 /* For when all are added: names them, sets the clock, and refuses what cannot be used. */
 int prof_otf2_defs_complete(struct prof_otf2_defs *defs, struct prof_error *err);
 /* The `clock` meta: the archive's date, or else its global offset unless that is 0. */

@@ -204,12 +204,9 @@ bool prof_perfetto_clocks_offset(const struct prof_perfetto_clocks *clocks, uint
 
 void prof_perfetto_clocks_free(struct prof_perfetto_clocks *clocks)
 {
-	for (size_t i = 0; i < clocks->by_id.capacity; i++) {
-		const struct prof_map_slot *slot = &clocks->by_id.slots[i];
-		clock_type *clock =
-			slot->value ? prof_map_get_pointer(&clocks->by_id, slot->key) : NULL;
-		if (clock)
-			free(clock->links);
+	size_t at = 0;
+	for (clock_type *clock; (clock = prof_map_next_pointer(&clocks->by_id, &at));) {
+		free(clock->links);
 		free(clock);
 	}
 	prof_map_free(&clocks->by_id);

@@ -187,10 +187,9 @@ int prof_perfetto_take_packets(trace_type *trace, const struct prof_perfetto_pac
 static void each_sequence(trace_type *trace,
 			  void (*visit)(trace_type *trace, struct prof_perfetto_sequence *sequence))
 {
-	for (size_t i = 0; i < trace->sequences.capacity; i++)
-		if (trace->sequences.slots[i].value)
-			visit(trace, prof_map_get_pointer(&trace->sequences,
-							  trace->sequences.slots[i].key));
+	size_t at = 0;
+	for (void *sequence; (sequence = prof_map_next_pointer(&trace->sequences, &at));)
+		visit(trace, sequence);
 }
 
 static int put_clock(trace_type *trace, struct prof_error *err)

@@ -336,13 +336,10 @@ bool prof_perfetto_threads_have_slices(const struct prof_perfetto_tracks *tracks
 {
 	const struct prof_map *const maps[] = { &tracks->by_uuid, &tracks->by_thread };
 	for (size_t m = 0; m < PROF_COUNT_OF(maps); m++) {
-		for (size_t i = 0; i < maps[m]->capacity; i++) {
-			const struct prof_map_slot *slot = &maps[m]->slots[i];
-			const track_type *track =
-				slot->value ? prof_map_get_pointer(maps[m], slot->key) : NULL;
-			if (track && track->is_thread && track->has_slices)
+		size_t at = 0;
+		for (const track_type *track; (track = prof_map_next_pointer(maps[m], &at));)
+			if (track->is_thread && track->has_slices)
 				return true;
-		}
 	}
 	return false;
 }
