@@ -142,8 +142,8 @@ void prof_quote_shell(struct prof_buf *to, struct prof_text text)
 {
 	bool is_bare = text.len > 0;
 	for (size_t i = 0; i < text.len; i++)
-		is_bare &=
-			isalnum((unsigned char)text.data[i]) || memchr("+-./:=_", text.data[i], 7);
+		is_bare &= isalnum((unsigned char)text.data[i]) ||
+			   (text.data[i] && strchr("+-./:=_", text.data[i]));
 	prof_buf_put(to, "'", !is_bare);
 	while (text.data) {
 		prof_buf_put_text(to, prof_text_cut(&text, '\''));

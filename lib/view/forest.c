@@ -59,11 +59,10 @@ int prof_forest_grow(struct prof_forest *forest, uint32_t number, struct prof_er
 			uint32_t child = tree->branches[branch].first_child + i;
 			const struct prof_name *name = tree->branches[child].name;
 			uint64_t place = prof_map_get(&places, name->id);
-			struct prof_twig *twig =
-				place ? &forest->twigs[place] : add_twig(forest, name, number);
-			if (twig &&
-			    prof_map_put(&places, name->id, (uint64_t)(twig - forest->twigs)))
-				graft(twig, tree, side, child);
+			if (!place && add_twig(forest, name, number))
+				place = forest->count - 1;
+			if (place && prof_map_put(&places, name->id, place))
+				graft(&forest->twigs[place], tree, side, child);
 		}
 	}
 	prof_map_free(&places);

@@ -108,7 +108,7 @@ static int paint_bands(struct prof_grid *grid, struct prof_error *err)
 			     grid->columns, err) < 0)
 		return -1;
 	grid->frame_count = 0;
-	if (grid->stacks)
+	if (grid->stack_capacity)
 		memset(grid->stacks, 0, grid->stack_capacity * sizeof *grid->stacks);
 	for (size_t i = 0; i < grid->painted_count; i++) {
 		const struct prof_strip *strip = &grid->all->picture.strips[i];

@@ -62,8 +62,8 @@ static bool probe(const struct prof_input *in)
 static bool starts_arguments(struct prof_text rest)
 {
 	size_t len = 0;
-	while (len < rest.len &&
-	       (isalnum((unsigned char)rest.data[len]) || memchr("_@$#~.", rest.data[len], 6)))
+	while (len < rest.len && rest.data[len] &&
+	       (isalnum((unsigned char)rest.data[len]) || strchr("_@$#~.", rest.data[len])))
 		len++;
 	return prof_text_starts(rest, "...)") || (len && len < rest.len && rest.data[len] == '=');
 }

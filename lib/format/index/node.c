@@ -222,12 +222,13 @@ static bool read_part(struct reading *r, const Prof__Index__Part *from)
 					  .lines = from->lines };
 	if (from->has_digest)
 		part->digest = prof_arena_copy(&r->node->digests, prof_wire_text(from->digest));
-	if (!PROF_GROW(part->ranges, part->range_capacity, from->n_ranges / RANGE_FIELDS))
-		return false;
-	for (size_t i = 0; i + RANGE_FIELDS <= from->n_ranges; i += RANGE_FIELDS)
+	for (size_t i = 0; i + RANGE_FIELDS <= from->n_ranges; i += RANGE_FIELDS) {
+		if (!PROF_GROW(part->ranges, part->range_capacity, part->range_count + 1))
+			return false;
 		part->ranges[part->range_count++] =
 			(struct prof_index_range){ thread_of(r, from->ranges[i]),
 						   from->ranges[i + 1], from->ranges[i + 2] };
+	}
 	return !r->stacks || read_picture(r, from, &part->picture);
 }
 

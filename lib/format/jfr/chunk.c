@@ -108,7 +108,7 @@ static const struct prof_name *string_at(struct prof_jfr_chunk *chunk,
 const struct prof_name *prof_jfr_name(struct prof_jfr_chunk *chunk,
 				      const struct prof_jfr_object *object, enum prof_jfr_role role)
 {
-	struct prof_jfr_object targets[2];
+	struct prof_jfr_object targets[2] = { 0 };
 	for (unsigned depth = 0; depth < MAX_NESTING; depth++, role = JFR_NAME) {
 		const struct prof_jfr_field *field = object->type->by_role[role];
 		if (field && field->shape == JFR_STRING && !field->is_array)

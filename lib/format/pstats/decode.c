@@ -76,11 +76,12 @@ static int64_t find_function(struct reader *r, const value_type *key)
 	if (!draft.name->text.len)
 		draft.name = prof_name_anonymous(draft.file, draft.line);
 	const struct prof_frame *frame = prof_frame(&draft);
+	if (!PROF_GROW(r->functions, r->capacity, r->count + 1))
+		return -1;
 	uint64_t number = prof_map_get(&r->by_frame, frame->id);
 	if (number)
 		return (int64_t)number - 1;
-	if (!PROF_GROW(r->functions, r->capacity, r->count + 1) ||
-	    !prof_map_put(&r->by_frame, frame->id, r->count + 1))
+	if (!prof_map_put(&r->by_frame, frame->id, r->count + 1))
 		return -1;
 	r->functions[r->count].frame = frame;
 	return r->count++;
