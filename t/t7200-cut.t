@@ -153,6 +153,30 @@ test_expect_success 'a decoder that is told the window gives what its stream giv
 	done
 '
 
+as_begins_and_ends() {
+	awk -F'\t' 'BEGIN { print "["; ph["enter"] = "B"; ph["leave"] = "E"; ph["mark"] = "i" }
+		$1 in ph {
+			split($3, id, "/")
+			printf "{\"ph\":\"%s\",\"ts\":%d,\"tts\":%d,\"pid\":%d,\"tid\":%d,\"name\":\"%s\"},\n",
+				ph[$1], $2, NR, id[1], id[2], $6
+		}'
+}
+test_expect_success 'so does a Chrome trace, whole or with spans left open' '
+	for seed in 1 2 3 4 5 6; do
+		perl "$ROOT/t/tools/random-trace.pl" $seed | as_begins_and_ends >whole.json &&
+		head -n -40 whole.json >open.json || return 1
+		for trace in whole.json open.json; do
+			prof-decode $trace >whole 2>/dev/null || return 1
+			for window in "--end +1us" "--start +40us --for 90us" "--start 100us --end 300us"; do
+				prof-cut $window whole >expect 2>expect.err &&
+				prof-cut $window $trace >actual 2>actual.err &&
+				grep -q "^leave" actual && test_cmp expect actual &&
+				test_cmp expect.err actual.err || return 1
+			done
+		done
+	done
+'
+
 test_expect_success '--slowest goes by whole outermost calls, and ranks what lies in them' '
 	stream >calls <<-\EOF &&
 	enter|0|1/1/|-|-|get

@@ -3,6 +3,12 @@
 #define PROF_ANALYSIS_TIME_RANGE_H
 #include "record/record.h"
 
+struct prof_moment {
+	bool given;
+	bool relative; /* to the least time in the input */
+	struct prof_num time;
+};
+
 /* Zeroed is empty. */
 struct prof_time_range {
 	bool known;

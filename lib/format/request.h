@@ -1,7 +1,7 @@
 /* What is asked of a decoder. Zeroed is every default. */
 #ifndef PROF_FORMAT_REQUEST_H
 #define PROF_FORMAT_REQUEST_H
-#include "base/number.h"
+#include "analysis/time-range.h"
 #include "base/option.h"
 #include "record/thread.h"
 
@@ -11,17 +11,12 @@ struct prof_shard {
 	uint64_t number, count; /* a count of 0 takes everything */
 };
 
-struct prof_moment {
-	bool given;
-	bool relative; /* to the least time in the input */
-	struct prof_num time;
-};
-
 struct prof_request {
 	const struct prof_format *format; /* NULL leaves it to the content */
 
 	/* The sink drops what lies before `start` or from `end` on, as filter/clip.h does. So a
-	 * decoder may leave out the frames of those samples, and an index may give digests. */
+	 * decoder may leave out the frames of those samples and the spans within a late one, and an
+	 * index may give digests. */
 	struct prof_moment start, end;
 	/* If set, the sink drops the records of the threads for which this gives 0. It is asked
 	 * before any record is put. */

@@ -195,6 +195,8 @@ struct replay {
 	struct prof_timeline *timeline;
 	const struct prof_thread *thread;
 	struct prof_num last_time;
+	struct prof_num end; /* that of the timeline, or later */
+	uint32_t late_depth; /* of the open spans that began after it */
 	struct prof_pairs pairs;
 	struct prof_lanes lanes;
 };
@@ -206,6 +208,33 @@ static int put_edge(void *context, const struct prof_interval *interval, struct 
 	return prof_pairs_put(&replay->pairs, replay->lanes.outlet, replay->thread, interval, err);
 }
 
+/* The sink cannot miss the spans within one that begins after the end, if they need no repair. */
+static int put_edge_if_needed(void *context, const struct prof_interval *interval,
+			      struct prof_error *err)
+{
+	struct replay *replay = context;
+	if (prof_is_edge(interval) && prof_num_less(replay->end, interval->times.start)) {
+		bool is_begin = interval->kind == PROF_INTERVAL_BEGIN;
+		uint32_t depth = replay->late_depth;
+		replay->late_depth = is_begin ? depth + 1 : depth - (depth > 0);
+		if (depth > !is_begin)
+			return 0;
+	}
+	return put_edge(context, interval, err);
+}
+
+/* A thread's first edge is no earlier than the input's first time. */
+static bool may_pass_over(struct replay *replay, const struct prof_arrival *arrival)
+{
+	struct prof_moment end = replay->timeline->end;
+	if (!end.given || !arrival->edges.count ||
+	    (end.relative && !prof_num_add(&end.time, arrival->edges.first.start)))
+		return false;
+	if (prof_num_less(end.time, replay->end))
+		replay->end = end.time;
+	return prof_arrival_names_nest(arrival) && !arrival->count;
+}
+
 static bool edges_pair_in_turn(const struct prof_timeline *timeline,
 			       const struct prof_arrival *arrival)
 {
@@ -215,13 +244,15 @@ static bool edges_pair_in_turn(const struct prof_timeline *timeline,
 	       !(timeline->is_window && arrival->count > arrival->early);
 }
 
-static int put_edges(struct replay *replay, const struct prof_thread *thread,
+static int put_edges(struct replay *replay, const struct prof_timeline_thread *known,
 		     struct prof_error *err)
 {
 	struct prof_timeline *timeline = replay->timeline;
-	replay->thread = thread;
+	replay->thread = known->named;
+	prof_interval_visitor *put =
+		may_pass_over(replay, &known->arrival) ? put_edge_if_needed : put_edge;
 	int result =
-		prof_intervals_read(&timeline->intervals, thread->identity, put_edge, replay, err);
+		prof_intervals_read(&timeline->intervals, known->named->identity, put, replay, err);
 	const struct prof_interval last = { .kind = PROF_INTERVAL_END,
 					    .times.start = replay->last_time,
 					    .attrs = PROF_TEXT(PROF_UNCLOSED) };
@@ -239,7 +270,7 @@ static int put_thread(struct replay *replay, struct prof_timeline_thread *known,
 	const struct prof_arrival *arrival = &known->arrival;
 	struct prof_lanes *lanes = &replay->lanes;
 	if (!arrival->has_spans && edges_pair_in_turn(timeline, arrival))
-		return put_edges(replay, known->named, err);
+		return put_edges(replay, known, err);
 	/* Where edges meet spans, or cross each other, a begin's place depends on its end. So they
 	 * become spans first, of which each says how it came. */
 	struct prof_sorter paired = { .budget_shift = PROF_SECOND_SORTER_SHIFT };
@@ -284,6 +315,7 @@ int prof_timeline_finish(struct prof_timeline *timeline, struct prof_error *err)
 {
 	struct replay replay = {
 		.timeline = timeline,
+		.end = prof_num_of(INT64_MAX),
 		.pairs.repeated_attr = timeline->repeated_attr,
 		.lanes = { .outlet = outlet_of(timeline), .rounding = timeline->rounding },
 	};

@@ -10,6 +10,7 @@
  * The result depends on the order in which intervals are added, but not on how they are batched. */
 #ifndef PROF_TRACE_TIMELINE_H
 #define PROF_TRACE_TIMELINE_H
+#include "analysis/time-range.h"
 #include "trace/arrival.h"
 #include "trace/pairs.h"
 
@@ -37,6 +38,7 @@ struct prof_timeline {
 	bool is_window;	  /* spans that are open at the end outlasted the recording: close them */
 	/* The format lets begins and ends come in any order, and at equal times keeps theirs. */
 	bool edges_come_unsorted;
+	struct prof_moment end; /* the sink drops what lies after it */
 
 	/* What a decoder should warn of, once finished. */
 	uint64_t unclosed;	     /* begins without an end */

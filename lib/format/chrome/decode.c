@@ -225,6 +225,7 @@ static int decode(struct prof_input *in, const struct prof_request *request, str
 			       prof_chrome_links_init(&links, sink, request->file_order));
 	decoder.trace.flow_events = &links.events;
 	decoder.trace.timeline.is_live = request->file_order;
+	decoder.trace.timeline.end = request->end;
 	decoder.trace.pairs_async = request->async;
 	prof_json_open(&decoder.json, in);
 	int result = read_document(&decoder, err);
