@@ -66,7 +66,7 @@ static inline void prefetch_frames(const struct prof_record *rec)
 {
 	const struct prof_value *values = (const void *)(rec + 1);
 	const struct prof_frame *const *stack = (const void *)(values + rec->value_count);
-	for (uint32_t i = 0; i < rec->depth; i++)
+	for (uint32_t i = 0; i < rec->depth && stack[i]; i++)
 		__builtin_prefetch(&stack[i]->id);
 }
 
