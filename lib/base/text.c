@@ -16,6 +16,8 @@ struct prof_text prof_text_trim(struct prof_text text)
 {
 	while (text.len && is_blank(text.data[text.len - 1]))
 		text.len--;
+	while (prof_text_skip(&text, "        ")) /* trees and stacks are indented far */
+		continue;
 	while (text.len && is_blank(text.data[0])) {
 		text.data++;
 		text.len--;

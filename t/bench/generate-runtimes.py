@@ -131,7 +131,8 @@ def valgrind_frame(function: int, name: str) -> str:
 
 
 def massif(p: Profile) -> Iterator[str]:
-    tree, frame = Tree([(thread, stack[::-1]) for thread, stack in p.samples]), p.spell(valgrind_frame)
+    # Massif's --depth is at most 200, and a line is indented by its depth.
+    tree, frame = Tree([(thread, stack[::-1][:200]) for thread, stack in p.samples]), p.spell(valgrind_frame)
     sizes = collections.Counter(tree.leaves)
     for node in range(len(tree.parents) - 1, 0, -1):
         sizes[tree.parents[node]] += sizes[node]

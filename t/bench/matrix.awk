@@ -25,7 +25,7 @@ $5 == "tenfold" && $8 >= 0.05 {
 	growth[cell] = 10 * cost[cell] / (cpu[cell] * 1e9 / bytes[cell])
 	memory[cell] = $9
 	# Spans make short lines, so only spans are their neighbours.
-	group[cell] = $1 " " $4 " " ($2 ~ /spans|chrome|otf2|perfetto|nsys|xspace|ftrace|ninja/)
+	group[cell] = $1 " " $4 " " ($2 ~ /spans|indexed|chrome|otf2|perfetto|nsys|xspace|ftrace|ninja/)
 	neighbours[group[cell]] = neighbours[group[cell]] " " cost[cell]
 }
 
