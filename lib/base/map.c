@@ -36,10 +36,10 @@ bool prof_map_put(struct prof_map *map, uint64_t key, uint64_t value)
 
 void *prof_map_next_pointer(const struct prof_map *map, size_t *at)
 {
-	while (*at < map->capacity)
-		if (map->slots[(*at)++].value)
-			return prof_map_get_pointer(map, map->slots[*at - 1].key);
-	return NULL;
+	uintptr_t value = 0;
+	while (!value && *at < map->capacity)
+		value = map->slots[(*at)++].value;
+	return (void *)value; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 void prof_map_free(struct prof_map *map)

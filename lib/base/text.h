@@ -53,7 +53,10 @@ static inline bool prof_text_ends(struct prof_text text, const char *suffix)
 
 static inline bool prof_text_holds(struct prof_text text, const char *part)
 {
-	return text.len && memmem(text.data, text.len, part, strlen(part));
+	size_t len = strlen(part);
+	/* memchr rules out most lines sooner than memmem would. */
+	return text.len && (len < 2 || memchr(text.data, part[len - 1], text.len)) &&
+	       memmem(text.data, text.len, part, len);
 }
 
 /* Drops the prefix from *text if it is there. */

@@ -4,9 +4,6 @@
 #define PROF_FILTER_CLIP_H
 #include "record/sink.h"
 
-#define PROF_EARLIEST ((struct prof_num){ INT64_MIN, 0 })
-#define PROF_LATEST ((struct prof_num){ INT64_MAX, PROF_BILLION - 1 })
-
 /* From start up to, but without, end. */
 struct prof_window {
 	struct prof_num start, end;

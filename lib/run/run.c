@@ -10,8 +10,7 @@ static int flush_output(void *out, struct prof_error *err)
 	return prof_output_flush(out, err);
 }
 
-int prof_run_read_as(struct prof_run *run, const char *path, const char *name,
-		     struct prof_sink *sink)
+int prof_run_read(struct prof_run *run, const char *path, const char *name, struct prof_sink *sink)
 {
 	if (!sink)
 		return prof_fail_memory(&run->error);
@@ -74,7 +73,7 @@ int prof_run_read_paths(struct prof_run *run, const char *const *paths, size_t c
 			struct prof_sink *sink)
 {
 	if (count < 2 || !sink)
-		return prof_run_read_as(run, count ? paths[0] : "-", NULL, sink);
+		return prof_run_read(run, count ? paths[0] : "-", NULL, sink);
 	struct prof_inputs inputs = { 0 };
 	struct prof_sink *tags = NULL;
 	if (sink->wants & PROF_WANT_INPUTS &&
@@ -83,7 +82,7 @@ int prof_run_read_paths(struct prof_run *run, const char *const *paths, size_t c
 	int result = 0;
 	for (size_t i = 0; result == 0 && i < count; i++) {
 		inputs.path = strcmp(paths[i], "-") != 0 ? paths[i] : NULL;
-		result = prof_run_read_as(run, paths[i], NULL, sink);
+		result = prof_run_read(run, paths[i], NULL, sink);
 	}
 	prof_input_tags_free(tags);
 	prof_inputs_free(&inputs);

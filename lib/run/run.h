@@ -58,10 +58,10 @@ void prof_run_write_as(struct prof_run *run, const struct prof_format *format);
 int prof_run(struct prof_run *run, struct prof_sink *sink);
 
 /* The steps of prof_run, for programs that have more than one sink. They return 0, or -1 with
- * run->error set, as for a NULL sink. prof_run_finish applies --strict before and after.
- * Messages call the input by `name`, unless that is NULL. */
-int prof_run_read_as(struct prof_run *run, const char *path, const char *name,
-		     struct prof_sink *sink);
+ * run->error set, as for a NULL sink. prof_run_finish applies --strict before and after. */
+
+/* Messages call the input by `name`, unless that is NULL. */
+int prof_run_read(struct prof_run *run, const char *path, const char *name, struct prof_sink *sink);
 /* No path means standard input. */
 int prof_run_read_paths(struct prof_run *run, const char *const *paths, size_t count,
 			struct prof_sink *sink);

@@ -56,7 +56,7 @@ static int read_command(struct prof_run *run, const char *command, int input, co
 	snprintf(path, sizeof path, "/proc/self/fd/%d", output);
 	struct prof_request given = run->request;
 	run->request = (struct prof_request){ 0 };
-	int result = prof_run_read_as(run, path, name, sink);
+	int result = prof_run_read(run, path, name, sink);
 	run->request = given;
 	close(output);
 	waitpid(child, &status, 0);

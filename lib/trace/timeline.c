@@ -208,7 +208,7 @@ static int put_edge(void *context, const struct prof_interval *interval, struct 
 	return prof_pairs_put(&replay->pairs, replay->lanes.outlet, replay->thread, interval, err);
 }
 
-/* The sink cannot miss the spans within one that begins after the end, if they need no repair. */
+/* Leaves out the spans within one that begins after the end, which keeps the last time. */
 static int put_edge_if_needed(void *context, const struct prof_interval *interval,
 			      struct prof_error *err)
 {
@@ -221,18 +221,6 @@ static int put_edge_if_needed(void *context, const struct prof_interval *interva
 			return 0;
 	}
 	return put_edge(context, interval, err);
-}
-
-/* A thread's first edge is no earlier than the input's first time. */
-static bool may_pass_over(struct replay *replay, const struct prof_arrival *arrival)
-{
-	struct prof_moment end = replay->timeline->end;
-	if (!end.given || !arrival->edges.count ||
-	    (end.relative && !prof_num_add(&end.time, arrival->edges.first.start)))
-		return false;
-	if (prof_num_less(end.time, replay->end))
-		replay->end = end.time;
-	return prof_arrival_names_nest(arrival) && !arrival->count;
 }
 
 static bool edges_pair_in_turn(const struct prof_timeline *timeline,
@@ -248,9 +236,16 @@ static int put_edges(struct replay *replay, const struct prof_timeline_thread *k
 		     struct prof_error *err)
 {
 	struct prof_timeline *timeline = replay->timeline;
+	const struct prof_arrival *arrival = &known->arrival;
 	replay->thread = known->named;
+	/* No edge is earlier than the input's first time. */
+	struct prof_num end =
+		prof_moment_time(timeline->end, arrival->edges.first.start, PROF_LATEST);
+	if (arrival->edges.count && prof_num_less(end, replay->end))
+		replay->end = end;
+	bool needs_no_repair = prof_arrival_names_nest(arrival) && !arrival->count;
 	prof_interval_visitor *put =
-		may_pass_over(replay, &known->arrival) ? put_edge_if_needed : put_edge;
+		timeline->end.given && needs_no_repair ? put_edge_if_needed : put_edge;
 	int result =
 		prof_intervals_read(&timeline->intervals, known->named->identity, put, replay, err);
 	const struct prof_interval last = { .kind = PROF_INTERVAL_END,
@@ -315,7 +310,7 @@ int prof_timeline_finish(struct prof_timeline *timeline, struct prof_error *err)
 {
 	struct replay replay = {
 		.timeline = timeline,
-		.end = prof_num_of(INT64_MAX),
+		.end = PROF_LATEST,
 		.pairs.repeated_attr = timeline->repeated_attr,
 		.lanes = { .outlet = outlet_of(timeline), .rounding = timeline->rounding },
 	};

@@ -57,16 +57,6 @@ PROF_OPTION_PARSER(prof_option_moment)
 	return 0;
 }
 
-static struct prof_num time_of(const struct cut *self, struct prof_moment moment,
-			       struct prof_num otherwise)
-{
-	if (!moment.given)
-		return otherwise;
-	if (moment.relative && !prof_num_add(&moment.time, self->range.first))
-		return PROF_LATEST;
-	return moment.time;
-}
-
 static int find_bounds(void *context, struct prof_num time, struct prof_window *window,
 		       struct prof_error *err)
 {
@@ -247,7 +237,8 @@ static int put(struct prof_sink *sink, const struct prof_record *rec, struct pro
 	bool may_move = !self->range.known || prof_num_less(rec->time, self->range.first);
 	prof_time_range_add(&self->range, rec);
 	if (may_move && !prof_cut_needs_all(self->options))
-		self->bounds.end = time_of(self, self->options->end, PROF_LATEST);
+		self->bounds.end =
+			prof_moment_time(self->options->end, self->range.first, PROF_LATEST);
 	return !rec->has_time && prof_clip_check(rec, err) ? -1
 							   : prof_sink_put(sink->next, rec, err);
 }
@@ -264,8 +255,8 @@ static int cut_queue(struct cut *self, struct prof_error *err)
 {
 	const struct prof_cut_options *options = self->options;
 	self->queueing = false;
-	self->bounds.start = time_of(self, options->start, PROF_EARLIEST);
-	self->bounds.end = time_of(self, options->end, PROF_LATEST);
+	self->bounds.start = prof_moment_time(options->start, self->range.first, PROF_EARLIEST);
+	self->bounds.end = prof_moment_time(options->end, self->range.first, PROF_LATEST);
 	self->bounds.sink = self->gather;
 	if (options->slowest && add_slowest(self, err))
 		return -1;
@@ -344,7 +335,8 @@ struct prof_sink *prof_cut_new(struct prof_cut_options *options, struct prof_sin
 		survey = prof_slowest_new(&self->slowest, survey);
 	self->bounds = (struct prof_window){ PROF_EARLIEST, PROF_LATEST, survey };
 	if (!options->start.relative && !prof_cut_needs_all(options))
-		self->bounds.start = time_of(self, options->start, PROF_EARLIEST);
+		self->bounds.start =
+			prof_moment_time(options->start, self->range.first, PROF_EARLIEST);
 	const struct prof_windows bounds = { self, find_bounds };
 	self->sink.next = options->follow ? prof_causes_new(&self->causes, survey)
 					  : prof_carrying_clip_new(bounds, survey);

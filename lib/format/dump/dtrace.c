@@ -20,12 +20,6 @@ static bool probe(const struct prof_input *in)
 	return false;
 }
 
-/* memchr spares a frame the slower search. */
-static bool is_histogram_row(struct prof_text line)
-{
-	return memchr(line.data, '|', line.len) && prof_text_holds(line, " |");
-}
-
 static int read_line(struct prof_dump *dump, struct prof_text line, size_t indent,
 		     struct prof_error *err)
 {
@@ -43,7 +37,7 @@ static int read_line(struct prof_dump *dump, struct prof_text line, size_t inden
 		return prof_dump_put(dump, amount, err);
 	} else if (indent < FRAME_INDENT && !prof_text_holds(line, "`")) {
 		prof_attrs_add_text(&dump->attrs, PROF_TEXT("key"), line);
-	} else if (!is_histogram_row(line)) {
+	} else if (!prof_text_holds(line, " |")) { /* no row of a histogram */
 		struct prof_text symbol = line, module = prof_text_cut(&symbol, '`');
 		prof_dump_add_symbol(dump, symbol.data ? symbol : line,
 				     symbol.data ? module : PROF_TEXT(""));
